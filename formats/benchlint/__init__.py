@@ -1,0 +1,33 @@
+"""Check, repair, convert and score VQA and ImageCLEF 2013 submissions."""
+
+from benchlint.checking import check
+from benchlint.converting import Conversion, convert, read, write
+from benchlint.core.errors import BenchlintError, InvalidRunError, UsageError
+from benchlint.core.findings import Finding, Report
+from benchlint.core.options import Options
+from benchlint.core.version import __version__
+from benchlint.imageclef.run import ImageClefRun
+from benchlint.scoring import Score, compare, score
+from benchlint.vqa.normalizer import normalize
+from benchlint.vqa.run import VqaRun
+
+__all__ = [
+    "BenchlintError",
+    "Conversion",
+    "Finding",
+    "ImageClefRun",
+    "InvalidRunError",
+    "Options",
+    "Report",
+    "Score",
+    "UsageError",
+    "VqaRun",
+    "__version__",
+    "check",
+    "compare",
+    "convert",
+    "normalize",
+    "read",
+    "score",
+    "write",
+]

@@ -1,0 +1,1 @@
+"""What every benchmark shares: findings, ids, edits and statistics."""

@@ -1,0 +1,40 @@
+"""What the library raises."""
+
+from collections.abc import Sequence
+
+from benchlint.core.findings import Findings, Place, Report
+from benchlint.core.rules import Rule
+
+
+class BenchlintError(Exception):
+    """The base of every error that benchlint raises on purpose."""
+
+
+class UsageError(BenchlintError):
+    """The job cannot be done as asked: an option, a path, a reference file or the configuration is wrong."""
+
+
+class InvalidRunError(BenchlintError):
+    """A run has errors that no safe fix repairs."""
+
+    def __init__(self, reports: Sequence[Report]) -> None:
+        super().__init__(reports)
+        self.reports = tuple(reports)
+
+    def __str__(self) -> str:
+        return "\n".join(
+            f"{finding.path}:{finding.line}:{finding.column}: {finding.rule}: {finding.message}"
+            for report in self.reports
+            for finding in report.findings
+        )
+
+
+class UnreadableError(BenchlintError):
+    """Reading cannot go on. For a run this becomes a finding, for a reference file a UsageError."""
+
+    def __init__(self, rule: Rule, message: str, place: Place, remedy: str | None = None) -> None:
+        super().__init__(f"{place}: {message}")
+        self.rule, self.message, self.place, self.remedy = rule, message, place, remedy
+
+    def report_to(self, findings: Findings) -> None:
+        findings.add(self.rule, self.message, self.place, remedy=self.remedy)

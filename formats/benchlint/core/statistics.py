@@ -1,0 +1,149 @@
+"""Measures with their 95% intervals and paired permutation tests. docs/scoring.md explains the methods."""
+
+import math
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from benchlint.core import progress
+from benchlint.core.evaluation import Contrast
+
+Floats = NDArray[np.float64]
+Booleans = NDArray[np.bool_]
+
+Z_95 = 1.959963984540054
+RESAMPLES = 9_999
+# With more differing items than MANY_ITEMS, fewer resamples keep the wait short.
+MANY_ITEMS, RESAMPLES_FOR_MANY = 10_000, 1_999
+ENUMERATED_ITEMS = 13
+CHUNK_CELLS = 2**22
+ROUNDING = 1e-9
+
+
+def ratio(numerator: Any, denominator: Any) -> Floats:
+    """A ratio of counts in percent, with 0/0 as 0."""
+    return np.asarray(100.0 * numerator / np.maximum(denominator, 1), np.float64)
+
+
+def f_measure(hits: Any, errors: Any) -> Floats:
+    return ratio(2 * hits, 2 * hits + errors)
+
+
+class Mean:
+    """The mean of one percentage per item."""
+
+    def __init__(self, values: Floats) -> None:
+        self.values = values
+
+    @cached_property
+    def value(self) -> float:
+        return math.fsum(self.values.data) / len(self.values)
+
+    def interval(self) -> tuple[float, float]:
+        size = len(self.values)
+        return _wilson(self.value, float(self.values.var(ddof=1)) / size if size > 1 else 0.0, size)
+
+    def versus(self, first: Self, seed: int) -> Contrast:
+        changes = self.values - first.values
+        moved = np.sort(np.abs(changes[np.abs(changes) > ROUNDING]))
+        total = moved.sum()
+        # With every change made positive, the items that a permutation swaps are those that it negates.
+        p_value = _p_value(moved[:, None], lambda swapped: total - 2 * swapped[:, 0], changes.sum(), seed)
+        return Contrast(self.value - first.value, p_value, *_won_tied_lost(changes))
+
+
+class MacroF:
+    """The mean over concepts of F, from images x concepts matrices. It is no mean over images."""
+
+    def __init__(self, true: Booleans, selected: Booleans) -> None:
+        self.hits, self.errors = true & selected, true ^ selected
+        self.hit_counts, self.error_counts = self.hits.sum(axis=0), self.errors.sum(axis=0)
+        self.per_concept = f_measure(self.hit_counts, self.error_counts)
+        self.value = float(self.per_concept.mean())
+
+    def interval(self) -> tuple[float, float]:
+        """A bias-corrected jackknife over images, widened if need be to hold the figure itself."""
+        images, concepts = self.hits.shape
+        without_hit = f_measure(np.maximum(self.hit_counts - 1, 0), self.error_counts)
+        without_error = f_measure(self.hit_counts, np.maximum(self.error_counts - 1, 0))
+        shifts = np.zeros(images)
+        for cells, without in ((self.hits, without_hit), (self.errors, without_error)):
+            image, concept = np.divmod(np.flatnonzero(cells), concepts)
+            shifts += np.bincount(image, (without - self.per_concept)[concept], images) / concepts
+        corrected = min(100.0, max(0.0, self.value - (images - 1) * float(shifts.mean())))
+        low, high = _wilson(corrected, (images - 1) * float(shifts.var()), images)
+        return min(low, self.value), max(high, self.value)
+
+    def versus(self, first: Self, seed: int) -> Contrast:
+        moved = (self.errors != first.errors).any(axis=1)
+        ours, theirs = (np.hstack([run.hits[moved], run.errors[moved]]).view(np.int8) for run in (self, first))
+
+        def macro_f(run: MacroF, added: Floats) -> Any:
+            hits, errors = np.hsplit(added, 2)
+            return f_measure(run.hit_counts + hits, run.error_counts + errors).mean(axis=1)
+
+        difference = self.value - first.value
+        p_value = _p_value(
+            (ours - theirs).astype(np.float32),  # exact for sums of whole numbers up to 2**24
+            lambda swapped: macro_f(self, -swapped) - macro_f(first, swapped),
+            difference,
+            seed,
+        )
+        return Contrast(difference, p_value, *_won_tied_lost(self.per_concept - first.per_concept))
+
+
+def _wilson(estimate: float, variance: float, size: int) -> tuple[float, float]:
+    """Wilson's interval at the sample size for which a proportion would have this variance."""
+    share = estimate / 100
+    spread = share * (1 - share)
+    effective = spread * 100**2 / variance if variance > ROUNDING**2 and spread else size
+    pull = Z_95**2 / effective
+    centre = (share + pull / 2) / (1 + pull)
+    reach = math.sqrt(pull * spread + pull**2 / 4) / (1 + pull)
+    return max(0.0, min(estimate, 100 * (centre - reach))), min(100.0, max(estimate, 100 * (centre + reach)))
+
+
+def _won_tied_lost(changes: Floats) -> tuple[int, int, int]:
+    won, lost = int((changes > ROUNDING).sum()), int((changes < -ROUNDING).sum())
+    return won, len(changes) - won - lost, lost
+
+
+def _p_value(changes: NDArray[Any], statistic: Callable[[Floats], Any], observed: float, seed: int) -> float:
+    """The share of swaps between two runs that differ at least as much as the runs do, in either direction.
+
+    `changes` has a row for each item on which they differ; `statistic` takes sums of swapped rows.
+    """
+    bar = abs(observed) * (1 - ROUNDING) - ROUNDING
+    if len(changes) <= ENUMERATED_ITEMS:
+        swaps = np.arange(2 ** len(changes))[:, None] >> np.arange(len(changes)) & 1
+        chunks = np.array_split(swaps, 1 + len(swaps) * changes.shape[1] // CHUNK_CELLS)
+        return sum(int((np.abs(statistic(chunk @ changes)) >= bar).sum()) for chunk in chunks) / len(swaps)
+    extreme = drawn = 1  # the runs as they are count as one draw
+    for sums in _random_swaps(changes, np.random.default_rng(seed)):
+        extreme += int((np.abs(statistic(sums)) >= bar).sum())
+        drawn += len(sums)
+    return extreme / drawn
+
+
+def _random_swaps(changes: NDArray[Any], generator: np.random.Generator) -> Iterator[Floats]:
+    counts = None
+    if changes.shape[1] == 1:
+        values, repeats = np.unique(changes, return_counts=True)
+        # One binomial draw stands for all items with the same change, at the cost of about 100 coin flips.
+        if 100 * len(values) < len(changes):
+            changes, counts = values[:, None], repeats
+    items = len(changes)
+    resamples = RESAMPLES if items <= MANY_ITEMS else RESAMPLES_FOR_MANY
+    step = max(1, CHUNK_CELLS // max(changes.shape))
+    for done in range(0, resamples, step):
+        size = min(step, resamples - done)
+        if counts is None:
+            coins = generator.integers(256, size=(size, (items + 7) // 8), dtype=np.uint8)
+            swaps = np.unpackbits(coins, axis=1, count=items).astype(changes.dtype)
+        else:
+            swaps = generator.binomial(counts, 0.5, (size, items))
+        yield (swaps @ changes).astype(np.float64)
+        progress.advance("comparing", done + size, resamples)

@@ -1,0 +1,26 @@
+"""Arrays of numbers, from a .npy file or from memory."""
+
+from io import BytesIO
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from benchlint.core.errors import UsageError
+from benchlint.core.options import as_path
+from benchlint.files.source import Source
+
+
+def load_array(data: object, name: str) -> NDArray[Any]:
+    """From a path, the bytes of a .npy file, or anything that numpy takes for an array."""
+    if (path := as_path(data)) is not None:
+        name, data = path, Source(path).read()
+    try:
+        array = (
+            np.lib.format.read_array(BytesIO(data), allow_pickle=False) if isinstance(data, bytes) else np.asarray(data)
+        )
+    except Exception as error:  # a damaged header passes on whatever Python's own parser raises
+        raise UsageError(f"{name} is no readable array of numbers (pickles are never loaded): {error}") from None
+    if array.dtype.kind not in "biuf":
+        raise UsageError(f"{name} holds {array.dtype}, not plain numbers")
+    return array

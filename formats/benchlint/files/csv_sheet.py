@@ -1,0 +1,126 @@
+"""CSV as a sheet."""
+
+import csv
+import re
+from array import array
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from io import BytesIO, TextIOWrapper
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from benchlint.core import limits, progress
+from benchlint.core.findings import Place, Span
+from benchlint.files.document import Document
+from benchlint.files.table import BrokenRow, Row, Sheet
+
+if TYPE_CHECKING:
+    from _csv import Reader
+
+DELIMITERS = ",;\t"
+_MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
+_retyped = re.compile(
+    r"(?P<an_error>#(?:NAME\?|VALUE!|REF!|DIV/0!|NUM!)|Err:\d{3})"
+    r"|(?P<a_rounded_number>\d(?:[.,]\d+)?E\+\d+)"
+    rf"|(?P<a_date>\d\d?-{_MONTH}|{_MONTH}-\d\d)"
+).fullmatch
+_well_formed = re.compile(rb'(?:"[^"]*")+|[^"].*|').fullmatch
+
+
+class CsvSheet(Sheet):
+    format = "csv"
+
+    def __init__(self, document: Document, delimiter: str) -> None:
+        self.name, self.document, self.delimiter = document.name, document, delimiter
+        self.decimal_commas = delimiter != ","
+        self._spaced = self._quotes_text = False
+        self._stream = BytesIO()
+        self._plain_cells: set[str] = set()
+        # A second reader follows as far as places are asked for, and notes the line on which each row starts.
+        self._follower: Reader | None = None
+        self._first_lines = array("q", [1])
+
+    @cached_property
+    def plain_tabs(self) -> bool:  # type: ignore[override]
+        data = self.document.data
+        return self.delimiter == "\t" and not data.startswith(b'"') and b"\n'" not in data
+
+    def rows(self, header_row: int | None = None) -> Iterator[Row]:
+        if header_row is not None:
+            cells = [self.document.data[start:end] for start, end in self._cell_spans(header_row)]
+            self._spaced = any(cell.startswith(b" ") and cell.strip() for cell in cells[1:])
+            self._quotes_text = all(cell.strip()[:1] in b'"' for cell in cells)
+            self._follower, self._first_lines = None, array("q", [1])
+        self._stream = BytesIO(self.document.data)
+        return _rows_of(self._reader(self._stream))
+
+    def place(self, row: int, column: int) -> Place:
+        spans = self._cell_spans(row)
+        if column < 0:
+            data = self.document.data
+            column = next((n for n, span in enumerate(spans) if not _well_formed(data, *span)), 0)
+        return self.document.place(spans[min(column, len(spans) - 1)])
+
+    def retyped(self, cells: list[str], rows: Sequence[int], column: int) -> dict[int, str]:
+        unseen = set(cells) - self._plain_cells
+        kinds = {match[0]: str(match.lastgroup).replace("_", " ") for match in map(_retyped, unseen) if match}
+        if len(self._plain_cells) < 2**16:
+            self._plain_cells |= unseen - kinds.keys()
+        suspects = [index for index, cell in enumerate(cells) if cell in kinds] if kinds else []
+        return {index: kinds[cells[index]] for index in suspects if not self._is_quoted(rows[index], column)}
+
+    def swallowed(self, cells: list[str], column: int, width: int, id_column: int) -> list[int]:
+        # Where every text is quoted, a stray quote is a syntax error, and a cell may hold anything.
+        if self._quotes_text or not re.search("[\r\n]", "".join(cells)):
+            return []
+        cell = rf"[^{self.delimiter}\r\n]*{self.delimiter}"
+        shape = [rf" *\d+{self.delimiter}" if number == id_column else cell for number in range(width)]
+        # The text runs from this column of one row to the same column of a later one.
+        closing, opening = "".join(shape[column + 1 :]), "".join(shape[:column])
+        pattern = (self.delimiter + closing[:-1] if closing else "") + rf"[\r\n]+{opening}"
+        return [index for index, text in enumerate(cells) if re.search(pattern, text)]
+
+    def advance(self, row: int) -> None:
+        if not self._stream.closed:
+            progress.advance(self.name, self._stream.tell(), len(self.document.data))
+
+    def _reader(self, stream: BytesIO) -> "Reader":
+        csv.field_size_limit(max(csv.field_size_limit(), limits.RECORD_BYTES))
+        lines = TextIOWrapper(stream, "utf-8", newline="")
+        return csv.reader(lines, delimiter=self.delimiter, skipinitialspace=self._spaced, strict=True)
+
+    def _is_quoted(self, row: int, column: int) -> bool:
+        return self.document.data.startswith(b'"', self._cell_spans(row)[column][0])
+
+    def _cell_spans(self, row: int) -> list[Span]:
+        if self._follower is None:
+            self._follower = self._reader(BytesIO(self.document.data))
+        for _ in islice(_rows_of(self._follower), max(0, row + 1 - len(self._first_lines))):
+            self._first_lines.append(self._follower.line_num + 1)
+        data, delimiter = self.document.data, self.delimiter.encode()
+        cell = re.compile(rb'%b((?:"[^"]*")*[^%b\r\n]*)' % (b" *" * self._spaced, delimiter))
+        position, spans = self.document.line_start(self._first_lines[row]), []
+        while match := cell.match(data, position):
+            spans.append(match.span(1))
+            position = match.end() + 1
+            if not data.startswith(delimiter, match.end()):
+                break
+        return spans
+
+
+def _rows_of(reader: "Reader") -> Iterator[Row]:
+    while True:
+        try:
+            yield from reader
+        except csv.Error as error:
+            yield BrokenRow(_cause(error))
+        else:
+            return
+
+
+def _cause(error: csv.Error) -> str:
+    if "limit" in str(error):
+        return f"a cell is longer than {limits.RECORD_BYTES // 2**20} MiB; is a quote unclosed?"
+    if "expected after" in str(error):
+        return 'text follows a closing quote: a quote is unclosed, or one within the cell is not doubled ("")'
+    return "a quote opens here and is never closed"

@@ -1,0 +1,45 @@
+"""The apostrophe that keeps a spreadsheet from running a CSV cell as a formula."""
+
+import re
+
+from benchlint.core.options import Job
+from benchlint.core.wording import counted
+from benchlint.files.table import Table
+
+_RISKY = r"'*[=+\-@\t\r]"
+_is_risky = re.compile(_RISKY).match
+_any_risky = re.compile("\0" + _RISKY).search
+
+
+class Guard:
+    """Puts guards on or takes them off, and counts them."""
+
+    def __init__(self, enabled: bool) -> None:
+        self.enabled = enabled
+        self.count = 0
+
+    def on(self, cells: list[str]) -> list[str]:
+        for index in (indexes := self._risky(cells)):
+            cells[index] = "'" + cells[index]
+        self.count += len(indexes)
+        return cells
+
+    def off(self, cells: list[str]) -> list[str]:
+        for index in (indexes := [index for index in self._risky(cells) if cells[index][0] == "'"]):
+            cells[index] = cells[index][1:]
+        self.count += len(indexes)
+        return cells
+
+    def note_removed(self, name: str, job: Job) -> None:
+        if self.count:
+            job.note(f"{name}: took the guarding ' off {counted(self.count, 'cell')} (--no-guard keeps it)")
+
+    def _risky(self, cells: list[str]) -> list[int]:
+        if not self.enabled or not _any_risky("\0" + "\0".join(cells)):
+            return []
+        return [index for index, cell in enumerate(cells) if cell[:1] in "'=+-@\t\r" and _is_risky(cell)]
+
+
+def table_guard(table: Table, job: Job) -> Guard:
+    """A workbook types its cells, and needs no guard."""
+    return Guard(table.sheet.format == "csv" and job.options.get("guard", True))

@@ -1,0 +1,79 @@
+"""The locator: where JSON values start and end. It finds places and judges nothing."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from benchlint.core import limits
+from benchlint.core.findings import Span
+
+STRING = rb'"[^"\\]*(?:\\.[^"\\]*)*"'
+_SCALAR = STRING + rb'|[^ \t\r\n,:\[\]{}"]+'
+_SPACE = rb"[ \t\r\n]*"
+_scalar = re.compile(_SCALAR, re.DOTALL).match
+_space = re.compile(_SPACE).match
+_gap = re.compile(rb"[ \t\r\n,]*").match
+_next_bracket = re.compile(rb'[^"\[\]{}]*(?:%b[^"\[\]{}]*)*[\[\]{}]' % STRING, re.DOTALL).match
+_member = re.compile(rb"[ \t\r\n,]*(%b)%b:%b(%b)?" % (STRING, _SPACE, _SPACE, _SCALAR), re.DOTALL).match
+
+
+class Member(NamedTuple):
+    key: str
+    key_span: Span
+    value_span: Span
+
+
+def skip_space(data: bytes, position: int) -> int:
+    match = _space(data, position)
+    return match.end() if match else position
+
+
+def value_end(data: bytes, start: int) -> int | None:
+    """The end of the value that starts here; None if it has none, or nests past the limit."""
+    if not data.startswith((b"[", b"{"), start):
+        match = _scalar(data, start)
+        return match.end() if match else None
+    depth, position = 0, start
+    while depth <= limits.NESTING and (match := _next_bracket(data, position)):
+        position = match.end()
+        depth += 1 if data[position - 1] in b"[{" else -1
+        if not depth:
+            return position
+    return None
+
+
+def too_deep_at(data: bytes) -> int | None:
+    """The first bracket that nests past the limit."""
+    depth = position = 0
+    while match := _next_bracket(data, position):
+        position = match.end()
+        depth += 1 if data[position - 1] in b"[{" else -1
+        if depth > limits.NESTING:
+            return position - 1
+    return None
+
+
+def item_spans(data: bytes, span: Span) -> Iterator[Span]:
+    """The values within a stretch of valid JSON, separated by commas or whitespace."""
+    position, limit = span
+    while (gap := _gap(data, position)) and gap.end() < limit and (end := value_end(data, gap.end())):
+        yield gap.end(), end
+        position = end
+
+
+def members(data: bytes, start: int) -> Iterator[Member]:
+    """The members of the object that starts here, repeated keys included, as far as they are whole."""
+    position: int | None = start + 1
+    while position and (match := _member(data, position)):
+        value_start = match.start(2) if match[2] else match.end()
+        if position := match.end() if match[2] else value_end(data, value_start):
+            yield Member(_key(match[1]), match.span(1), (value_start, position))
+
+
+def _key(spelling: bytes) -> str:
+    text = spelling.decode(errors="replace")
+    try:
+        return str(json.loads(text)) if "\\" in text else text[1:-1]
+    except ValueError:
+        return text

@@ -1,0 +1,58 @@
+"""Saying in plain words why some text is not JSON."""
+
+import re
+
+import orjson
+
+from benchlint.core import limits
+from benchlint.files.json_spans import too_deep_at
+
+CUT_OFF = "the JSON is cut off: it ends before everything is closed"
+TOO_DEEP = f"JSON is nested more than {limits.NESTING} levels deep"
+_CAUSES = (
+    (rb"'", "single quotes; JSON needs double quotes (was it written with print or str, not json.dump?)"),
+    (rb"-?(?:NaN|nan|Infinity|inf)\b", "{} is not a JSON value"),
+    (rb"(?:None|True|False)\b", "{} is Python; JSON has null, true and false"),
+    (rb"//|/\*|#", "a comment; JSON has none"),
+    ("“|”|‘|’".encode(), "curly quotes; JSON needs straight double quotes"),
+    ("\ufeff".encode(), "a byte-order mark inside the file; were files joined?"),
+    (rb"<{7}|={7}|>{7}", "a merge conflict marker"),
+)
+
+
+class JsonError(ValueError):
+    def __init__(self, message: str, offset: int, *, past_limit: bool = False) -> None:
+        super().__init__(message)
+        self.message, self.offset, self.past_limit = message, offset, past_limit
+
+
+def explain(text: bytes, base: int = 0) -> JsonError:
+    """The first fault in `text`, which starts at offset `base` of its file."""
+    try:
+        orjson.loads(text.decode(errors="ignore"))  # a window may end within a character
+    except orjson.JSONDecodeError as error:
+        offset, reason = len(error.doc[: error.pos].encode()), error.msg
+    else:
+        offset, reason = len(text), "unexpected end of data"
+    if (bracket := too_deep_at(text[:offset])) is not None:
+        return JsonError(TOO_DEEP, base + bracket, past_limit=True)
+    if "infinity" in reason:
+        return JsonError("a number has too many digits", base + offset, past_limit=True)
+    if "end of data" in reason or not text[offset:].strip():
+        return JsonError(CUT_OFF, base + len(text.rstrip()))
+    offset -= text.endswith(b"-", 0, offset)
+    return JsonError(cause(text[offset : offset + 16], reason), base + offset)
+
+
+def cause(ahead: bytes, reason: str) -> str:
+    """Name what stands at a fault, or else repeat the parser's reason."""
+    for pattern, message in _CAUSES:
+        if match := re.match(pattern, ahead):
+            return message.format(match[0].decode())
+    if "trailing comma" in reason:
+        return "a trailing comma; JSON allows none before a closing bracket"
+    if "control character" in reason:
+        return "a line break or control character in a string; is a quote unclosed?"
+    if "expected ','" in reason and ahead.startswith((b"{", b'"')):
+        return "a comma is missing before this"
+    return reason

@@ -1,0 +1,133 @@
+"""Opening a path, standard input or a member of an archive as a stream of bytes."""
+
+import os
+import sys
+import zlib
+from collections.abc import Generator, Iterator
+from contextlib import ExitStack, contextmanager
+from io import BytesIO
+from typing import IO, TYPE_CHECKING, cast
+
+from benchlint.core import limits, rules
+from benchlint.core.errors import UnreadableError, UsageError
+from benchlint.core.findings import Place
+from benchlint.core.wording import listed
+
+if TYPE_CHECKING:
+    from zipfile import ZipFile
+
+CHUNK_BYTES = 2**18
+WORKBOOK_MEMBER = "xl/workbook.xml"
+
+
+def split_member(path: str) -> tuple[str, str | None]:
+    """Split `archive.zip::member`, unless a file has that very name."""
+    file, mark, member = path.rpartition("::")
+    return (file, member) if mark and not os.path.lexists(path) else (path, None)
+
+
+def content_suffix(name: str) -> str:
+    return os.path.splitext(name.lower().removesuffix(".gz").removesuffix(".zip"))[1]
+
+
+class Source:
+    """One input. `suffix`, `archived`, `workbook` and `size` are known once reading has begun."""
+
+    def __init__(self, path: str) -> None:
+        self.name = "<stdin>" if path == "-" else path
+        self.suffix = content_suffix(path)
+        self.archived = self.workbook = False
+        self.size = self.position = 0
+        """Of the file as it is stored, for progress."""
+        self._path, self._member = split_member(path)
+        self._piped: bytes | None = None
+
+    def read(self) -> bytes:
+        content = BytesIO()
+        content.writelines(self.chunks())
+        return content.getvalue()
+
+    def chunks(self) -> Generator[bytes, None, None]:
+        with self._opened() as (stored, content):
+            limit = self._limit()
+            total = 0
+            while chunk := content.read(CHUNK_BYTES):
+                total += len(chunk)
+                self._check_size(total, limit)
+                self.position = stored.tell()
+                yield chunk
+
+    @contextmanager
+    def _opened(self) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
+        try:
+            stored = self._open_stored()
+        except OSError as error:
+            raise UsageError(f"cannot read {self.name}: {(error.strerror or str(error)).lower()}") from None
+        with ExitStack() as stack:
+            stack.enter_context(stored)
+            self.size = stored.seek(0, os.SEEK_END)
+            self._check_size(self.size, limits.FILE_BYTES)
+            stored.seek(0)
+            magic = stored.read(4)
+            stored.seek(0)
+            if self._member is not None and magic != b"PK\x03\x04":
+                raise UsageError(f"{self._path} is no .zip archive, so it has no member {self._member}")
+            if magic == b"PK\x03\x04" or magic.startswith(b"\x1f\x8b"):
+                yield stored, stack.enter_context(self._unpacked(stored, zipped=magic.startswith(b"PK")))
+            else:
+                yield stored, stored
+
+    def _open_stored(self) -> IO[bytes]:
+        if self._piped is None:
+            if self._path != "-" and os.path.isfile(self._path):
+                return open(self._path, "rb")
+            # A pipe can be read only once, and finding an error's place needs a second look.
+            with open(sys.stdin.fileno() if self._path == "-" else self._path, "rb", closefd=self._path != "-") as pipe:
+                content = BytesIO()
+                while chunk := pipe.read(CHUNK_BYTES):
+                    self._check_size(content.tell() + content.write(chunk), limits.FILE_BYTES)
+                self._piped = content.getvalue()
+        return BytesIO(self._piped)
+
+    @contextmanager
+    def _unpacked(self, stored: IO[bytes], *, zipped: bool) -> Iterator[IO[bytes]]:
+        import gzip
+        import zipfile
+
+        self.archived = True
+        try:
+            if zipped:
+                yield self._zip_member(zipfile.ZipFile(stored), stored)
+            else:
+                yield cast(IO[bytes], gzip.GzipFile(fileobj=stored))
+        except (OSError, EOFError, ValueError, RuntimeError, zlib.error, zipfile.BadZipFile) as error:
+            message = f"the archive is cut off, damaged or locked ({error})"
+            raise UnreadableError(rules.ENCODING, message, Place(self.name), "Copy or pack it again.") from None
+
+    def _zip_member(self, archive: "ZipFile", stored: IO[bytes]) -> IO[bytes]:
+        names = [name for name in archive.namelist() if not name.endswith(("/", ".DS_Store"))]
+        names = [name for name in names if not name.startswith("__MACOSX/")]
+        if self._member is None and WORKBOOK_MEMBER in names:
+            self._check_size(sum(member.file_size for member in archive.infolist()), self._limit())
+            self.workbook = True
+            stored.seek(0)
+            return stored
+        member = names[0] if self._member is None and len(names) == 1 else self._member
+        if member is None or member not in names:
+            raise UsageError(f"{self._path} holds {listed(names, 10)}; pick one with {self._path}::MEMBER")
+        self._check_size(archive.getinfo(member).file_size, self._limit())
+        self.suffix = content_suffix(member)
+        return archive.open(member)
+
+    def _limit(self) -> int:
+        unpacked = max(limits.ARCHIVE_BYTES, limits.ARCHIVE_RATIO * self.size)
+        return min(limits.FILE_BYTES, unpacked) if self.archived else limits.FILE_BYTES
+
+    def _check_size(self, size: int, limit: int) -> None:
+        if size <= limit:
+            return
+        message, remedy = f"the content is larger than {limit // 2**20:,} MiB", None
+        if limit < limits.FILE_BYTES:
+            message += f", and over {limits.ARCHIVE_RATIO} times the size of its archive"
+            remedy = "If you trust the archive, unpack it first."
+        raise UnreadableError(rules.LIMIT, message, Place(self.name), remedy)

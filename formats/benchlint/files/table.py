@@ -1,0 +1,133 @@
+"""A header with rows below it, from CSV or a workbook, as people really save them."""
+
+import re
+from abc import ABC, abstractmethod
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from operator import itemgetter
+
+from benchlint.core import rules
+from benchlint.core.findings import Findings, Place
+from benchlint.core.wording import counted, quoted
+
+Row = list[str]
+TITLE_ROWS = 30
+BLOCK_CELLS = 2**12
+
+
+class BrokenRow(list[str]):
+    """Stands for a row that cannot be split into cells."""
+
+    def __init__(self, cause: str) -> None:
+        self.cause = cause
+
+
+class Sheet(ABC):
+    """Rows of text. Rows and columns count from 0."""
+
+    name: str
+    format: str
+    decimal_commas = False
+    plain_tabs = False
+    """Nothing sets the text apart from a file of tab-separated lines."""
+
+    @abstractmethod
+    def rows(self, header_row: int | None = None) -> Iterator[Row]:
+        """All rows from the top. Given the header's row, later rows are read in its style."""
+
+    @abstractmethod
+    def place(self, row: int, column: int) -> Place:
+        """A cell's place; with column -1, that of the cell which breaks a BrokenRow."""
+
+    @abstractmethod
+    def retyped(self, cells: list[str], rows: Sequence[int], column: int) -> dict[int, str]:
+        """Which of these text cells a spreadsheet has turned into something else, and into what."""
+
+    def swallowed(self, cells: list[str], column: int, width: int, id_column: int) -> list[int]:
+        """Which of these cells seem to hold a whole further row, whose id is a number."""
+        return []
+
+    def advance(self, row: int) -> None:  # noqa: B027
+        """Report progress."""
+
+
+def column_name(cell: str) -> str:
+    return re.sub(r"[\s_-]+", "_", cell.strip(" \t\ufeff\xa0").lower())
+
+
+class Table:
+    """The rows below one row of a sheet. Indexes count the rows that `blocks` has given."""
+
+    def __init__(self, sheet: Sheet, header_row: int, header: Row) -> None:
+        self.sheet, self.header_row, self.header = sheet, header_row, header
+        self.names = [column_name(cell) for cell in header]
+        self.whole = True
+        self.size = 0
+        self._skipped = [(0, header_row + 1)]
+        """From which index on, how many rows of the sheet have been passed over."""
+
+    def row_number(self, index: int) -> int:
+        return index + self._skipped[bisect_right(self._skipped, index, key=itemgetter(0)) - 1][1]
+
+    def place(self, index: int, column: int) -> Place:
+        return self.sheet.place(self.row_number(index), column)
+
+    def header_place(self, column: int = 0) -> Place:
+        return self.sheet.place(self.header_row, column)
+
+    def retyped(self, cells: list[str], first: int, column: int) -> dict[int, str]:
+        start, last = self.row_number(first), self.row_number(first + len(cells) - 1)
+        indexes = range(first, first + len(cells))
+        rows = range(start, last + 1) if last - start < len(cells) else list(map(self.row_number, indexes))
+        return self.sheet.retyped(cells, rows, column)
+
+    def blocks(self, id_column: int, findings: Findings) -> Iterator[tuple[int, list[Row]]]:
+        """Rows of full width, many at a time, with the index of the first."""
+        rows = islice(self.sheet.rows(self.header_row), self.header_row + 1, None)
+        width, get_id = len(self.header), itemgetter(id_column)
+        while block := list(islice(rows, 1 + BLOCK_CELLS // width)):
+            ids = list(map(get_id, block)) if set(map(len, block)) == {width} else [""]
+            if not all(map(str.strip, ids)) or self.header[id_column] in ids:
+                block = self._regular(block, findings)
+            self.size += len(block)
+            if block:
+                yield self.size - len(block), block
+            self.sheet.advance(self.row_number(self.size))
+
+    def _regular(self, block: list[Row], findings: Findings) -> list[Row]:
+        """Pass over empty rows and repeats of the header, and report rows that do not fit it."""
+        width = len(self.header)
+        needed = max(column for column, name in enumerate(self.names) if name) + 1
+        kept: list[Row] = []
+        misfits = []
+        for number, row in enumerate(block, self.row_number(self.size)):
+            has_content = row and row != self.header and "".join(row).strip()
+            if has_content and len(row) >= needed and not "".join(row[width:]).strip():
+                kept.append(row[:width] + [""] * (width - len(row)))
+                continue
+            if has_content or isinstance(row, BrokenRow):
+                misfits.append((number, row))
+            index = self.size + len(kept)
+            if self._skipped[-1][0] == index:
+                self._skipped.pop()
+            self._skipped.append((index, number + 1 - index))
+        self.whole = self.whole and not misfits
+        findings.add_each(rules.INVALID_TABLE, misfits, self._describe_misfit)
+        return kept
+
+    def _describe_misfit(self, misfit: tuple[int, Row]) -> tuple[str, Place]:
+        (number, row), width = misfit, len(self.header)
+        if isinstance(row, BrokenRow):
+            return row.cause, self.sheet.place(number, -1)
+        message = f"the row has {counted(len(row), 'cell')}, but the header has {width}"
+        if len(row) > width:
+            message += f"; is the surplus cell {quoted(row[width])} part of a text that lacks its quotes?"
+        return message, self.sheet.place(number, min(width, len(row) - 1))
+
+
+def candidate_tables(sheet: Sheet) -> Iterator[Table]:
+    """A table for each row that could be the header: titles may stand above it."""
+    for number, row in enumerate(islice(sheet.rows(), TITLE_ROWS)):
+        if any(row):
+            yield Table(sheet, number, row)

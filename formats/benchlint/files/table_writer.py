@@ -1,0 +1,65 @@
+"""Writing tables as CSV or as a workbook."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+from typing import Any, NamedTuple
+
+import orjson
+
+from benchlint.core import progress
+from benchlint.core.options import Job
+from benchlint.core.wording import counted
+from benchlint.files.guard import Guard
+
+
+class Numbers(NamedTuple):
+    """Several adjacent columns of numbers, row by row."""
+
+    rows: Sequence[Sequence[float]]
+
+
+Column = list[str] | list[int] | list[float] | Numbers
+
+
+class Tabulation(NamedTuple):
+    header: Sequence[str]
+    height: int
+    blocks: Iterable[Sequence[Column]]
+    """Some rows at a time, as columns."""
+
+
+def csv_chunks(table: Tabulation, job: Job, delimiter: str = ",") -> Iterator[bytes]:
+    """Every text cell is quoted, and guarded unless the options say otherwise."""
+    guard = Guard(job.options.get("guard", True))
+    written = -1
+    for block in chain([[[name] for name in table.header]], table.blocks):
+        cells = [_spelt(column, guard, delimiter) for column in block]
+        yield ("\n".join(map(delimiter.join, zip(*cells, strict=True))) + "\n").encode()
+        written += len(cells[0])
+        progress.advance("writing", written, table.height)
+    if guard.count:
+        cells_guarded = counted(guard.count, "cell")
+        job.note(f"put ' before {cells_guarded} that a spreadsheet would run as a formula (--no-guard does not)")
+
+
+def _spelt(column: Column, guard: Guard, delimiter: str) -> list[str]:
+    if isinstance(column, Numbers):
+        return orjson.dumps(column.rows).decode()[2:-2].replace(",", delimiter).split(f"]{delimiter}[")
+    if not isinstance(column[0], str):
+        return orjson.dumps(column).decode()[1:-1].replace("null", "").split(",")
+    texts = guard.on(list(column))
+    if '"' in "".join(texts):
+        texts = [text.replace('"', '""') for text in texts]
+    return [f'"{text}"' for text in texts]
+
+
+def workbook_chunks(table: Tabulation) -> Iterator[bytes]:
+    from benchlint.files.workbook import workbook_bytes
+
+    yield workbook_bytes(chain([table.header], table_rows(table)), table.height + 1)
+
+
+def table_rows(table: Tabulation) -> Iterator[list[Any]]:
+    for block in table.blocks:
+        parts = (column.rows if isinstance(column, Numbers) else zip(column) for column in block)
+        yield from (list(chain(*row)) for row in zip(*parts, strict=True))

@@ -1,0 +1,148 @@
+""".xlsx workbooks, through openpyxl."""
+
+import re
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
+from io import BytesIO
+from itertools import repeat
+from typing import Any
+from zipfile import ZipFile
+
+from benchlint.core import progress, rules
+from benchlint.core.errors import UnreadableError, UsageError
+from benchlint.core.findings import Place
+from benchlint.core.wording import quoted, shortened
+from benchlint.files.output import ZIP_EPOCH, write_zip
+from benchlint.files.table import Row, Sheet
+
+try:
+    import openpyxl
+    from openpyxl.cell import WriteOnlyCell
+    from openpyxl.utils.escape import unescape
+    from openpyxl.writer.excel import ExcelWriter
+except ImportError:
+    raise UsageError(".xlsx files need openpyxl (benchlint's xlsx extra): pip install openpyxl") from None
+
+MAX_ROWS, MAX_COLUMNS, MAX_CHARACTERS = 1_048_576, 16_384, 32_767
+EXACT_INTEGERS = 10**15
+# What XML cannot carry is spelt _x000D_, and so is an underscore that could be taken for such a spelling.
+_needs_escape = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
+
+
+class Retyped(str):
+    """The text of a cell that holds neither text nor a plain integer."""
+
+    kind: str
+
+
+class Worksheet(Sheet):
+    format = "xlsx"
+
+    def __init__(self, name: str, formulas: Any, values: Any) -> None:
+        self.name, self._formulas, self._values = name, formulas, values
+        self._height = formulas.max_row or MAX_ROWS
+        formulas.reset_dimensions()  # some programs state wrong ones, which would cut the table short
+        values.reset_dimensions()
+        self._width = 0
+
+    def rows(self, header_row: int | None = None) -> Iterator[Row]:
+        saved = enumerate(self._values.iter_rows())
+        try:
+            for number, cells in enumerate(self._formulas.iter_rows()):
+                results: Iterable[Any] = repeat(None)
+                if any(cell.data_type == "f" for cell in cells):
+                    results = next(row for saved_number, row in saved if saved_number == number)
+                row = list(map(_text, cells, results))
+                if number == header_row:
+                    self._width = len(row)
+                yield row + [""] * (self._width - len(row))
+        except Exception as error:
+            raise _damaged(self.name, error) from None
+
+    def place(self, row: int, column: int) -> Place:
+        return Place(self.name, row + 1, column + 1)
+
+    def retyped(self, cells: list[str], rows: Sequence[int], column: int) -> dict[int, str]:
+        return {index: cell.kind for index, cell in enumerate(cells) if isinstance(cell, Retyped)}
+
+    def advance(self, row: int) -> None:
+        progress.advance(self.name, row, self._height)
+
+
+def worksheets(name: str, content: bytes) -> list[Worksheet]:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            formulas, values = (
+                openpyxl.load_workbook(BytesIO(content), read_only=True, data_only=saved).worksheets
+                for saved in (False, True)
+            )
+    except Exception as error:  # openpyxl passes on whatever its parsers raise
+        raise _damaged(name, error) from None
+    return [Worksheet(name, *pair) for pair in zip(formulas, values, strict=True)]
+
+
+def _damaged(name: str, error: Exception) -> UnreadableError:
+    message = f"the workbook is damaged ({shortened(str(error), 80)})"
+    return UnreadableError(rules.INVALID_TABLE, message, Place(name), "Save it again.")
+
+
+def _text(cell: Any, result: Any) -> str:
+    if cell.data_type == "f":
+        if result.value is None and result.data_type == "n":
+            return _retyped(cell.value, "a formula with no saved result")
+        cell = result
+    value = cell.value
+    if value is None:
+        return ""
+    if cell.data_type == "e":
+        return _retyped(value, "an error")
+    if isinstance(value, str):
+        return unescape(value)
+    if isinstance(value, bool):
+        return _retyped(value, "a truth value")
+    if not isinstance(value, int | float):
+        return _retyped(value, "a date")
+    if isinstance(value, int) and abs(value) < EXACT_INTEGERS and cell.number_format in ("General", "@", "0"):
+        return str(value)
+    return _retyped(value, "a number")
+
+
+def _retyped(value: object, kind: str) -> Retyped:
+    text = Retyped(value)
+    text.kind = kind
+    return text
+
+
+def workbook_bytes(rows: Iterable[Sequence[Any]], height: int) -> bytes:
+    """One sheet in which text is typed as text, and numbers keep every bit."""
+    if height > MAX_ROWS:
+        raise UsageError(f"a workbook holds {MAX_ROWS:,} rows, not {height:,}; write CSV instead")
+    book = openpyxl.Workbook(write_only=True)
+    book.properties.created = book.properties.modified = datetime(*ZIP_EPOCH)
+    sheet = book.create_sheet("run")
+    try:
+        for number, row in enumerate(rows):
+            if len(row) > MAX_COLUMNS:
+                raise UsageError(f"a workbook holds {MAX_COLUMNS:,} columns, not {len(row):,}; write CSV instead")
+            sheet.append([_cell(sheet, value) for value in row])
+            progress.advance("writing", number, height)
+    finally:
+        ExcelWriter(book, ZipFile(draft := BytesIO(), "w")).save()  # also removes openpyxl's scratch file
+    with ZipFile(draft) as archive:
+        write_zip(result := BytesIO(), ((name, archive.read(name)) for name in archive.namelist()))
+    return result.getvalue()
+
+
+def _cell(sheet: Any, value: str | int | float) -> Any:
+    if isinstance(value, int) and abs(value) < EXACT_INTEGERS:
+        return value
+    text = _needs_escape.sub(lambda match: f"_x{ord(match[0]):04X}_", str(value))
+    if len(text) > MAX_CHARACTERS:
+        raise UsageError(f"{quoted(value)} is longer than the {MAX_CHARACTERS:,} characters of a workbook's cell")
+    cell = WriteOnlyCell(sheet, text)
+    # Given as text, because openpyxl would round a float to 16 digits.
+    cell.data_type = "n" if isinstance(value, float) else "s"
+    if cell.data_type == "s":
+        cell.number_format = "@"  # so that it stays text when someone edits it
+    return cell

@@ -1,0 +1,199 @@
+"""Reading the organisers' line format into a run."""
+
+import re
+from array import array
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import islice
+
+from benchlint.core import limits, progress
+from benchlint.core.findings import Edit, Findings, Place, Span
+from benchlint.core.options import Job
+from benchlint.core.rules import LIMIT
+from benchlint.core.runs import Locator, Reading
+from benchlint.core.wording import counted, listed
+from benchlint.files.document import Document
+from benchlint.imageclef import fields, rules
+from benchlint.imageclef.fields import RIGHT_ORDER, Order, split_fields
+from benchlint.imageclef.lines import Lines
+from benchlint.imageclef.references import ConceptDemand, concept_demand
+from benchlint.imageclef.run import ImageClefRun
+from benchlint.imageclef.values import Cells, Packer, decision_in, read_decisions, read_scores
+
+SAMPLED_LINES = 20
+_not_ascii = re.compile(r"[^\t -~]").search
+
+
+class LineReader:
+    def __init__(self, lines: Lines, demand: ConceptDemand, findings: Findings) -> None:
+        self._lines, self._demand, self._findings = lines, demand, findings
+        self._packer = Packer(demand.size)
+        self._order = _order_throughout(lines, demand.size)
+        self._header: list[str] | None = None
+        self._ids: list[str] = []
+        self._rows: list[bytes] = []
+        self._bounds = array("q")
+        self.other_counts: Counter[int] = Counter()
+
+    def read(self) -> Reading[ImageClefRun]:
+        document, in_order = self._lines.document, self._order is RIGHT_ORDER
+        for span, line in self._lines:
+            image_id, _, rest = line.replace("\t", " ").partition(" ")
+            is_plain = in_order and "," not in rest and not image_id.endswith((",", ";"))
+            if is_plain and (row := self._packer.text(image_id, rest.replace(" ", ","))):
+                self._add(span, image_id, row)
+            else:
+                self._read_closely(span, line)
+            progress.advance(document.name, span[1], len(document.data))
+        if self._ids:
+            self._lines.report(self._findings)
+        if not in_order:
+            self._report_order()
+        locator = Locator(lambda index, part: self._lines.place(self._span(index), int(part != "id")), self._span)
+        run = ImageClefRun(self._ids, self._rows, self._demand.size, self._demand.names)
+        return Reading(run, "imageclef", locator, unreadable_ids=self._ids.count(None))  # type: ignore[arg-type]
+
+    def _add(self, span: Span, image_id: str | None, row: bytes | None) -> None:
+        self._ids.append(image_id)  # type: ignore[arg-type]
+        self._rows.append(row)  # type: ignore[arg-type]
+        self._bounds.extend(span)
+
+    def _span(self, index: int) -> Span:
+        return self._bounds[2 * index], self._bounds[2 * index + 1]
+
+    def _read_closely(self, span: Span, line: str) -> None:
+        cells, findings = split_fields(line) or [""], self._findings
+        if cells == self._header or (not self._ids and not self._header and fields.is_header(cells, self._demand.size)):
+            self._header = cells
+            self._report_header(span, cells)
+        elif not (line.isascii() and line.replace("\t", " ").isprintable()):
+            findings.add_each(rules.NOT_ASCII, [span], self._describe_character)
+            self._add(span, None if _not_ascii(cells[0]) else cells[0], None)
+        elif len(cells) != 2 * self._demand.size + 1 or not cells[0]:
+            self.other_counts[len(cells) // 2] += 1
+            findings.add_each(rules.CONCEPT_COUNT, [span], partial(self._describe_count, cells))
+            self._add(span, cells[0] or None, None)
+        else:
+            if fields.has_wrong_separator(line):
+                findings.add_each(rules.SEPARATOR, [span], self._describe_separator, fix="safe", edits=self._spaced)
+            self._add(span, cells[0], self._row(span, cells))
+
+    def _row(self, span: Span, cells: list[str]) -> bytes | None:
+        if self._order is RIGHT_ORDER and (row := self._packer.text(cells[0], ",".join(cells[1:]))):
+            return row
+        scores, _ = read_scores(self._cells(span, cells, self._order.scores), self._findings)
+        decisions, unreadable = read_decisions(self._cells(span, cells, self._order.decisions), self._findings)
+        return None if unreadable else self._packer.values(cells[0], scores, decisions)
+
+    def _cells(self, span: Span, cells: list[str], part: slice) -> Cells:
+        numbers, lines = range(len(cells))[part], self._lines
+        return Cells(
+            cells[part],
+            self._demand.label,
+            lambda index: lines.place(span, numbers[index]),
+            partial(lines.rewrite, span, part),
+        )
+
+    def _spaced(self, span: Span) -> list[Edit]:
+        return [(*span, " ".join(split_fields(self._lines.text(span))).encode())]
+
+    def _describe_separator(self, span: Span) -> tuple[str, Place]:
+        line = self._lines.text(span)
+        at = min(line.index(mark) for mark in ",;" if mark in line)
+        marks = "commas" if line[at] == "," else "semicolons"
+        return f"{marks} separate the fields; it must be spaces", self._lines.document.place(
+            (span[0] + at, span[0] + at + 1)
+        )
+
+    def _describe_character(self, span: Span) -> tuple[str, Place]:
+        line = self._lines.text(span)
+        at = match.start() if (match := _not_ascii(line)) else 0
+        start = span[0] + at  # only ASCII comes before it
+        return f"U+{ord(line[at]):04X} is not printable ASCII", self._lines.document.place(
+            (start, start + len(line[at].encode()))
+        )
+
+    def _describe_count(self, cells: list[str], span: Span) -> tuple[str, Place]:
+        pairs, odd = divmod(len(cells) - 1, 2)
+        found = counted(pairs, "pair") + " and a lone field" * odd
+        message = f"the line has {found}, but {self._demand.source} {counted(self._demand.size, 'concept')}"
+        if not cells[0] or (len(cells) == 2 * self._demand.size and fields.has_pairs(["", *cells], self._demand.size)):
+            message = "the line has no id"
+        elif not any(map(fields.is_value, cells[1:3])):
+            message += "; it holds words, not scores"
+        elif len(cells) == self._demand.size + 1:
+            message += "; each needs both a score and a decision"
+        return message, self._lines.place(span, 0)
+
+    def _report_header(self, span: Span, cells: list[str]) -> None:
+        known, place = self._demand.names or (), self._lines.document.place(span)
+        named = fields.concepts_named(cells, known)
+        if len(named) > 1 and named != list(known):
+            self._findings.add(
+                rules.HEADER_LINE,
+                f"the header names other concepts, or another order, than the concept list: {listed(named)}",
+                place,
+                remedy="Save it as a CSV table, whose columns `benchlint convert` matches by name.",
+            )
+        else:
+            edit = (*self._lines.whole(span), b"")
+            self._findings.add(
+                rules.HEADER_LINE, "the line holds column names", place, fix="safe", edits=lambda: [edit]
+            )
+
+    def _report_order(self) -> None:
+        def reorder(cells: list[str]) -> None:
+            cells[1::2], cells[2::2] = cells[self._order.scores], cells[self._order.decisions]
+
+        def edits() -> Iterator[Edit]:
+            for index in range(len(self._ids)):
+                yield from self._lines.rearrange(self._span(index), reorder)
+
+        place = self._lines.place(self._span(0), 1)
+        self._findings.add(rules.SWAPPED_COLUMNS, self._order.fault, place, fix="unsafe", edits=edits)
+
+
+def read_lines(document: Document, job: Job, findings: Findings) -> Reading[ImageClefRun]:
+    lines = Lines(document)
+    if demand := concept_demand(job):
+        return LineReader(lines, demand, findings).read()
+    # The first lines nearly always show the commonest count. If they do not, the file is read again.
+    counts = Counter(len(cells) // 2 for cells in _sample(lines) if any(map(fields.is_value, cells[1:3])))
+    reader = LineReader(lines, guess := _commonest(counts, document), findings)
+    reading = reader.read()
+    counts = Counter({guess.size: len(reading.run) - reader.other_counts.total()}) + reader.other_counts
+    if (demand := _commonest(counts, document)).size == guess.size:
+        return reading
+    findings.clear()
+    return LineReader(lines, demand, findings).read()
+
+
+def _commonest(counts: Counter[int], document: Document) -> ConceptDemand:
+    count = max(1, max(counts, key=counts.__getitem__, default=1))
+    if count > limits.CONCEPTS:
+        raise document.error(LIMIT, f"the lines have more than {limits.CONCEPTS:,} concepts")
+    return ConceptDemand(count, None, "most lines have")
+
+
+def _sample(lines: Lines) -> list[list[str]]:
+    return [split_fields(line) for _, line in islice(lines, SAMPLED_LINES)]
+
+
+def _order_throughout(lines: Lines, concepts: int) -> Order:
+    """A wrong order only if most of the first lines make no sense otherwise, and every line fits it."""
+
+    def is_data(cells: Sequence[str]) -> bool:
+        return len(cells) == 2 * concepts + 1 and any(map(fields.is_value, cells[1:3]))
+
+    def misfits(cells: list[str], order: Order) -> int:
+        return list(map(decision_in, cells[order.decisions])).count(-1)
+
+    sample = list(filter(is_data, _sample(lines)))
+    faults = [misfits(cells, RIGHT_ORDER) for cells in sample]
+    if sum(faults) < 2 or 2 * faults.count(0) >= len(sample):
+        return RIGHT_ORDER
+    for order in fields.wrong_orders(concepts):
+        if not any(misfits(cells, order) for _, line in lines if is_data(cells := split_fields(line))):
+            return order
+    return RIGHT_ORDER

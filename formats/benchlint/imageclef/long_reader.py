@@ -1,0 +1,109 @@
+"""Reading a table with a row for each pair of image and concept into a run."""
+
+from array import array
+from operator import itemgetter
+from typing import Any
+
+import numpy as np
+
+from benchlint.core import rules
+from benchlint.core.coded import Coded, Integers
+from benchlint.core.findings import Findings, Place
+from benchlint.core.options import Job
+from benchlint.core.runs import Locator, Reading
+from benchlint.core.wording import counted, listed, quoted
+from benchlint.files.guard import table_guard
+from benchlint.files.table import Row, Table
+from benchlint.imageclef import table_columns
+from benchlint.imageclef.run import ImageClefRun, packed_rows
+from benchlint.imageclef.values import Cells, read_decisions, read_scores
+
+
+class LongReader:
+    def __init__(self, table: Table, job: Job, findings: Findings) -> None:
+        self._table, self._job, self._findings = table, job, findings
+        names = (table_columns.id_column_name(job), *table_columns.LONG_COLUMNS)
+        self._columns = [table_columns.find_column(table, name) for name in names]
+        self._guard = table_guard(table, job)
+        self._images, self._concepts = Coded(), Coded()
+        self._scores, self._decisions = array("d"), array("b")
+        self._unreadable: list[int] = []
+
+    def read(self) -> Reading[ImageClefRun]:
+        table, id_column = self._table, self._columns[0]
+        self._findings.left_out += table_columns.other_columns(table, self._columns)
+        for first, rows in table.blocks(id_column, self._findings):
+            self._read_block(first, rows)
+        self._guard.note_removed(table.sheet.name, self._job)
+        format_name = "csv-long" if table.sheet.format == "csv" else table.sheet.format
+        if not table.size:
+            return Reading(ImageClefRun([], [], 0), format_name, Locator(lambda *_: table.header_place()), table.whole)
+        order, names = table_columns.concept_order(
+            self._concepts.texts, self._job, table.header_place(self._columns[1])
+        )
+        records, cells = self._records(np.argsort(order)[self._concepts.codes], len(order))
+        ids = [self._images.texts[image] for image in self._images.codes[records].tolist()]
+        run = ImageClefRun(ids, self._predictions(cells), len(order), names)
+        locator = Locator(lambda index, _: table.place(int(records[index]), id_column))
+        return Reading(run, format_name, locator, table.whole, ids.count(None))
+
+    def _read_block(self, first: int, rows: list[Row]) -> None:
+        table, findings, (id_column, concept, score, decision) = self._table, self._findings, self._columns
+        self._images.extend(table_columns.image_ids(table, rows, first, id_column, self._guard, findings))
+        concepts = self._guard.off(list(map(itemgetter(concept), rows)))
+        self._concepts.extend(concepts)
+
+        def cells(column: int) -> Cells:
+            texts = list(map(itemgetter(column), rows))
+            return Cells(texts, lambda n: quoted(concepts[n]), lambda n: table.place(first + n, column))
+
+        scores, bad_scores = read_scores(cells(score), findings, decimal_commas=table.sheet.decimal_commas)
+        decisions, bad_decisions = read_decisions(cells(decision), findings)
+        self._scores.fromlist(scores)
+        self._decisions.fromlist(decisions)
+        self._unreadable += (first + index for index in bad_scores + bad_decisions)
+
+    def _records(self, concepts: Integers, width: int) -> tuple[Integers, list[Integers | None]]:
+        """The row that stands for each record, and the rows of its concepts in order, or None if some lack.
+
+        A pair that comes again makes a further record of its image, for the rules on repeated ids to judge.
+        """
+        images = self._images.codes
+        by_pair = np.argsort(images * np.int64(width) + concepts, kind="stable")
+        records: list[tuple[int, Integers | None]] = []
+        lacking = []
+        for rows in np.split(by_pair, np.bincount(images).cumsum()[:-1]):
+            if len(rows) == width and (concepts[rows[1:]] != concepts[rows[:-1]]).all():
+                records.append((int(rows.min()), rows))
+                continue
+            present, starts, times = np.unique(concepts[rows], return_index=True, return_counts=True)
+            if len(present) < width:
+                records.append((int(rows.min()), None))
+                lacking.append(rows)
+                continue
+            records.append((int(rows.min()), rows[starts]))
+            for repeat in range(1, int(times.max())):
+                cells = rows[starts + np.minimum(repeat, times - 1)]
+                records.append((int(cells[times > repeat].min()), cells))
+        if self._table.whole and None not in self._images.texts:
+            self._findings.add_each(rules.INVALID_TABLE, lacking, self._describe_lack)
+        records.sort(key=itemgetter(0))
+        return np.array([row for row, _ in records]), [cells for _, cells in records]
+
+    def _describe_lack(self, rows: Integers) -> tuple[str, Place]:
+        present = set(self._concepts.codes[rows].tolist())
+        missing = [name for code, name in enumerate(self._concepts.texts) if code not in present]
+        image = quoted(self._images.texts[self._images.codes[rows[0]]])
+        place = self._table.place(int(rows.min()), self._columns[0])
+        return f"image {image} has no row for {counted(len(missing), 'concept')}: {listed(missing)}", place
+
+    def _predictions(self, records: list[Integers | None]) -> list[Any]:
+        scores, decisions = np.frombuffer(self._scores), np.frombuffer(self._decisions, np.int8)
+        unreadable = np.zeros(len(scores), np.bool_)
+        unreadable[self._unreadable] = True
+        return [
+            None
+            if rows is None or unreadable[rows].any()
+            else packed_rows(scores[None, rows], decisions[None, rows])[0]
+            for rows in records
+        ]

@@ -1,0 +1,144 @@
+"""The steps that normalize an answer, and the protocols made of them. docs/scoring.md describes both."""
+
+import re
+import string
+import unicodedata
+from collections.abc import Callable
+from typing import NamedTuple
+
+from benchlint.core.errors import UsageError
+from benchlint.core.wording import unknown
+
+Step = Callable[[str], str]
+Steps = tuple[Step, ...]
+
+MARKS = frozenset(';/[]"{}()=+\\_-><@`,?!')
+MOST_PERIODS = 32
+ARTICLES = ("a", "an", "the")
+NUMBERS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+CONTRACTIONS = """
+    'ow's'at 'twas ain't aren't can't could've couldn't couldn't've didn't doesn't don't hadn't hadn't've
+    hasn't haven't he'd he'd've he's how'd how'll how's isn't it'd it'd've it'll ma'am might've mightn't
+    mightn't've must've mustn't needn't not've o'clock oughtn't shan't she'd've should've shouldn't
+    shouldn't've somebody'd've somebody'll somebody's someone'd someone'd've someone'll someone's
+    something'd something'd've something'll that's there'd there'd've there're there's they'd they'd've
+    they'll they're they've wasn't we'd've we've weren't what'll what're what's what've when's where'd
+    where's where've who'd who'd've who'll who's who've why'll why're why's won't would've wouldn't
+    wouldn't've y'all y'all'd've y'all'll you'd you'd've you'll you're you've
+"""
+PAGE_CONTRACTIONS = "somebody'd i'm i've i'd've"
+
+_bare_period = re.compile(r"\.(?!\d)")
+_comma_between_digits = re.compile(r",(?<=\d,)(?=\d)")
+
+
+def _replacements(contractions: str) -> dict[str, str]:
+    restored = {
+        word[:at] + word[at + 1 :]: word for word in contractions.split() for at in range(len(word)) if word[at] == "'"
+    }
+    digits = {word: str(number) for number, word in enumerate(NUMBERS)}
+    return restored | digits | {"none": "0"} | dict.fromkeys(ARTICLES, "")
+
+
+_WORDS = _replacements(CONTRACTIONS) | {"somebody'd": "somebodyd"}
+_PAGE_WORDS = _replacements(CONTRACTIONS + PAGE_CONTRACTIONS)
+
+
+class _PagePunctuation(dict[int, str]):
+    """A table for str.translate that fills itself as characters turn up."""
+
+    def __missing__(self, code: int) -> str:
+        character = chr(code)
+        is_mark = character in string.punctuation or unicodedata.category(character).startswith("P")
+        return self.setdefault(code, " " if is_mark and character not in "':." else character)
+
+
+_PAGE_PUNCTUATION = _PagePunctuation({ord("’"): "'"})
+
+
+def trim(text: str) -> str:
+    return text.replace("\n", " ").replace("\t", " ").strip()
+
+
+def marks(text: str) -> str:
+    result = text
+    if present := MARKS.intersection(text):
+        has_thousands = _comma_between_digits.search(text)
+        for mark in present:
+            result = result.replace(mark, "" if has_thousands or f"{mark} " in text or f" {mark}" in text else " ")
+    return _bare_period.sub("", result, MOST_PERIODS) if "." in result else result
+
+
+def words(text: str) -> str:
+    return _replace_words(text, _WORDS)
+
+
+def tokens(text: str) -> str:
+    return text.lower().replace(",", "").replace("?", "").replace("'s", " 's").strip()
+
+
+def page_marks(text: str) -> str:
+    text = _comma_between_digits.sub("", _bare_period.sub("", text))
+    return " ".join(text.translate(_PAGE_PUNCTUATION).split())
+
+
+def page_words(text: str) -> str:
+    return _replace_words(text, _PAGE_WORDS)
+
+
+def _replace_words(text: str, replacements: dict[str, str]) -> str:
+    split = text.lower().split()
+    return " ".join(filter(None, map(replacements.get, split, split)))
+
+
+class Treatment(NamedTuple):
+    prediction: Steps
+    references: Steps
+
+
+class Protocol(NamedTuple):
+    usual: Treatment
+    unanimous: Treatment | None = None
+    """Used instead for a question whose references, so treated, are all identical."""
+
+
+_STANDARD = (trim, marks, words)
+PROTOCOLS = {
+    "standard": Protocol(Treatment(_STANDARD, _STANDARD)),
+    "documented": Protocol(Treatment((page_marks, page_words), (page_marks,))),
+    "official-2017": Protocol(Treatment(_STANDARD, (marks,)), unanimous=Treatment(_STANDARD, ())),
+    "official-2021": Protocol(Treatment(_STANDARD, _STANDARD), unanimous=Treatment((trim,), (trim,))),
+    "mmf": Protocol(Treatment((tokens, *_STANDARD), (tokens, *_STANDARD))),
+}
+
+
+def protocol_named(name: str) -> Protocol:
+    if name not in PROTOCOLS:
+        raise UsageError(unknown("protocol", name, PROTOCOLS))
+    return PROTOCOLS[name]
+
+
+def apply_steps(steps: Steps, text: str) -> str:
+    for step in steps:
+        text = step(text)
+    return text
+
+
+def normalize(text: str, protocol: str = "standard") -> str:
+    """An answer as a protocol compares it, on a question whose references are not unanimous."""
+    return apply_steps(protocol_named(protocol).usual.prediction, text)
+
+
+def explain(text: str, protocol: str = "standard") -> list[tuple[str, str]]:
+    """The name of each step of `normalize`, with the text after it."""
+    steps = protocol_named(protocol).usual.prediction
+    return [(step.__name__.replace("_", " "), apply_steps(steps[:done], text)) for done, step in enumerate(steps, 1)]
+
+
+_plain_words = re.compile(r"[a-z0-9:]+(?: [a-z0-9:]+)*").fullmatch
+_REPLACED = frozenset(_WORDS | _PAGE_WORDS)
+
+
+def is_settled(text: str) -> bool:
+    """A quick test that holds only for texts that no step changes, which most answers are."""
+    return _plain_words(text) is not None and _REPLACED.isdisjoint(text.split())

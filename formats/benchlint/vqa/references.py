@@ -1,0 +1,132 @@
+"""Reading questions and annotations, streamed in slices because they can be very large."""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from itertools import chain, islice
+from typing import Any, NamedTuple
+
+from pydantic import ValidationError
+
+from benchlint.core import progress
+from benchlint.core.columns import adapter
+from benchlint.core.errors import UsageError
+from benchlint.core.findings import Span
+from benchlint.core.ids import ExpectedIds
+from benchlint.core.options import Data, as_path
+from benchlint.core.wording import quoted
+from benchlint.files.document import Document, read_document
+from benchlint.files.json_cursor import JsonCursor
+from benchlint.files.json_spans import item_spans
+from benchlint.files.json_syntax import JsonError
+from benchlint.files.memory import json_document
+from benchlint.files.source import Source
+from benchlint.vqa.schema import Question
+
+ARRAY_KEYS = ("annotations", "questions", "data")
+
+
+class Questions(NamedTuple):
+    expected: ExpectedIds
+    choices: dict[int, list[str]]
+
+
+class ReferenceFile:
+    """The records of a reference in any of its shapes. Its faults raise UsageError, with their place."""
+
+    def __init__(self, data: Data, role: str) -> None:
+        path = as_path(data)
+        self._role = role
+        self._source = None if path is None else Source(path)
+        self._document = json_document(f"<{role}>", data) if path is None else None
+        self.name = self._source.name if self._source else f"<{role}>"
+        self._slices: list[tuple[Span, int]] = []
+
+    def records(self, schema_for: Callable[[bytes], type]) -> Iterator[list[Any]]:
+        """`schema_for` picks the records' schema from the text that the array starts with."""
+        cursor = self._cursor()
+        try:
+            if cursor.next_byte() == b"[":
+                yield from self._array(cursor, schema_for)
+            elif cursor.next_byte() == b"{":
+                for key in cursor.object_keys():
+                    if key in ARRAY_KEYS and cursor.next_byte() == b"[" and not self._slices:
+                        yield from self._array(cursor, schema_for)
+                    else:
+                        cursor.value(json.loads)
+            if not self._slices:
+                raise self._fault(0, 'it has no records under "annotations", "questions" or "data"')
+            cursor.expect_end()
+        except JsonError as error:
+            raise self._fault(error.offset, error.message) from None
+
+    def fault_in(self, index: int, message: str) -> UsageError:
+        for span, size in self._slices:
+            if index < size:
+                start, _ = next(islice(item_spans(self._whole().data, span), index, None))
+                return self._fault(start, message)
+            index -= size
+        raise IndexError(index)
+
+    def refuse_repeats(self, ids: list[int]) -> None:
+        first: dict[int, int] = {}
+        for index, key in enumerate(ids):
+            if first.setdefault(key, index) != index:
+                raise self.fault_in(index, f"question_id {key} is repeated")
+
+    def _cursor(self) -> JsonCursor:
+        if self._source:
+            chunks = self._source.chunks()
+            head = next(chunks, b"")
+            if json.detect_encoding(head) == "utf-8":
+                return JsonCursor(head, chunks)
+        return JsonCursor(self._whole().data)
+
+    def _array(self, cursor: JsonCursor, schema_for: Callable[[bytes], type]) -> Iterator[list[Any]]:
+        start = cursor.window(2**16)
+        looks_like_run = re.match(rb'\[\s*\{(?![^}]*"(?:question|answers)")[^}]*"answer"\s*:', start)
+        if looks_like_run:
+            raise self._fault(cursor.position, "it looks like a run; are the two the wrong way round?")
+        validator = adapter(list[schema_for(start)]).validator  # type: ignore[misc]
+
+        def parse(text: bytes) -> Any:
+            try:
+                return validator.validate_json(text)
+            except ValidationError as error:
+                if (first := error.errors(include_input=False)[0])["type"] == "json_invalid":
+                    raise
+                return first
+
+        for span, result in cursor.slices(parse):
+            if isinstance(result, dict):
+                index, *field = result["loc"]
+                index += sum(size for _, size in self._slices)
+                self._slices.append((span, index + 1))
+                where = quoted(".".join(map(str, field))) if field else "the record"
+                raise self.fault_in(index, f"{where}: {result['msg'].lower()}")
+            self._slices.append((span, len(result)))
+            yield result
+            if self._source:
+                progress.advance(self.name, self._source.position, self._source.size)
+
+    def _whole(self) -> Document:
+        if self._document is None:
+            assert self._source
+            self._document = read_document(self._source)
+        return self._document
+
+    def _fault(self, offset: int, message: str) -> UsageError:
+        return UsageError(f"{self._whole().place((offset, offset))}: cannot be used as the {self._role}: {message}")
+
+
+def read_questions(data: Data) -> Questions:
+    file = ReferenceFile(data, "questions")
+    ids, choices = [], {}
+    for question in chain.from_iterable(file.records(lambda _: Question)):
+        ids.append(question["question_id"])
+        if question.get("multiple_choices"):
+            choices[question["question_id"]] = question["multiple_choices"]
+    distinct = dict.fromkeys(ids)
+    if len(distinct) < len(ids):
+        file.refuse_repeats(ids)
+    return Questions(ExpectedIds(file.name, distinct), choices)
