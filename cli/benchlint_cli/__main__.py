@@ -1,0 +1,3 @@
+from benchlint_cli.main import main
+
+main()

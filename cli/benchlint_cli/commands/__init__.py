@@ -1,0 +1,1 @@
+"""One function for each command. Their parameters are the flags, which reach the library as options."""

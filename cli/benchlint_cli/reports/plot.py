@@ -1,0 +1,89 @@
+"""A picture of the results by question type or concept, for one run or several."""
+
+import os
+import warnings
+from collections.abc import Sequence
+from io import BytesIO
+from typing import Any
+
+from benchlint import Score, UsageError
+from benchlint.core.evaluation import Breakdown
+from benchlint.core.wording import percent, shortened
+from benchlint.files.output import write_bytes
+from benchlint_cli.terminal import visible
+
+try:
+    import matplotlib
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+except ImportError:
+    raise UsageError("--plot needs matplotlib (benchlint's plot extra): pip install matplotlib") from None
+
+MOST_GROUPS, ROWS_IN_A_PANEL, INCHES_A_ROW = 160, 40, 0.2
+MARKERS = "oDs^vP*X"
+# Labels come from files, so $ must not start mathematics. The salt makes an SVG's ids repeatable.
+_STYLE: Any = {
+    "text.parse_math": False,
+    "text.usetex": False,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "benchlint",
+    "font.size": 9,
+}
+
+
+def format_of(path: str) -> str:
+    image_format = os.path.splitext(path)[1][1:].lower()
+    if image_format not in ("png", "svg"):
+        raise UsageError(f"--plot writes .png or .svg, not {path}")
+    return image_format
+
+
+def write_plot(scores: Sequence[Score], path: str, image_format: str) -> None:
+    image = BytesIO()
+    with matplotlib.rc_context(_STYLE), warnings.catch_warnings(action="ignore", category=UserWarning):
+        _figure(scores).savefig(
+            image, format=image_format, dpi=120, metadata={"Date": None} if image_format == "svg" else None
+        )
+    write_bytes(path, [image.getvalue()])
+
+
+def _figure(scores: Sequence[Score]) -> Figure:
+    first, breakdowns = scores[0], [score.evaluation.finest() for score in scores]
+    groups, unit = breakdowns[0].groups, first.evaluation.unit
+    largest = sorted(range(len(groups)), key=lambda index: -groups[index].items)[:MOST_GROUPS]
+    order = sorted(largest, key=lambda index: -groups[index].value)
+    panels = -(-len(order) // ROWS_IN_A_PANEL)
+    rows = -(-len(order) // panels)
+    figure = Figure(figsize=(2.5 + 4 * panels, 1.5 + INCHES_A_ROW * (rows + len(scores))), layout="constrained")
+    for number, axes in enumerate(figure.subplots(1, panels, squeeze=False)[0]):
+        _draw_panel(axes, breakdowns, order[number * rows : (number + 1) * rows], rows)
+    title = f"{breakdowns[0].measure} by {breakdowns[0].title} (number of {unit}s)"
+    figure.suptitle(
+        title[0].upper()
+        + title[1:]
+        + (f", the {len(order)} largest of {len(groups):,}" if len(order) < len(groups) else "")
+    )
+    labels = [f"{visible(score.path)}: {_headline(score)}" for score in scores]
+    handles: list[Any] = [*figure.axes[0].containers, *figure.axes[0].collections]
+    figure.legend(handles, labels, loc="outside lower center", frameon=False)
+    return figure
+
+
+def _headline(score: Score) -> str:
+    return ", ".join(f"{score.evaluation.label(name)} {percent(value)}" for name, value in score.measures.items())
+
+
+def _draw_panel(axes: Axes, breakdowns: Sequence[Breakdown], indexes: Sequence[int], rows: int) -> None:
+    """The first run as bars, and the others as marks against them."""
+    first, positions = [breakdowns[0].groups[index] for index in indexes], range(len(indexes))
+    axes.barh(positions, [group.value for group in first], 0.7, color="#a6c8e4" if breakdowns[1:] else "C0")
+    for number, breakdown in enumerate(breakdowns[1:]):
+        values = [breakdown.groups[index].value for index in indexes]
+        axes.scatter(
+            values, positions, 18, f"C{number + 1}", marker=MARKERS[number % len(MARKERS)], clip_on=False, zorder=3
+        )
+    axes.set_yticks(positions, [f"{shortened(visible(group.name), 28)} ({group.items:,})" for group in first])
+    axes.set(xlim=(0, 100), ylim=(rows - 0.4, -0.6), xlabel=f"{breakdowns[0].measure} (%)", axisbelow=True)
+    axes.grid(axis="x", color="0.9")
+    axes.tick_params(axis="y", length=0)
+    axes.spines[["top", "right"]].set_visible(False)
