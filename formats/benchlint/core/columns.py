@@ -1,7 +1,7 @@
 """Applying a pydantic schema to a whole column of values at once."""
 
 from functools import cache
-from typing import Any, get_type_hints
+from typing import Any, NotRequired, get_args, get_origin, get_type_hints
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -15,7 +15,8 @@ def adapter(schema: Any) -> TypeAdapter[Any]:
 @cache
 def column_of(record_schema: type, field: str) -> TypeAdapter[Any]:
     """The schema of one field of many records. Columns validate several times faster than records."""
-    return adapter(list[get_type_hints(record_schema, include_extras=True)[field]])  # type: ignore[misc]
+    hint = get_type_hints(record_schema, include_extras=True)[field]
+    return adapter(list[get_args(hint)[0] if get_origin(hint) is NotRequired else hint])  # type: ignore[misc]
 
 
 def rejected(column: TypeAdapter[Any], values: list[Any]) -> list[int]:

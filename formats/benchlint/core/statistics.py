@@ -40,7 +40,7 @@ class Mean:
 
     @cached_property
     def value(self) -> float:
-        return math.fsum(self.values.data) / len(self.values)
+        return float(np.sort(self.values).mean())  # sorted, so that not even the last bit depends on order
 
     def interval(self) -> tuple[float, float]:
         size = len(self.values)

@@ -14,7 +14,7 @@ from benchlint.files.json_syntax import CUT_OFF, JsonError, cause, explain
 T = TypeVar("T")
 
 # Small slices stay in the processor's cache, bound memory, and confine the search for an error's place.
-SLICE_BYTES = 2**14
+SLICE_BYTES = 2**15
 _opening = re.compile(rb'\s*(\{\s*"[^"\\]*")').match
 
 
@@ -87,26 +87,24 @@ class JsonCursor:
         also ends on one, so a guessed cut proves itself.
         """
         self.expect(b"[")
-        start = self.position
-        separator = self.expect(b"]") if self.next_byte() == b"]" else b","
+        separator = self.expect(b"]") if re.match(rb"[ \t\r\n]*\]", self.window(SLICE_BYTES)) else b","
         while separator == b",":
-            if self.next_byte() == b"]":
-                raise JsonError(cause(b"", "trailing comma"), start - 1)
-            cut, items = self._next_slice(parse)
-            self.position += cut
-            yield (start, self.position), items
-            separator = self.expect(b",]")
             start = self.position
+            cut, separator, items = self._next_slice(parse)
+            self.position += cut + 1
+            yield (start, start + cut), items
 
-    def _next_slice(self, parse: Callable[[bytes], T]) -> tuple[int, T]:
+    def _next_slice(self, parse: Callable[[bytes], T]) -> tuple[int, bytes, T]:
         for window, _ in self._growing(SLICE_BYTES):
             for find_cut in (_guessed_cut, _scanned_cut, _cut_before_fault):
                 if cut := find_cut(window):
                     try:
-                        return cut, parse(b"[%b]" % window[:cut])
+                        return cut, window[cut : cut + 1], parse(b"".join((b"[", memoryview(window)[:cut], b"]")))
                     except ValueError:
                         continue
-            if explain(b"[" + window).offset < len(window) - 16:
+            if window.lstrip().startswith(b"]"):
+                raise JsonError(cause(b"", "trailing comma"), self.position - 1)
+            if explain(b"[" + window).offset < len(window.rstrip()) - 16:
                 break
         raise self._fault(b"[", window)
 

@@ -16,7 +16,7 @@ from benchlint.core.wording import listed
 if TYPE_CHECKING:
     from zipfile import ZipFile
 
-CHUNK_BYTES = 2**18
+CHUNK_BYTES = 2**16
 WORKBOOK_MEMBER = "xl/workbook.xml"
 
 

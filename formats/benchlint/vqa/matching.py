@@ -1,80 +1,96 @@
 """Counting, for each question, the references that a prediction matches."""
 
-from collections import defaultdict
-from itertools import count
+from collections.abc import Callable
 
 import numpy as np
 
-from benchlint.core.coded import Integers
+from benchlint.core.coded import Coded, Integers
 from benchlint.core.statistics import Booleans, Floats, ratio
-from benchlint.vqa.normalizer import Protocol, Step, Steps, Treatment, is_settled
+from benchlint.vqa.normalizer import Protocol, Steps, Treatment, fingerprint, is_settled
 from benchlint.vqa.truth import VqaTruth
+
+
+class Texts:
+    """Numbers the texts, so that a function runs once for each distinct one, and only for those asked about."""
+
+    def __init__(self, truth: VqaTruth) -> None:
+        self._coded = Coded()
+        self._coded.numbers(truth.answers.texts)
+        self._texts: list[str] = []
+        self._results: dict[object, Integers] = {}
+
+    def numbers(self, texts: list[str]) -> Integers:
+        return self._coded.numbers(texts)
+
+    def mapped(self, function: Callable[[str], str], numbers: Integers) -> Integers:
+        return self._computed(function, numbers, lambda texts: self.numbers(list(map(function, texts))))
+
+    def measured(self, function: Callable[[str], int], numbers: Integers) -> Integers:
+        return self._computed(function, numbers, lambda texts: np.array(list(map(function, texts)), np.intc))
+
+    def stepped(self, steps: Steps, numbers: Integers) -> Integers:
+        for step in steps:
+            numbers = self.mapped(step, numbers)
+        return numbers
+
+    def _computed(self, key: object, numbers: Integers, compute: Callable[[list[str]], Integers]) -> Integers:
+        self._texts += self._coded.texts_from(len(self._texts))
+        known = self._results.get(key, np.empty(0, np.intc))
+        results = self._results[key] = np.append(known, np.full(len(self._texts) - len(known), -1, np.intc))
+        is_wanted = np.zeros(len(results), np.bool_)
+        is_wanted[numbers] = True
+        missing = np.flatnonzero(is_wanted & (results < 0))
+        results[missing] = compute(list(map(self._texts.__getitem__, missing.tolist())))
+        return results[numbers]
 
 
 class Matcher:
     """Some questions of a truth, each with a prediction.
 
-    Every distinct text has a number, and is normalized at most once for each step. Where a prediction
-    and a reference are both settled, all protocols agree, so only the other pairs are looked at again.
+    Protocols can differ only on a prediction and a reference of which one is not settled, and whose
+    fingerprints agree. Only those few pairs are normalized.
     """
 
-    def __init__(self, truth: VqaTruth, questions: Integers, predictions: list[str]) -> None:
-        numbers: dict[str, int] = defaultdict(
-            count(len(truth.answers.texts)).__next__, zip(truth.answers.texts, count())
-        )
-        self._predicted = np.array(list(map(numbers.__getitem__, predictions)), np.intc)
-        self._numbers, self._texts = numbers, list(numbers)
-        self._settled = np.array(list(map(is_settled, self._texts)), np.bool_)
-        self._forms: dict[Steps, Integers] = {(): np.arange(len(numbers), dtype=np.intc)}
-        self._stepped: dict[Step, dict[int, int]] = defaultdict(dict)
+    def __init__(self, truth: VqaTruth, questions: Integers, predictions: Integers, texts: Texts) -> None:
+        self._truth, self._questions, self._texts = truth, questions, texts
+        self._people = truth.sizes[questions]
+        references, starts = truth.references_of(questions)
+        settled = texts.measured(is_settled, np.arange(len(truth.answers.texts))).astype(np.bool_)[references]
+        settled &= np.repeat(texts.measured(is_settled, predictions).astype(np.bool_), self._people)
+        equal = np.repeat(predictions, self._people) == references
+        self._sure = np.add.reduceat(settled & equal, starts, dtype=np.intc)
 
-        self.sizes = truth.sizes[questions]
-        self._starts = self.sizes.cumsum() - self.sizes
-        self._references = truth.answers.codes
-        if len(questions) < len(truth.ids):
-            shifts = np.repeat(truth.starts[questions] - self._starts, self.sizes)
-            self._references = self._references[shifts + np.arange(len(shifts))]
-        predicted = np.repeat(self._predicted, self.sizes)
-        settled = self._settled[predicted] & self._settled[self._references]
-        self._sure = np.add.reduceat(settled & (predicted == self._references), self._starts, dtype=np.intc)
         unsure = np.flatnonzero(~settled)
-        self._unsure_questions = np.searchsorted(self._starts, unsure, "right") - 1
-        self._unsure_pairs = predicted[unsure], self._references[unsure]
-        self._matches: dict[Treatment, Integers] = {}
+        rows, references = np.searchsorted(starts, unsure, "right") - 1, references[unsure]
+        alike = texts.measured(fingerprint, predictions[rows]) == texts.measured(fingerprint, references)
+        self._rows, self._predictions, self._references = rows[alike], predictions[rows[alike]], references[alike]
+        self._counts: dict[Treatment, Integers] = {}
 
     def matches(self, protocol: Protocol) -> Integers:
-        usual = self._count(protocol.usual)
-        if protocol.unanimous is None:
-            return usual
-        return np.where(self.is_unanimous(protocol.unanimous), self._count(protocol.unanimous), usual)
+        matches = self._count(protocol.usual).copy()
+        if protocol.unanimous:
+            special = self._count(protocol.unanimous)
+            rows = np.flatnonzero(special != matches)
+            rows = rows[self.is_unanimous(protocol.unanimous, rows)]
+            matches[rows] = special[rows]
+        return matches
 
     def accuracy(self, protocol: Protocol) -> Floats:
         """The mean of min(1, matches / 3) over all ways to leave one person out, in percent."""
-        agree, people = self.matches(protocol), self.sizes
+        agree, people = self.matches(protocol), self._people
         thirds = agree * np.minimum(3, agree - 1) + (people - agree) * np.minimum(3, agree)
         return ratio(thirds, 3 * people)
 
-    def is_unanimous(self, treatment: Treatment) -> Booleans:
-        forms = self._form(treatment.references)[self._references]
-        return np.asarray(np.minimum.reduceat(forms, self._starts) == np.maximum.reduceat(forms, self._starts))
+    def is_unanimous(self, treatment: Treatment, rows: Integers) -> Booleans:
+        references, starts = self._truth.references_of(self._questions[rows])
+        forms = self._texts.stepped(treatment.references, references)
+        return np.asarray(np.minimum.reduceat(forms, starts) == np.maximum.reduceat(forms, starts))
 
     def _count(self, treatment: Treatment) -> Integers:
-        if treatment not in self._matches:
-            predicted, references = self._unsure_pairs
-            equal = self._form(treatment.prediction)[predicted] == self._form(treatment.references)[references]
-            self._matches[treatment] = self._sure + np.bincount(
-                self._unsure_questions[equal], minlength=len(self.sizes)
+        if treatment not in self._counts:
+            predictions = self._texts.stepped(treatment.prediction, self._predictions)
+            equal = predictions == self._texts.stepped(treatment.references, self._references)
+            self._counts[treatment] = self._sure + np.bincount(self._rows[equal], minlength=len(self._sure)).astype(
+                np.intc
             )
-        return self._matches[treatment]
-
-    def _form(self, steps: Steps) -> Integers:
-        """For each text, the number of what these steps make of it."""
-        if steps not in self._forms:
-            forms = self._form(steps[:-1]).copy()
-            unsettled = np.flatnonzero(~self._settled)
-            before, done, step = forms[unsettled].tolist(), self._stepped[steps[-1]], steps[-1]
-            texts = list(self._numbers)
-            done.update({number: self._numbers[step(texts[number])] for number in before if number not in done})
-            forms[unsettled] = list(map(done.__getitem__, before))
-            self._forms[steps] = forms
-        return self._forms[steps]
+        return self._counts[treatment]

@@ -1,11 +1,11 @@
 """Reading questions and annotations, streamed in slices because they can be very large."""
 
 import json
-import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
+import orjson
 from pydantic import ValidationError
 
 from benchlint.core import progress
@@ -24,6 +24,7 @@ from benchlint.files.source import Source
 from benchlint.vqa.schema import Question
 
 ARRAY_KEYS = ("annotations", "questions", "data")
+_TELLING_KEYS = {"question", "answers", "answer"}
 
 
 class Questions(NamedTuple):
@@ -42,16 +43,16 @@ class ReferenceFile:
         self.name = self._source.name if self._source else f"<{role}>"
         self._slices: list[tuple[Span, int]] = []
 
-    def records(self, schema_for: Callable[[bytes], type]) -> Iterator[list[Any]]:
-        """`schema_for` picks the records' schema from the text that the array starts with."""
+    def records(self) -> Iterator[list[Any]]:
+        """The records as they are written, many at a time."""
         cursor = self._cursor()
         try:
             if cursor.next_byte() == b"[":
-                yield from self._array(cursor, schema_for)
+                yield from self._array(cursor)
             elif cursor.next_byte() == b"{":
                 for key in cursor.object_keys():
                     if key in ARRAY_KEYS and cursor.next_byte() == b"[" and not self._slices:
-                        yield from self._array(cursor, schema_for)
+                        yield from self._array(cursor)
                     else:
                         cursor.value(json.loads)
             if not self._slices:
@@ -59,6 +60,17 @@ class ReferenceFile:
             cursor.expect_end()
         except JsonError as error:
             raise self._fault(error.offset, error.message) from None
+
+    def validated(self, schema: type, records: list[Any]) -> list[Any]:
+        """The records that came last, if the schema accepts them."""
+        try:
+            return list(adapter(list[schema]).validate_python(records))  # type: ignore[valid-type]
+        except ValidationError as error:
+            first = error.errors(include_input=False)[0]
+        index, *field = first["loc"]
+        where = quoted(".".join(map(str, field))) if field else "the record"
+        passed = sum(size for _, size in self._slices[:-1])
+        raise self.fault_in(passed + int(index), f"{where}: {first['msg'].lower()}")
 
     def fault_in(self, index: int, message: str) -> UsageError:
         for span, size in self._slices:
@@ -82,30 +94,12 @@ class ReferenceFile:
                 return JsonCursor(head, chunks)
         return JsonCursor(self._whole().data)
 
-    def _array(self, cursor: JsonCursor, schema_for: Callable[[bytes], type]) -> Iterator[list[Any]]:
-        start = cursor.window(2**16)
-        looks_like_run = re.match(rb'\[\s*\{(?![^}]*"(?:question|answers)")[^}]*"answer"\s*:', start)
-        if looks_like_run:
-            raise self._fault(cursor.position, "it looks like a run; are the two the wrong way round?")
-        validator = adapter(list[schema_for(start)]).validator  # type: ignore[misc]
-
-        def parse(text: bytes) -> Any:
-            try:
-                return validator.validate_json(text)
-            except ValidationError as error:
-                if (first := error.errors(include_input=False)[0])["type"] == "json_invalid":
-                    raise
-                return first
-
-        for span, result in cursor.slices(parse):
-            if isinstance(result, dict):
-                index, *field = result["loc"]
-                index += sum(size for _, size in self._slices)
-                self._slices.append((span, index + 1))
-                where = quoted(".".join(map(str, field))) if field else "the record"
-                raise self.fault_in(index, f"{where}: {result['msg'].lower()}")
-            self._slices.append((span, len(result)))
-            yield result
+    def _array(self, cursor: JsonCursor) -> Iterator[list[Any]]:
+        for span, records in cursor.slices(orjson.loads):
+            if not self._slices and isinstance(records[0], dict) and records[0].keys() & _TELLING_KEYS == {"answer"}:
+                raise self._fault(span[0], "it looks like a run; are the two the wrong way round?")
+            self._slices.append((span, len(records)))
+            yield records
             if self._source:
                 progress.advance(self.name, self._source.position, self._source.size)
 
@@ -122,7 +116,7 @@ class ReferenceFile:
 def read_questions(data: Data) -> Questions:
     file = ReferenceFile(data, "questions")
     ids, choices = [], {}
-    for question in chain.from_iterable(file.records(lambda _: Question)):
+    for question in chain.from_iterable(file.validated(Question, records) for records in file.records()):
         ids.append(question["question_id"])
         if question.get("multiple_choices"):
             choices[question["question_id"]] = question["multiple_choices"]

@@ -13,7 +13,7 @@ from benchlint.core.options import Job
 from benchlint.core.runs import Reading
 from benchlint.core.statistics import Floats, Mean
 from benchlint.core.wording import percent
-from benchlint.vqa.matching import Matcher
+from benchlint.vqa.matching import Matcher, Texts
 from benchlint.vqa.normalizer import PROTOCOLS, Protocol, apply_steps, protocol_named
 from benchlint.vqa.review import STYLED_SHARE
 from benchlint.vqa.run import VqaRun
@@ -25,23 +25,18 @@ PER_ITEM_COLUMNS = ("question_id", "prediction", "normalized", "references", "ma
 
 def evaluate(reading: Reading[VqaRun], truth: VqaTruth, method: Method, job: Job) -> Evaluation:
     protocol = protocol_named(method.protocol)
-    answer_to = dict(zip(reading.run.ids, reading.run.answers, strict=True))
-    questions: Integers = np.arange(len(truth.ids))
-    ids = truth.ids
-    if len(answer_to) < len(ids):
-        questions = np.flatnonzero([key in answer_to for key in ids])
-        ids = [ids[question] for question in questions.tolist()]
-    predictions = list(map(answer_to.__getitem__, ids))
-    del answer_to
-    matcher = Matcher(truth, questions, predictions)
+    questions, answers = _in_order_of(truth, reading.run)
+    texts = Texts(truth)
+    predictions = texts.numbers(answers)
+    matcher = Matcher(truth, questions, predictions, texts)
     accuracies = {name: matcher.accuracy(other) for name, other in PROTOCOLS.items()}
-    accuracy = accuracies[method.protocol]
+    accuracy = accuracies[method.protocol].copy()
     others = {name: Mean(values).value for name, values in accuracies.items() if name != method.protocol}
     by_answer = _groups(truth.answer_types, questions, accuracy)
     by_question = _groups(truth.question_types, questions, accuracy)
-    losses = list(_losses(truth, questions, predictions, accuracies))
+    losses = list(_losses(truth, questions, predictions, texts, accuracies))
     return Evaluation(
-        items=len(ids),
+        items=len(questions),
         unit="question",
         setting=("protocol", method.protocol),
         measures={"accuracy": Mean(accuracy)},
@@ -58,8 +53,19 @@ def evaluate(reading: Reading[VqaRun], truth: VqaTruth, method: Method, job: Job
             "points_lost": {cause: points for cause, _, points in losses},
         },
         remarks=_remarks(losses, reading, job),
-        per_item=lambda: (PER_ITEM_COLUMNS, _per_item(truth, questions, predictions, matcher, protocol)),
+        per_item=lambda: (PER_ITEM_COLUMNS, _per_item(truth, questions, answers, matcher, protocol)),
     )
+
+
+def _in_order_of(truth: VqaTruth, run: VqaRun) -> tuple[Integers, list[str]]:
+    """The truth's questions that the run answers, with its answers."""
+    if run.ids == truth.ids:
+        return np.arange(len(run)), run.answers
+    known = np.array(truth.ids)
+    by_id = known.argsort()
+    positions = by_id[np.searchsorted(known, run.ids, sorter=by_id)]
+    order = positions.argsort()
+    return positions[order], list(map(run.answers.__getitem__, order.tolist()))
 
 
 def _groups(types: Coded, questions: Integers, accuracy: Floats) -> list[Group]:
@@ -75,23 +81,20 @@ _CAUSES = {"model_tokens": "Model tokens", "style": "Capitals and closing period
 
 
 def _losses(
-    truth: VqaTruth, questions: Integers, predictions: list[str], accuracies: dict[str, Floats]
+    truth: VqaTruth, questions: Integers, predictions: Integers, texts: Texts, accuracies: dict[str, Floats]
 ) -> Iterator[Loss]:
-    """Score again the answers that each clean-up changes, one clean-up on top of the other."""
+    """Score again the answers that each clean-up changes, one clean-up on top of the other. Changes `accuracies`."""
     for cause, mend in zip(_CAUSES, (without_tokens, restyled), strict=True):
-        mended = {text: new for text in set(predictions) if (new := mend(text)) != text}
-        if not mended:
-            continue
-        changed = np.flatnonzero(list(map(mended.__contains__, predictions)))
-        predictions = list(map(mended.get, predictions, predictions))
-        matcher = Matcher(truth, questions[changed], [predictions[index] for index in changed.tolist()])
-        after = {name: values.copy() for name, values in accuracies.items()}
+        before, predictions = predictions, texts.mapped(mend, predictions)
+        changed = np.flatnonzero(predictions != before)
+        matcher = Matcher(truth, questions[changed], predictions[changed], texts)
+        gains = {}
         for name, protocol in PROTOCOLS.items():
-            after[name][changed] = matcher.accuracy(protocol)
-        gains = {name: float((after[name] - accuracies[name]).mean()) for name in PROTOCOLS}
+            mended = matcher.accuracy(protocol)
+            gains[name] = float((mended - accuracies[name][changed]).sum()) / len(questions)
+            accuracies[name][changed] = mended
         if costs := {name: points for name, points in gains.items() if points > 1e-9}:
             yield cause, len(changed), costs
-        accuracies = after
 
 
 def _remarks(losses: list[Loss], reading: Reading[VqaRun], job: Job) -> list[str]:
@@ -120,7 +123,8 @@ def _per_item(
 ) -> Iterator[Sequence[Any]]:
     treatments = [protocol.usual] * len(questions)
     if special := protocol.unanimous:
-        treatments = [special if holds else protocol.usual for holds in matcher.is_unanimous(special).tolist()]
+        unanimous = matcher.is_unanimous(special, np.arange(len(questions)))
+        treatments = [special if holds else protocol.usual for holds in unanimous.tolist()]
     normal_form = cache(apply_steps)
     columns = (
         questions.tolist(),

@@ -1,6 +1,5 @@
 """Reading a table of question ids and answers into a run."""
 
-import re
 from collections.abc import Callable
 from contextlib import suppress
 from operator import itemgetter
@@ -50,12 +49,12 @@ class TableReader:
     def _ids(self, rows: list[Row], first: int) -> list[Any]:
         """Cells that spell an integer become one; the schema is left to refuse the others."""
         cells = list(map(itemgetter(self._id), rows))
-        joined = ",".join(cells)
-        if joined.count(",") == len(cells) - 1 and not re.search(r"[^0-9,]|[0-9]{16}", joined) and joined:
+        joined, is_csv = ",".join(cells).encode(), self._table.sheet.format == "csv"
+        if is_csv and joined and joined.translate(None, b"0123456789") == b"," * (len(cells) - 1):
             with suppress(ValueError):
-                return list(orjson.loads(f"[{joined}]"))
+                return list(orjson.loads(b"[%b]" % joined))
         ids: list[Any] = [cell if "." in cell or (number := integer_in(cell)) is None else number for cell in cells]
-        if self._table.sheet.format == "xlsx":
+        if not is_csv:
             kinds = self._table.retyped(cells, first, self._id)
             lost = [index for index in kinds if kinds[index] != "a number" or len(cells[index]) > 15]
             self._refuse(rules.ID_TYPE, ids, lost, first, self._id, lambda i: _retyped(cells[i], kinds[i]))
