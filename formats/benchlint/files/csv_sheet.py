@@ -24,6 +24,7 @@ _retyped = re.compile(
     r"|(?P<a_rounded_number>\d(?:[.,]\d+)?E\+\d+)"
     rf"|(?P<a_date>\d\d?-{_MONTH}|{_MONTH}-\d\d)"
 ).fullmatch
+_plain_first_cell = re.compile(r'("?)([^",]+)\1,').match
 _well_formed = re.compile(rb'(?:"[^"]*")+|[^"].*|').fullmatch
 
 
@@ -71,7 +72,7 @@ class CsvSheet(Sheet):
 
     def swallowed(self, cells: list[str], column: int, width: int, id_column: int) -> list[int]:
         # Where every text is quoted, a stray quote is a syntax error, and a cell may hold anything.
-        if self._quotes_text or not re.search("[\r\n]", "".join(cells)):
+        if self._quotes_text or ("\n" not in (joined := "".join(cells)) and "\r" not in joined):
             return []
         cell = rf"[^{self.delimiter}\r\n]*{self.delimiter}"
         shape = [rf" *\d+{self.delimiter}" if number == id_column else cell for number in range(width)]
@@ -79,6 +80,16 @@ class CsvSheet(Sheet):
         closing, opening = "".join(shape[column + 1 :]), "".join(shape[:column])
         pattern = (self.delimiter + closing[:-1] if closing else "") + rf"[\r\n]+{opening}"
         return [index for index, text in enumerate(cells) if re.search(pattern, text)]
+
+    def lines_after(self, row: int) -> Iterator[tuple[str, str] | None]:
+        self._stream = BytesIO(self.document.data)
+        self._stream.seek(self._cell_spans(row)[-1][1])
+        if self.delimiter != "," or self._stream.readline() not in (b"\n", b"\r\n"):
+            yield None
+        for line in map(bytes.decode, self._stream):
+            first = _plain_first_cell(line)
+            yield (first[2], line[first.end() :].rstrip("\r\n")) if first and line.find("\r", 0, -2) < 0 else None
+            self.advance(row)
 
     def advance(self, row: int) -> None:
         if not self._stream.closed:

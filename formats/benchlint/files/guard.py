@@ -37,7 +37,8 @@ class Guard:
     def _risky(self, cells: list[str]) -> list[int]:
         if not self.enabled or not _any_risky("\0" + "\0".join(cells)):
             return []
-        return [index for index, cell in enumerate(cells) if cell[:1] in "'=+-@\t\r" and _is_risky(cell)]
+        risky = set(filter(_is_risky, set(cells)))
+        return [index for index, cell in enumerate(cells) if cell in risky]
 
 
 def table_guard(table: Table, job: Job) -> Guard:

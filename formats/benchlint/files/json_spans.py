@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from benchlint.core import limits
@@ -10,6 +11,7 @@ from benchlint.core.findings import Span
 
 STRING = rb'"[^"\\]*(?:\\.[^"\\]*)*"'
 _SCALAR = STRING + rb'|[^ \t\r\n,:\[\]{}"]+'
+_DEEPEST = 1100
 _SPACE = rb"[ \t\r\n]*"
 _scalar = re.compile(_SCALAR, re.DOTALL).match
 _space = re.compile(_SPACE).match
@@ -30,12 +32,12 @@ def skip_space(data: bytes, position: int) -> int:
 
 
 def value_end(data: bytes, start: int) -> int | None:
-    """The end of the value that starts here; None if it has none, or nests past the limit."""
+    """The end of the value that starts here; None if it has none, or nests deeper than any parser goes."""
     if not data.startswith((b"[", b"{"), start):
         match = _scalar(data, start)
         return match.end() if match else None
     depth, position = 0, start
-    while depth <= limits.NESTING and (match := _next_bracket(data, position)):
+    while depth <= _DEEPEST and (match := _next_bracket(data, position)):
         position = match.end()
         depth += 1 if data[position - 1] in b"[{" else -1
         if not depth:
@@ -71,6 +73,7 @@ def members(data: bytes, start: int) -> Iterator[Member]:
             yield Member(_key(match[1]), match.span(1), (value_start, position))
 
 
+@lru_cache(256)
 def _key(spelling: bytes) -> str:
     text = spelling.decode(errors="replace")
     try:

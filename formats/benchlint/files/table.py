@@ -48,6 +48,10 @@ class Sheet(ABC):
         """Which of these cells seem to hold a whole further row, whose id is a number."""
         return []
 
+    def lines_after(self, row: int) -> Iterator[tuple[str, str] | None]:
+        """Each later row as its first cell and the others joined by commas; None where that is not plain to see."""
+        yield None
+
     def advance(self, row: int) -> None:  # noqa: B027
         """Report progress."""
 

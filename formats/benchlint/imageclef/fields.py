@@ -3,16 +3,18 @@
 import math
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from benchlint.imageclef.values import decision_in, number_in
 
 PAIRS_OF_A_RUN = 10
+SEPARATOR_SAMPLE = 80
 _SPACES = re.compile(r"([ \t]+)")
 _SEMICOLONS = re.compile(r"([ \t]*;[ \t]*|[ \t]+)")
 _COMMAS = re.compile(r"([ \t]*,[ \t]*|[ \t]+)")
 # None of these can be a decimal comma.
-_separating_comma = re.compile(r",(?:\s|$|[^\s,]*[,.])|\.\d*,|^\S*,\S*$").search
+_separating_comma = re.compile(r",(?:\s|[^\s,]*[,.])|\.\d*,").search
 _VALUE_WORDS = frozenset(("nan", "-nan", "inf", "-inf", "infinity", "na", "n/a", "null", "none", "true", "false"))
 _column_affix = re.compile(r"^(?:score|decision)[_-]|[_-](?:score|decision)$", re.IGNORECASE)
 
@@ -35,13 +37,14 @@ def wrong_orders(concepts: int) -> list[Order]:
     ]
 
 
+@lru_cache(1)
 def separator_of(line: str) -> re.Pattern[str]:
-    start = line[:400].strip()
-    first, *rest = start.split(None, 1) or [""]
-    after_id = rest[0] if rest and not first.endswith((",", ";")) else start
-    if ";" in after_id:
+    """An id may hold commas and semicolons, so what follows it decides."""
+    *_, sample = line.split(None, 1) or [""]
+    sample = sample[:SEPARATOR_SAMPLE]
+    if ";" in sample:
         return _SEMICOLONS
-    return _COMMAS if "," in after_id and _separating_comma(after_id + "0" * (len(line) > 400)) else _SPACES
+    return _COMMAS if "," in sample and _separating_comma(sample) else _SPACES
 
 
 def has_wrong_separator(line: str) -> bool:

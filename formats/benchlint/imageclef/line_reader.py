@@ -22,6 +22,7 @@ from benchlint.imageclef.run import ImageClefRun
 from benchlint.imageclef.values import Cells, Packer, decision_in, read_decisions, read_scores
 
 SAMPLED_LINES = 20
+_PLAIN_ASCII = b"\t" + bytes(range(0x20, 0x7F))
 _not_ascii = re.compile(r"[^\t -~]").search
 
 
@@ -38,12 +39,13 @@ class LineReader:
 
     def read(self) -> Reading[ImageClefRun]:
         document, in_order = self._lines.document, self._order is RIGHT_ORDER
+        misses = 0
         for span, line in self._lines:
-            image_id, _, rest = line.replace("\t", " ").partition(" ")
-            is_plain = in_order and "," not in rest and not image_id.endswith((",", ";"))
-            if is_plain and (row := self._packer.text(image_id, rest.replace(" ", ","))):
-                self._add(span, image_id, row)
+            # Lines tend to be alike, so after a run of misses the quick way is tried only now and then.
+            if in_order and (misses < 4 or not misses % 64) and self._read_quickly(span, line):
+                misses = 0
             else:
+                misses += 1
                 self._read_closely(span, line)
             progress.advance(document.name, span[1], len(document.data))
         if self._ids:
@@ -53,6 +55,15 @@ class LineReader:
         locator = Locator(lambda index, part: self._lines.place(self._span(index), int(part != "id")), self._span)
         run = ImageClefRun(self._ids, self._rows, self._demand.size, self._demand.names)
         return Reading(run, "imageclef", locator, unreadable_ids=self._ids.count(None))  # type: ignore[arg-type]
+
+    def _read_quickly(self, span: Span, line: str) -> bool:
+        image_id, _, rest = line.replace("\t", " ").partition(" ")
+        if "," in rest:
+            return False
+        numbers = ",".join(filter(None, rest.split(" "))) if "  " in rest[:80] else rest.replace(" ", ",")
+        if row := self._packer.text(image_id, numbers):
+            self._add(span, image_id, row)
+        return row is not None
 
     def _add(self, span: Span, image_id: str | None, row: bytes | None) -> None:
         self._ids.append(image_id)  # type: ignore[arg-type]
@@ -67,7 +78,7 @@ class LineReader:
         if cells == self._header or (not self._ids and not self._header and fields.is_header(cells, self._demand.size)):
             self._header = cells
             self._report_header(span, cells)
-        elif not (line.isascii() and line.replace("\t", " ").isprintable()):
+        elif line.encode().translate(None, _PLAIN_ASCII):
             findings.add_each(rules.NOT_ASCII, [span], self._describe_character)
             self._add(span, None if _not_ascii(cells[0]) else cells[0], None)
         elif len(cells) != 2 * self._demand.size + 1 or not cells[0]:
@@ -80,8 +91,6 @@ class LineReader:
             self._add(span, cells[0], self._row(span, cells))
 
     def _row(self, span: Span, cells: list[str]) -> bytes | None:
-        if self._order is RIGHT_ORDER and (row := self._packer.text(cells[0], ",".join(cells[1:]))):
-            return row
         scores, _ = read_scores(self._cells(span, cells, self._order.scores), self._findings)
         decisions, unreadable = read_decisions(self._cells(span, cells, self._order.decisions), self._findings)
         return None if unreadable else self._packer.values(cells[0], scores, decisions)

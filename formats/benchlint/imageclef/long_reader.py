@@ -15,7 +15,7 @@ from benchlint.core.wording import counted, listed, quoted
 from benchlint.files.guard import table_guard
 from benchlint.files.table import Row, Table
 from benchlint.imageclef import table_columns
-from benchlint.imageclef.run import ImageClefRun, packed_rows
+from benchlint.imageclef.run import ImageClefRun
 from benchlint.imageclef.values import Cells, read_decisions, read_scores
 
 
@@ -49,7 +49,8 @@ class LongReader:
 
     def _read_block(self, first: int, rows: list[Row]) -> None:
         table, findings, (id_column, concept, score, decision) = self._table, self._findings, self._columns
-        self._images.extend(table_columns.image_ids(table, rows, first, id_column, self._guard, findings))
+        ids = list(map(itemgetter(id_column), rows))
+        self._images.extend(table_columns.image_ids(table, ids, first, id_column, self._guard, findings))
         concepts = self._guard.off(list(map(itemgetter(concept), rows)))
         self._concepts.extend(concepts)
 
@@ -61,7 +62,7 @@ class LongReader:
         decisions, bad_decisions = read_decisions(cells(decision), findings)
         self._scores.fromlist(scores)
         self._decisions.fromlist(decisions)
-        self._unreadable += (first + index for index in bad_scores + bad_decisions)
+        self._unreadable += (first + index for index in (*bad_scores, *bad_decisions))
 
     def _records(self, concepts: Integers, width: int) -> tuple[Integers, list[Integers | None]]:
         """The row that stands for each record, and the rows of its concepts in order, or None if some lack.
@@ -102,8 +103,6 @@ class LongReader:
         unreadable = np.zeros(len(scores), np.bool_)
         unreadable[self._unreadable] = True
         return [
-            None
-            if rows is None or unreadable[rows].any()
-            else packed_rows(scores[None, rows], decisions[None, rows])[0]
+            None if rows is None or unreadable[rows].any() else scores[rows].tobytes() + decisions[rows].tobytes()
             for rows in records
         ]

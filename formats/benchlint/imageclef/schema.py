@@ -11,7 +11,7 @@ from benchlint.core.ids import Split
 ImageId = Annotated[str, Field(strict=True, pattern=r"^[!-~]+$")]
 Score = Annotated[float, Field(strict=True, allow_inf_nan=False)]
 Decision = Annotated[int, Field(strict=True, ge=0, le=1)]
-Scores = list[Score]
+Scores = Annotated[list[Score], Field(fail_fast=True)]
 Decisions = list[Decision]
 ConceptName = StrictStr
 

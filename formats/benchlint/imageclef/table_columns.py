@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from operator import itemgetter
 from typing import Any
 
 from benchlint.core import limits
@@ -13,7 +12,7 @@ from benchlint.core.options import Job
 from benchlint.core.rules import INVALID_TABLE, LIMIT
 from benchlint.core.wording import counted, listed, quoted
 from benchlint.files.guard import Guard
-from benchlint.files.table import Row, Table, column_name
+from benchlint.files.table import Table, column_name
 from benchlint.imageclef import rules
 from benchlint.imageclef.references import concept_demand
 from benchlint.imageclef.schema import Line
@@ -39,9 +38,8 @@ def other_columns(table: Table, used: Sequence[int]) -> list[str]:
     return [table.header[column] for column, name in enumerate(table.names) if name and column not in taken]
 
 
-def image_ids(table: Table, rows: list[Row], first: int, column: int, guard: Guard, findings: Findings) -> list[Any]:
-    """The ids of these rows, with None for those that are unreadable."""
-    cells = list(map(itemgetter(column), rows))
+def image_ids(table: Table, cells: list[str], first: int, column: int, guard: Guard, findings: Findings) -> list[Any]:
+    """The ids in these cells, with None for those that are unreadable."""
     faults = {
         index: f"a spreadsheet has turned the id into {kind}"
         for index, kind in table.retyped(cells, first, column).items()
@@ -51,7 +49,9 @@ def image_ids(table: Table, rows: list[Row], first: int, column: int, guard: Gua
             index: "a spreadsheet ran the id as a formula" for index, cell in enumerate(cells) if cell == "#NAME?"
         }
     ids: list[Any] = guard.off(list(map(str.strip, cells)))
-    refused = [index for index in rejected(column_of(Line, "image_id"), ids) if index not in faults]
+    distinct = list(set(ids))
+    invalid = {distinct[index] for index in rejected(column_of(Line, "image_id"), distinct)}
+    refused = [index for index, key in enumerate(ids) if key in invalid and index not in faults] if invalid else []
     faults |= {index: "the id is empty or holds a space" for index in refused if ids[index].isascii()}
 
     def describe(index: int) -> tuple[str, Place]:

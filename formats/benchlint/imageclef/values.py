@@ -2,9 +2,10 @@
 
 import math
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import orjson
 
@@ -16,6 +17,7 @@ from benchlint.imageclef import rules
 from benchlint.imageclef.run import score_layout
 from benchlint.imageclef.schema import Decisions, Scores, line_schema
 
+Indexes = Sequence[int]
 _maybe_thousands = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}").fullmatch
 
 
@@ -31,17 +33,12 @@ class Packer:
             line = self._validate({"image_id": image_id, "scores": scores, "decisions": decisions})
         except ValueError:
             return None
-        return self._pack(*line["scores"]) + bytes(line["decisions"])
+        return self._pack(*line["scores"]) + bytearray(line["decisions"])
 
     def text(self, image_id: str, numbers: str) -> bytes | None:
-        """Score, decision, score and so on, between commas. orjson reads those far faster than float does."""
-        if "-" in numbers and "-0," in numbers + ",":
-            return None  # orjson would drop the sign
-        try:
-            values = orjson.loads(f"[{numbers}]")
-        except ValueError:
-            return None
-        return self.values(image_id, values[::2], values[1::2])
+        """Score, decision, score and so on, between commas."""
+        values = _json_numbers(numbers)
+        return None if values is None else self.values(image_id, values[::2], values[1::2])
 
 
 class Cells(NamedTuple):
@@ -54,8 +51,11 @@ class Cells(NamedTuple):
     """The edits that pass every one of them through a function."""
 
     def report(
-        self, rule: Rule, indexes: list[int], fault: str, findings: Findings, mend: Callable[[str], str] | None = None
+        self, rule: Rule, indexes: Indexes, fault: str, findings: Findings, mend: Callable[[str], str] | None = None
     ) -> None:
+        if not indexes:
+            return
+
         def describe(index: int) -> tuple[str, Place]:
             what = f"the {rule.name.removesuffix('-value')} for {self.concept(index)}"
             return (
@@ -73,37 +73,41 @@ class Cells(NamedTuple):
         )
 
 
-def read_scores(cells: Cells, findings: Findings, *, decimal_commas: bool = False) -> tuple[list[float], list[int]]:
+def read_scores(cells: Cells, findings: Findings, *, decimal_commas: bool = False) -> tuple[list[float], Indexes]:
     """The values, and the indexes of those that are unreadable."""
-    texts = cells.texts
-    distinct = list(dict.fromkeys(texts))
-    joined = "\0".join(distinct)
-    values = _floats(joined, distinct)
-    refused = {distinct[index] for index in rejected(adapter(Scores), values)}
+    texts, joined = cells.texts, "\0".join(cells.texts)
+    values, refused = _floats(joined, texts), set()
+    if rejected(adapter(Scores), values):
+        # The schema stops at the first, since describing millions of refusals would take long.
+        refused = {text for text, value in zip(texts, values, strict=True) if not math.isfinite(value)}
     if "," in joined and "." in joined and not decimal_commas:
-        refused.update(filter(_maybe_thousands, distinct))
-    unreadable = [index for index, text in enumerate(texts) if text in refused] if refused else []
+        refused.update(filter(_maybe_thousands, texts))
+    unreadable = _indexes(texts, refused)
     cells.report(rules.SCORE_VALUE, unreadable, "it must be a finite decimal number", findings)
     if "," in joined and not decimal_commas:
-        commas = [index for index, text in enumerate(texts) if "," in text and text not in refused]
+        commas: Indexes = range(len(texts))
+        if refused or joined.count(",") < len(texts):
+            commas = [index for index, text in enumerate(texts) if "," in text and text not in refused]
         cells.report(rules.SCORE_VALUE, commas, "it needs a decimal point", findings, _with_point)
-    if len(distinct) < len(texts):
-        values = list(map(dict(zip(distinct, values, strict=True)).__getitem__, texts))
     return values, unreadable
 
 
-def read_decisions(cells: Cells, findings: Findings) -> tuple[list[int], list[int]]:
+def read_decisions(cells: Cells, findings: Findings) -> tuple[list[int], Indexes]:
     """The values, and the indexes of those that are unreadable."""
-    texts = cells.texts
-    values = list(map(decision_in, texts))
-    unreadable: list[int] = []
-    if odd := {text for text in set(texts) if text.strip() not in ("0", "1")}:
-        if -1 in values:
-            unreadable = [index for index, value in enumerate(values) if value < 0]
-        respelt = [index for index, text in enumerate(texts) if text in odd and values[index] >= 0]
-        cells.report(rules.DECISION_VALUE, unreadable, "it must be 0 or 1", findings)
-        cells.report(rules.DECISION_VALUE, respelt, "it must be written 0 or 1", findings, _plain_decision)
-    return values, unreadable
+    meant = {text: decision_in(text) for text in set(cells.texts)}
+    unreadable = _indexes(cells.texts, {text for text, value in meant.items() if value < 0})
+    respelt = _indexes(
+        cells.texts, {text for text, value in meant.items() if value >= 0 and text.strip() != str(value)}
+    )
+    cells.report(rules.DECISION_VALUE, unreadable, "it must be 0 or 1", findings)
+    cells.report(rules.DECISION_VALUE, respelt, "it must be written 0 or 1", findings, _plain_decision)
+    return list(map(meant.__getitem__, cells.texts)), unreadable
+
+
+def _indexes(texts: list[str], wanted: set[str]) -> Indexes:
+    if not wanted or wanted.issuperset(texts):
+        return range(len(texts) if wanted else 0)
+    return [index for index, text in enumerate(texts) if text in wanted]
 
 
 @lru_cache(1024)
@@ -122,13 +126,27 @@ def number_in(text: str) -> float:
         return math.nan
 
 
+def _json_numbers(numbers: str) -> list[Any] | None:
+    """orjson reads numbers far faster than float does, but not in every spelling."""
+    if "-" in numbers and "-0," in numbers + ",":
+        return None  # it would drop the sign
+    try:
+        values: list[Any] = orjson.loads(f"[{numbers}]")
+    except ValueError:
+        return None
+    return values
+
+
 def _floats(joined: str, texts: list[str]) -> list[float]:
-    if joined.isascii() and "_" not in joined and joined.count("\0") < len(texts):
-        try:
-            return list(map(float, _with_point(joined).split("\0") if "," in joined else texts))
-        except ValueError:
-            pass
-    return list(map(number_in, texts))
+    if not joined.encode().translate(None, b"0123456789+-.,eE\0"):
+        numbers = _with_point("\0" + joined).replace("\0", ",").replace(",.", ",0.")
+        if (values := _json_numbers(numbers[1:])) and len(values) == len(texts):
+            return values
+    if joined.isascii() and "_" not in joined and "n" not in joined:
+        with suppress(ValueError):
+            return list(map(float, texts))
+    distinct = {text: number_in(text) for text in set(texts)}
+    return list(map(distinct.__getitem__, texts))
 
 
 def _with_point(text: str) -> str:
@@ -136,4 +154,4 @@ def _with_point(text: str) -> str:
 
 
 def _plain_decision(text: str) -> str:
-    return str(decision_in(text))
+    return "01"[decision_in(text)]

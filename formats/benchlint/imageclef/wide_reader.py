@@ -42,13 +42,28 @@ def read_wide(table: Table, job: Job, findings: Findings) -> Reading[ImageClefRu
 
     ids: list[Any] = []
     predictions: list[Any] = []
-    for first, rows in table.blocks(id_column, findings):
-        ids += table_columns.image_ids(table, rows, first, id_column, guard, findings)
-        predictions += [ids[index] and packed(ids[index], row, index) for index, row in enumerate(rows, first)]
+    is_in_order = [id_column, *columns] == list(range(len(table.header)))
+    if is_in_order and (plain := _plain_rows(table, packer)):
+        ids, predictions = table_columns.image_ids(table, plain[0], 0, id_column, guard, findings), plain[1]
+    else:
+        for first, rows in table.blocks(id_column, findings):
+            ids += table_columns.image_ids(table, [row[id_column] for row in rows], first, id_column, guard, findings)
+            predictions += [ids[index] and packed(ids[index], row, index) for index, row in enumerate(rows, first)]
     guard.note_removed(table.sheet.name, job)
     locator = Locator(lambda index, part: table.place(index, id_column if part == "id" else columns[0]))
     run = ImageClefRun(ids, predictions, len(order), names)
     return Reading(run, table.sheet.format, locator, table.whole, ids.count(None))
+
+
+def _plain_rows(table: Table, packer: Packer) -> tuple[list[str], list[bytes]] | None:
+    """Id cells and predictions, if every row is faultless. Not splitting rows into cells halves the time."""
+    ids, predictions = [], []
+    for parts in table.sheet.lines_after(table.header_row):
+        if not parts or not (row := packer.text(*parts)):
+            return None
+        ids.append(parts[0])
+        predictions.append(row)
+    return (ids, predictions) if ids else None
 
 
 def _concept_columns(table: Table, guard: Guard) -> dict[str, dict[str, int]]:

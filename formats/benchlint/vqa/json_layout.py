@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import pairwise
+from operator import methodcaller
 from typing import Any, NamedTuple
 
 import orjson
@@ -19,11 +20,12 @@ from benchlint.files.json_spans import STRING, item_spans, members, skip_space, 
 from benchlint.files.json_syntax import JsonError, explain
 from benchlint.vqa import rules
 from benchlint.vqa.keys import Keys
-from benchlint.vqa.values import REPORTED, Decimal, integer_in
+from benchlint.vqa.values import REPORTED, Decimal, integer_in, parse_exactly
 
 MOST_SIBLINGS = 1000
 _CONSTANT = re.compile(rb"%b|(NaN|-?Infinity)" % STRING)
 _filled_lines = re.compile(rb"[^ \t\r\n](?:[^\n]*[^ \t\r\n])?").finditer
+_has_content = methodcaller("strip", b" \t\r")
 _nested_arrays = re.compile(rb"\[\s*\[\s*[{\]]").match
 _array_of_objects = re.compile(rb"\[\s*\{").match
 
@@ -32,16 +34,8 @@ class Batch(NamedTuple):
     records: list[Any]
     span: Span
     record_spans: Callable[[], Iterable[Span]]
-    is_array: bool = False
-    """Commas separate the records, so that their text parses once it is in brackets."""
-
-
-_exact_decoder = json.JSONDecoder(parse_float=Decimal, parse_constant=lambda _: REPORTED)
-
-
-def parse_exactly(text: bytes) -> Any:
-    """Slower than orjson, but keeps how numbers are spelt."""
-    return _exact_decoder.decode(text.decode())
+    as_array: Callable[[], bytes]
+    """The records as the text of one array, for a second and closer parse."""
 
 
 class Layout:
@@ -93,7 +87,7 @@ class Layout:
             spans.append(span)
             if has_constants:
                 self._report_constants(span)
-            yield Batch(records, span, partial(item_spans, self._data, span), is_array=True)
+            yield Batch(records, span, partial(item_spans, self._data, span), partial(self._bracketed, [span]))
         if spans:
             contents.append((spans[0][0], spans[-1][1]))
 
@@ -179,7 +173,9 @@ class Layout:
             edits=edits,
             harmless=True,
         )
-        yield Batch(records, (0, 0), lambda: ((m.key_span[0], m.value_span[1]) for m in members(data, start)))
+        yield Batch(
+            records, (0, 0), lambda: ((m.key_span[0], m.value_span[1]) for m in members(data, start)), lambda: b"[]"
+        )
 
     def _lines(self) -> Iterator[Batch]:
         data, start = self._data, self._cursor.position
@@ -192,10 +188,10 @@ class Layout:
             try:
                 if span[1] - start > limits.RECORD_BYTES:
                     raise ValueError
-                records = list(map(orjson.loads, filter(bytes.strip, data[start : span[1]].split(b"\n"))))
+                records = list(map(orjson.loads, filter(_has_content, data[start : span[1]].split(b"\n"))))
             except ValueError:
                 records = self._line_by_line(span)
-            yield Batch(records, span, partial(_line_spans, data, span))
+            yield self._batch(records, span, partial(_line_spans, data, span))
             start = span[1]
 
     def _line_by_line(self, span: Span) -> list[Any]:
@@ -203,10 +199,8 @@ class Layout:
         for start, end in _line_spans(self._data, span):
             if end - start > limits.RECORD_BYTES:
                 raise JsonError(f"a line is longer than {limits.RECORD_BYTES // 2**20} MiB", start, past_limit=True)
-            try:
-                records.append(orjson.loads(self._data[start:end]))
-            except ValueError:
-                records.append(REPORTED)
+            records.append(_parsed_line(self._data[start:end]))
+            if records[-1] is REPORTED:
                 broken.append((start, end))
         self._report_syntax(broken, lambda line: explain(self._data[line[0] : line[1]], line[0]))
         return records
@@ -223,7 +217,18 @@ class Layout:
                 records.append(cursor.value())
                 contents.append((start, cursor.position))
             span = (first, cursor.position)
-            yield Batch(records, span, partial(item_spans, self._data, span))
+            yield self._batch(records, span, partial(item_spans, self._data, span))
+
+    def _batch(self, records: list[Any], span: Span, record_spans: Callable[[], Iterable[Span]]) -> Batch:
+        def as_array() -> bytes:
+            return self._bracketed(
+                None if it is REPORTED else at for it, at in zip(records, record_spans(), strict=True)
+            )
+
+        return Batch(records, span, record_spans, as_array)
+
+    def _bracketed(self, spans: Iterable[Span | None]) -> bytes:
+        return b"[%b]" % b",".join(self._data[slice(*span)] if span else b"null" for span in spans)
 
     @staticmethod
     def _parse(text: bytes) -> tuple[list[Any], bool]:
@@ -263,6 +268,13 @@ class Layout:
 
     def _no_array(self, message: str, offset: int) -> Exception:
         return self._document.error(rules.NOT_AN_ARRAY, message, (offset, offset + 1))
+
+
+def _parsed_line(line: bytes) -> Any:
+    try:
+        return REPORTED if line.startswith(b"{'") else orjson.loads(line)  # an exception for each line is slow
+    except ValueError:
+        return REPORTED
 
 
 def _line_spans(data: bytes, span: Span) -> Iterator[Span]:

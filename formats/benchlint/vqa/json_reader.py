@@ -1,6 +1,5 @@
 """Reading JSON and JSON Lines into a run."""
 
-import json
 from array import array
 from bisect import bisect_right
 from collections import Counter
@@ -22,10 +21,10 @@ from benchlint.files.document import Document
 from benchlint.files.json_spans import Member, members, too_deep_at
 from benchlint.files.json_syntax import TOO_DEEP
 from benchlint.vqa import rules
-from benchlint.vqa.json_layout import Batch, Layout, parse_exactly
+from benchlint.vqa.json_layout import Batch, Layout
 from benchlint.vqa.keys import Keys, ambiguity, report_unknown_keys
 from benchlint.vqa.run import VqaRun
-from benchlint.vqa.values import REPORTED, Columns, described
+from benchlint.vqa.values import REPORTED, Columns, Repeating, described, parse_exactly
 
 
 class JsonLocator(Locator):
@@ -51,7 +50,7 @@ class JsonLocator(Locator):
             member = next(self.members(index))
             return member.key_span if part == "id" else member.value_span
         key = self._keys.id if part == "id" else self._keys.answer
-        return next(member.value_span for member in self.members(index) if member.key == key)
+        return next(span for name, _, span in self.members(index) if name == key)
 
     def key_place(self, index: int, key: str) -> Place:
         return self.document.place([member.key_span for member in self.members(index) if member.key == key][-1])
@@ -59,11 +58,8 @@ class JsonLocator(Locator):
     def record_place(self, index: int) -> Place:
         return self.document.place(self._record_span(index))
 
-    def record_text(self, index: int) -> bytes:
-        return self.document.data[slice(*self._record_span(index))]
-
     def other_keys(self, index: int) -> object:
-        record = parse_exactly(self.record_text(index))
+        record = parse_exactly(self.document.data[slice(*self._record_span(index))])
         return {key: repr(value) for key, value in record.items() if key not in (self._keys.id, self._keys.answer)}
 
     def _record_span(self, index: int) -> Span:
@@ -102,21 +98,41 @@ class JsonReader:
             is_plain = False
         if not is_plain:
             ids, answers = self._judge_keys(records, first)
-        # Two keys to a record account for every colon, unless a key is repeated or a text holds one.
-        if text and not (is_plain and text.count(b":") == 2 * len(records)):
-            for index in self._with_repeated_keys(batch, text, first):
-                ids[index] = answers[index] = REPORTED
-        if float in set(map(type, ids)):
-            # orjson makes one float of 262000000.0, which is plain, and of 2.62E+08, which was rounded.
-            spelt = self._exact_records(batch, text, first)
-            ids = [spelt[i][self._keys.id] if type(key) is float else key for i, key in enumerate(ids)]
+        # No parser reports a repeated key, but each leaves the parsed records a colon short. And orjson makes
+        # the same float of 262000000.0, which is plain, and of 2.62E+08, which was rounded.
+        keeps_colons = (is_plain and text.count(b":") == 2 * len(records)) or self._keeps_colons(batch, text)
+        if not keeps_colons or float in set(map(type, ids)):
+            self._look_closely(batch, ids, answers, first)
         self._columns.extend(ids, answers)
 
-    def _exact_records(self, batch: Batch, text: bytes, first: int) -> Any:
-        if batch.is_array:
-            return parse_exactly(b"[%b]" % text)
-        readable = (index for index, record in enumerate(batch.records) if record is not REPORTED)
-        return {index: parse_exactly(self._locator.record_text(first + index)) for index in readable}
+    def _keeps_colons(self, batch: Batch, text: bytes) -> bool:
+        try:
+            written = orjson.dumps(batch.records, lambda _: None)
+        except TypeError:
+            raise self._too_deep(batch) from None
+        return not text or (b"\\u003" not in text and written.count(b":") == text.count(b":"))
+
+    def _look_closely(self, batch: Batch, ids: list[Any], answers: list[Any], first: int) -> None:
+        try:
+            records = parse_exactly(batch.as_array())
+        except RecursionError:
+            raise self._too_deep(batch) from None
+        repeating = [index for index, record in enumerate(records) if type(record) is Repeating]
+        for index, key in enumerate(ids):
+            if type(key) is float:
+                ids[index] = records[index][self._keys.id]
+        for index in repeating:
+            ids[index] = answers[index] = REPORTED
+
+        def describe(index: int) -> tuple[str, Place]:
+            key = Counter(member.key for member in self._locator.members(first + index)).most_common(1)[0][0]
+            return f"the record has the key {quoted(key)} twice", self._locator.key_place(first + index, key)
+
+        self._findings.add_each(rules.DUPLICATE_KEY, repeating, describe)
+
+    def _too_deep(self, batch: Batch) -> UnreadableError:
+        start = batch.span[0] + (too_deep_at(self._document.data[slice(*batch.span)]) or 0)
+        return self._document.error(LIMIT, TOO_DEEP, (start, start + 1))
 
     def _judge_keys(self, records: list[Any], first: int) -> tuple[list[Any], list[Any]]:
         keys, locator = self._keys, self._locator
@@ -150,36 +166,9 @@ class JsonReader:
                         self._first_with.setdefault(key, first + indexes[0])
         return ids, answers
 
-    def _with_repeated_keys(self, batch: Batch, text: bytes, first: int) -> list[int]:
-        """No parser reports a repeated key, but each leaves the parsed records a colon short."""
-        if _keeps_colons(batch.records, text):
-            return []
-        repeats = []
-        for index, record in enumerate(batch.records):
-            written = self._locator.record_text(first + index)
-            if record is REPORTED or _keeps_colons(record, written):
-                continue
-            if too_deep_at(written) is not None:
-                raise UnreadableError(LIMIT, TOO_DEEP, self._locator.record_place(first + index))
-            if type(record) is dict and len(pairs := json.loads(written, object_pairs_hook=list)) > len(record):
-                repeats.append((index, Counter(key for key, _ in pairs).most_common(1)[0][0]))
-        self._findings.add_each(
-            rules.DUPLICATE_KEY,
-            repeats,
-            lambda it: (f"the record has the key {quoted(it[1])} twice", self._locator.key_place(first + it[0], it[1])),
-        )
-        return [index for index, _ in repeats]
-
     def _report_unknown_keys(self) -> None:
         if self._unknown:
             self._locator.other_content = self._locator.other_keys
             report_unknown_keys(
                 self._unknown, lambda key: self._locator.key_place(self._first_with[key], key), self._findings
             )
-
-
-def _keeps_colons(parsed: object, text: bytes) -> bool:
-    try:
-        return b"\\u003" not in text and orjson.dumps(parsed).count(b":") == text.count(b":")
-    except TypeError:
-        return False

@@ -1,5 +1,6 @@
 """Putting ids and answers before the schema, and mending those that it refuses where that is safe."""
 
+import json
 import re
 from collections.abc import Callable
 from typing import Any
@@ -33,6 +34,22 @@ class Decimal:
 
     def __repr__(self) -> str:
         return self.spelling
+
+
+class Repeating(dict[str, Any]):
+    """A JSON object that had a key twice."""
+
+
+_exact_decoder = json.JSONDecoder(
+    parse_float=Decimal,
+    parse_constant=lambda _: REPORTED,
+    object_pairs_hook=lambda pairs: members if len(members := dict(pairs)) == len(pairs) else Repeating(pairs),
+)
+
+
+def parse_exactly(text: bytes) -> Any:
+    """Slower than orjson, but tells how numbers are spelt and where keys are repeated."""
+    return _exact_decoder.decode(text.decode())
 
 
 class Columns:
@@ -106,7 +123,7 @@ class Columns:
             return message(index), self._locator.place(first + index, part)
 
         def edits(index: int) -> list[Edit]:
-            return [(*value_span(first + index, part), orjson.dumps(mended[index]))] if value_span and mended else []
+            return [(*value_span(first + index, part), _spelt(mended[index]))] if value_span and mended else []
 
         self._findings.add_each(rule, indexes, describe, fix="safe" if mended else None, edits=edits)
 
@@ -118,6 +135,11 @@ def integer_in(value: object) -> int | None:
         number = int(match[1] or match[2])
         return number if abs(number) <= limits.LARGEST_ID else None
     return None
+
+
+def _spelt(value: int | str) -> bytes:
+    # Not orjson, each of whose results holds on to kilobytes.
+    return b"%d" % value if isinstance(value, int) else json.dumps(value).encode()
 
 
 def _is_huge(value: object) -> bool:

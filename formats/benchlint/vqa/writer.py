@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from json.encoder import encode_basestring_ascii
 
-import orjson
-
 from benchlint.files.table_writer import Tabulation
 from benchlint.vqa.run import VqaRun
 
@@ -20,8 +18,9 @@ def json_chunks(run: VqaRun, *, lines: bool) -> Iterator[bytes]:
     """Pure ASCII, because the organisers' loader opens the file in the locale's encoding."""
     separator = "\n" if lines else ",\n"
     for number, (ids, answers) in enumerate(_blocks(run)):
-        pairs = zip(orjson.dumps(ids).decode()[1:-1].split(","), map(encode_basestring_ascii, answers), strict=True)
-        block = separator.join([f'{{"question_id": {key}, "answer": {answer}}}' for key, answer in pairs])
+        values: list[object] = [None] * (2 * len(ids))
+        values[::2], values[1::2] = ids, map(encode_basestring_ascii, answers)
+        block = separator.join(['{"question_id": %d, "answer": %s}'] * len(ids)) % tuple(values)
         yield ((separator if number else "" if lines else "[\n") + block).encode()
     yield b"\n" if lines else b"\n]\n"
 
