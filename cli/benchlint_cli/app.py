@@ -11,9 +11,6 @@ from benchlint_cli.commands import check, convert, describe, score
 from benchlint_cli.reports.findings import refusal_lines
 from benchlint_cli.terminal import ClosedPipeError, write_error, write_lines, write_text
 
-app = typer.Typer(
-    no_args_is_help=True, pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]}
-)
 COMMANDS = (
     check.check,
     score.score,
@@ -31,7 +28,6 @@ def _show_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def benchlint(
     version: Annotated[
         bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
@@ -41,6 +37,12 @@ def benchlint(
 
 
 def run(arguments: list[str]) -> int:
+    app = typer.Typer(
+        callback=benchlint,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
     # typer inspects every parameter of every command it is given, which a hook should not wait for.
     named = [command for command in COMMANDS if [command.__name__] == arguments[:1]]
     for command in named or COMMANDS:

@@ -115,10 +115,17 @@ def _from_text(document: Document, source: Source, job: Job, findings: Findings)
         if found or chosen or (is_named and fit < Fit.GOOD):
             return _from_table(found, source, job, findings)
     reading = benchmark.read_text(document, named, job, findings)
-    if document.codec != "utf-8":
+    _check_encoding(document, findings)
+    return Loaded(benchmark, reading, document)
+
+
+def _check_encoding(document: Document, findings: Findings) -> None:
+    if document.is_utf8_too:
+        # As after an earlier fix: decoding it again would garble every accent.
+        findings.add(rules.ENCODING, f"the file is valid UTF-8, not {document.codec}", remedy="Drop --encoding.")
+    elif document.codec != "utf-8":
         fault = "begins with a byte-order mark" if document.codec == "utf-8-sig" else f"is {document.codec.upper()}"
         findings.add(rules.ENCODING, f"the file {fault}; it must be plain UTF-8", fix="safe")
-    return Loaded(benchmark, reading, document)
 
 
 def _best_table(sheets: Iterable[Sheet], least: Fit, job: Job) -> tuple[Benchmark[Any], Table] | None:

@@ -32,6 +32,7 @@ class CsvSheet(Sheet):
     format = "csv"
 
     def __init__(self, document: Document, delimiter: str) -> None:
+        document.require_short_lines()
         self.name, self.document, self.delimiter = document.name, document, delimiter
         self.decimal_commas = delimiter != ","
         self._spaced = self._quotes_text = False

@@ -6,7 +6,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator
 
-from benchlint.core import rules
+from benchlint.core import limits, rules
 from benchlint.core.errors import UnreadableError, UsageError
 from benchlint.core.findings import Place, Span
 from benchlint.core.rules import Rule
@@ -23,6 +23,8 @@ class Document:
 
     def __init__(self, name: str, data: bytes, codec: str = "utf-8") -> None:
         self.name, self.data, self.codec = name, data, codec
+        self.is_utf8_too = False
+        """The stored bytes were decoded as the user said, but are valid UTF-8 with another meaning."""
         # Offset, line and column at intervals, so that no place costs a scan from the start of the file.
         self._checkpoints = [(0, 1, 1)]
 
@@ -36,6 +38,15 @@ class Document:
 
     def error(self, rule: Rule, message: str, span: Span = (0, 0), remedy: str | None = None) -> UnreadableError:
         return UnreadableError(rule, message, self.place(span), remedy)
+
+    def require_short_lines(self) -> None:
+        start = 0
+        while (end := start + limits.RECORD_BYTES + 1) <= len(self.data):
+            if (last := max(self.data.rfind(mark, start, end) for mark in (b"\n", b"\r"))) < 0:
+                raise self.error(
+                    rules.LIMIT, f"a line is longer than {limits.RECORD_BYTES // 2**20} MiB", (start, start)
+                )
+            start = last + 1
 
     def line_start(self, line: int) -> int:
         while self._checkpoints[-1][1] < line and self._checkpoints[-1][0] < len(self.data):
@@ -79,17 +90,18 @@ class Document:
 
 
 def decode(name: str, raw: bytes, encoding: str | None = None) -> Document:
-    codec: str = json.detect_encoding(raw)
-    if encoding and codec == "utf-8":
-        codec = text_codec(encoding)
+    detected = json.detect_encoding(raw)
+    codec = text_codec(encoding) if encoding and detected == "utf-8" else detected
     try:
         text = None if codec == "utf-8" and raw.isascii() else raw.decode(codec)
         data = raw if text is None or codec == "utf-8" else text.encode()
     except UnicodeError as error:
         raise _undecodable(name, raw, codec, getattr(error, "start", 0)) from None
-    if b"\0" in data[:1024]:
+    if re.match(rb'[^\n"\0]{0,1024}\0', data):  # a quoted cell may hold anything
         raise _binary(name)
-    return Document(name, data, "utf-8" if data == raw else codec)
+    document = Document(name, data, "utf-8" if data == raw else codec)
+    document.is_utf8_too = document.codec != detected and raw.decode(errors="ignore").encode() == raw
+    return document
 
 
 def read_document(source: Source) -> Document:

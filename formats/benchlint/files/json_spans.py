@@ -9,14 +9,14 @@ from typing import NamedTuple
 from benchlint.core import limits
 from benchlint.core.findings import Span
 
-STRING = rb'"[^"\\]*(?:\\.[^"\\]*)*"'
+STRING = rb'"[^"\\]*+(?:\\.[^"\\]*+)*"'
 _SCALAR = STRING + rb'|[^ \t\r\n,:\[\]{}"]+'
 _DEEPEST = 1100
 _SPACE = rb"[ \t\r\n]*"
 _scalar = re.compile(_SCALAR, re.DOTALL).match
 _space = re.compile(_SPACE).match
 _gap = re.compile(rb"[ \t\r\n,]*").match
-_next_bracket = re.compile(rb'[^"\[\]{}]*(?:%b[^"\[\]{}]*)*[\[\]{}]' % STRING, re.DOTALL).match
+_next_bracket = re.compile(rb'[^"\[\]{}]*+(?:%b[^"\[\]{}]*+)*[\[\]{}]' % STRING, re.DOTALL).match
 _member = re.compile(rb"[ \t\r\n,]*(%b)%b:%b(%b)?" % (STRING, _SPACE, _SPACE, _SCALAR), re.DOTALL).match
 
 

@@ -49,12 +49,10 @@ class Source:
 
     def chunks(self) -> Generator[bytes, None, None]:
         with self._opened() as (stored, content):
-            limit = self._limit()
             total = 0
             while chunk := content.read(CHUNK_BYTES):
-                total += len(chunk)
-                self._check_size(total, limit)
-                self.position = stored.tell()
+                total, self.position = total + len(chunk), stored.tell()
+                self._check_size(total, self.position)
                 yield chunk
 
     @contextmanager
@@ -66,7 +64,7 @@ class Source:
         with ExitStack() as stack:
             stack.enter_context(stored)
             self.size = stored.seek(0, os.SEEK_END)
-            self._check_size(self.size, limits.FILE_BYTES)
+            self._check_size(self.size, self.size)
             stored.seek(0)
             magic = stored.read(4)
             stored.seek(0)
@@ -85,7 +83,8 @@ class Source:
             with open(sys.stdin.fileno() if self._path == "-" else self._path, "rb", closefd=self._path != "-") as pipe:
                 content = BytesIO()
                 while chunk := pipe.read(CHUNK_BYTES):
-                    self._check_size(content.tell() + content.write(chunk), limits.FILE_BYTES)
+                    content.write(chunk)
+                    self._check_size(content.tell(), content.tell())
                 self._piped = content.getvalue()
         return BytesIO(self._piped)
 
@@ -108,26 +107,22 @@ class Source:
         names = [name for name in archive.namelist() if not name.endswith(("/", ".DS_Store"))]
         names = [name for name in names if not name.startswith("__MACOSX/")]
         if self._member is None and WORKBOOK_MEMBER in names:
-            self._check_size(sum(member.file_size for member in archive.infolist()), self._limit())
+            self._check_size(sum(member.file_size for member in archive.infolist()), self.size)
             self.workbook = True
             stored.seek(0)
             return stored
         member = names[0] if self._member is None and len(names) == 1 else self._member
         if member is None or member not in names:
             raise UsageError(f"{self._path} holds {listed(names, 10)}; pick one with {self._path}::MEMBER")
-        self._check_size(archive.getinfo(member).file_size, self._limit())
+        self._check_size(archive.getinfo(member).file_size, self.size)
         self.suffix = content_suffix(member)
         return archive.open(member)
 
-    def _limit(self) -> int:
-        unpacked = max(limits.ARCHIVE_BYTES, limits.ARCHIVE_RATIO * self.size)
-        return min(limits.FILE_BYTES, unpacked) if self.archived else limits.FILE_BYTES
-
-    def _check_size(self, size: int, limit: int) -> None:
-        if size <= limit:
-            return
-        message, remedy = f"the content is larger than {limit // 2**20:,} MiB", None
-        if limit < limits.FILE_BYTES:
-            message += f", and over {limits.ARCHIVE_RATIO} times the size of its archive"
-            remedy = "If you trust the archive, unpack it first."
-        raise UnreadableError(rules.LIMIT, message, Place(self.name), remedy)
+    def _check_size(self, content: int, stored: int) -> None:
+        """Both sizes may be those of a beginning, so that a bomb is stopped early."""
+        if content > limits.FILE_BYTES:
+            message = f"the content is larger than {limits.FILE_BYTES // 2**30} GiB"
+            raise UnreadableError(rules.LIMIT, message, Place(self.name))
+        if content > max(limits.ARCHIVE_BYTES, limits.ARCHIVE_RATIO * stored):
+            message = f"the archive unpacks to over {limits.ARCHIVE_RATIO} times its size"
+            raise UnreadableError(rules.LIMIT, message, Place(self.name), "If you trust it, unpack it first.")

@@ -11,7 +11,7 @@ from benchlint.core.evaluation import Evaluation, Method, Truth
 from benchlint.core.findings import Findings, Place
 from benchlint.core.ids import ExpectedIds
 from benchlint.core.options import Data, Job
-from benchlint.core.runs import Locator, Reading
+from benchlint.core.runs import Reading
 from benchlint.core.wording import listed
 from benchlint.files.document import Document
 from benchlint.files.table import Table
@@ -64,15 +64,15 @@ class ImageClef(Benchmark[ImageClefRun]):
         return LongReader(table, job, findings).read()
 
     def read_memory(self, data: object, job: Job, findings: Findings) -> Reading[ImageClefRun] | None:
-        if isinstance(data, ImageClefRun):
-            place = Place(findings.path)
-            run = _in_order(data, *table_columns.concept_order(data.labels(), job, place))
-            return Reading(run, self.name, Locator(lambda index, _: place._replace(line=index + 1)))
-        if not isinstance(data, bytes) and not hasattr(data, "__array__"):
+        if not isinstance(data, bytes | ImageClefRun) and not hasattr(data, "__array__"):
             return None
         from benchlint.imageclef.matrices import read_matrix
 
-        return read_matrix(data, job, findings)
+        if not isinstance(data, ImageClefRun):
+            return read_matrix(data, job, findings)
+        run = _in_order(data, *table_columns.concept_order(data.labels(), job, Place(findings.path)))
+        labelled = Job({"ids": run.ids, "concepts": run.concepts, "decisions": run.decisions})
+        return replace(read_matrix(run.scores, labelled, findings), format=self.name)
 
     def expected_ids(self, job: Job) -> ExpectedIds | None:
         return job.reference("ids", read_ids)

@@ -80,10 +80,13 @@ def is_value(field: str) -> bool:
 
 
 def concepts_named(header: Sequence[str], known: Sequence[str]) -> list[str]:
-    """The known concepts that a header mentions, in its order."""
-    by_lower = {name.lower(): name for name in known}
-    mentioned = (_column_affix.sub("", field.strip('"')).lower() for field in header[1:])
-    return list(dict.fromkeys(by_lower[name] for name in mentioned if name in by_lower))
+    """The concepts that a header mentions, in its order. Names such as s1 and concept_1_score mention none."""
+    by_lower, named = {name.lower(): name for name in known}, []
+    for field in header[1:]:
+        name, affixes = _column_affix.subn("", field.strip('"').lower())
+        if name in by_lower or (affixes and not name[-1:].isdigit()):
+            named.append(by_lower.get(name, name))
+    return list(dict.fromkeys(named))
 
 
 def has_pairs(fields: Sequence[str], least: int) -> bool:

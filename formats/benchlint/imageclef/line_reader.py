@@ -131,14 +131,14 @@ class LineReader:
             message = "the line has no id"
         elif not any(map(fields.is_value, cells[1:3])):
             message += "; it holds words, not scores"
-        elif len(cells) == self._demand.size + 1:
+        elif len(cells) == self._demand.size + 1 and not fields.has_pairs(cells, pairs):
             message += "; each needs both a score and a decision"
         return message, self._lines.place(span, 0)
 
     def _report_header(self, span: Span, cells: list[str]) -> None:
         known, place = self._demand.names or (), self._lines.document.place(span)
         named = fields.concepts_named(cells, known)
-        if len(named) > 1 and named != list(known):
+        if known and len(named) > 1 and named != list(known):
             self._findings.add(
                 rules.HEADER_LINE,
                 f"the header names other concepts, or another order, than the concept list: {listed(named)}",

@@ -3,9 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 
-from benchlint.core import limits
 from benchlint.core.findings import Edit, Findings, Place, Span
-from benchlint.core.rules import LIMIT
 from benchlint.core.wording import counted
 from benchlint.files.document import Document
 from benchlint.imageclef import fields, rules
@@ -19,6 +17,7 @@ class Lines:
     """The lines of a document that are not blank, without their outer spaces."""
 
     def __init__(self, document: Document) -> None:
+        document.require_short_lines()
         self.document = document
         self.blanks: list[Span] = []
         self._data = document.data
@@ -29,10 +28,6 @@ class Lines:
         data, start, self.blanks = self._data, 0, []
         while start < len(data):
             end = data.find(b"\n", start) + 1 or len(data)
-            if end - start > limits.RECORD_BYTES:
-                raise self.document.error(
-                    LIMIT, f"a line is longer than {limits.RECORD_BYTES // 2**20} MiB", (start, start)
-                )
             line = data[start:end].rstrip(b" \t\r\n")
             if line:
                 text = line.lstrip(b" \t")

@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from benchlint.core import limits
 from benchlint.core.findings import Edit, Findings, Span
 from benchlint.core.rules import LIMIT
 from benchlint.core.wording import listed, quoted
@@ -179,6 +178,7 @@ class Layout:
 
     def _lines(self) -> Iterator[Batch]:
         data, start = self._data, self._cursor.position
+        self._document.require_short_lines()
         self.format = "jsonl"
         if self._named == "vqa":
             self.format = "vqa"
@@ -186,8 +186,6 @@ class Layout:
         while (start := skip_space(data, start)) < len(data):
             span = (start, data.find(b"\n", start + SLICE_BYTES) + 1 or len(data))
             try:
-                if span[1] - start > limits.RECORD_BYTES:
-                    raise ValueError
                 records = list(map(orjson.loads, filter(_has_content, data[start : span[1]].split(b"\n"))))
             except ValueError:
                 records = self._line_by_line(span)
@@ -197,8 +195,6 @@ class Layout:
     def _line_by_line(self, span: Span) -> list[Any]:
         records, broken = [], []
         for start, end in _line_spans(self._data, span):
-            if end - start > limits.RECORD_BYTES:
-                raise JsonError(f"a line is longer than {limits.RECORD_BYTES // 2**20} MiB", start, past_limit=True)
             records.append(_parsed_line(self._data[start:end]))
             if records[-1] is REPORTED:
                 broken.append((start, end))
@@ -212,11 +208,15 @@ class Layout:
         self._report_shape("the records follow each other without an array around them", start, contents)
         while cursor.next_byte():
             records, first = [], cursor.position
-            while cursor.next_byte() and cursor.position < first + SLICE_BYTES:
-                start = cursor.position
-                records.append(cursor.value())
-                contents.append((start, cursor.position))
-            span = (first, cursor.position)
+            try:
+                while cursor.next_byte() and cursor.position < first + SLICE_BYTES:
+                    start = cursor.position
+                    records.append(cursor.value())
+                    contents.append((start, cursor.position))
+            except JsonError:
+                if not records:  # otherwise it comes again, after the records ahead of it
+                    raise
+            span = (first, contents[-1][1])
             yield self._batch(records, span, partial(item_spans, self._data, span))
 
     def _batch(self, records: list[Any], span: Span, record_spans: Callable[[], Iterable[Span]]) -> Batch:

@@ -100,7 +100,8 @@ class JsonReader:
             ids, answers = self._judge_keys(records, first)
         # No parser reports a repeated key, but each leaves the parsed records a colon short. And orjson makes
         # the same float of 262000000.0, which is plain, and of 2.62E+08, which was rounded.
-        keeps_colons = (is_plain and text.count(b":") == 2 * len(records)) or self._keeps_colons(batch, text)
+        is_flat = is_plain and b"[" not in text
+        keeps_colons = (is_flat and text.count(b":") == 2 * len(records)) or self._keeps_colons(batch, text)
         if not keeps_colons or float in set(map(type, ids)):
             self._look_closely(batch, ids, answers, first)
         self._columns.extend(ids, answers)

@@ -1,0 +1,17 @@
+# The hooks are given every file, because runs have no fixed name and UTF-16 counts as binary;
+# --only-runs picks the runs. They are serial so that each reference is loaded once, and verbose
+# because pre-commit would hide the warnings of a hook that passes.
+- id: benchlint
+  name: benchlint
+  description: Check VQA and ImageCLEF runs.
+  entry: benchlint check --only-runs
+  language: python
+  require_serial: true
+  verbose: true
+- id: benchlint-fix
+  name: benchlint --fix
+  description: Check VQA and ImageCLEF runs, and apply the safe fixes.
+  entry: benchlint check --only-runs --fix
+  language: python
+  require_serial: true
+  verbose: true

@@ -1,0 +1,98 @@
+"""The measures written as slowly and literally as possible, to hold the real ones against."""
+
+import itertools
+import string
+import unicodedata
+from fractions import Fraction
+
+from benchlint.vqa.normalizer import CONTRACTIONS
+
+MARKS = [";", "/", "[", "]", '"', "{", "}", "(", ")", "=", "+", "\\", "_", "-", ">", "<", "@", "`", ",", "?", "!"]
+NUMBERS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
+
+
+def digit_at(text, index):
+    return 0 <= index < len(text) and text[index].isdecimal()
+
+
+def is_inner_comma(text, index):
+    return text[index] == "," and digit_at(text, index - 1) and digit_at(text, index + 1)
+
+
+def without_periods(text, most):
+    doomed = [index for index, character in enumerate(text) if character == "." and not digit_at(text, index + 1)]
+    return "".join(character for index, character in enumerate(text) if index not in doomed[:most])
+
+
+def trim(text):
+    return "".join(" " if character in "\n\t" else character for character in text).strip()
+
+
+def marks(text):
+    has_thousands = any(is_inner_comma(text, index) for index in range(len(text)))
+    result = ""
+    for character in text:
+        if character not in MARKS:
+            result += character
+        elif not (has_thousands or character + " " in text or " " + character in text):
+            result += " "
+    return without_periods(result, 32)
+
+
+def words(text, page=False):
+    contractions = CONTRACTIONS.split() + (["somebody'd", "i'm", "i've", "i'd've"] if page else [])
+    result = []
+    for word in text.lower().split():
+        if word in ("a", "an", "the"):
+            continue
+        if word == "somebody'd" and not page:
+            result.append("somebodyd")
+        elif word in NUMBERS or word == "none":
+            result.append("0" if word == "none" else str(NUMBERS.index(word)))
+        else:
+            spellings = [word[:at] + "'" + word[at:] for at in range(len(word) + 1)]
+            result.append(next((spelling for spelling in spellings if spelling in contractions), word))
+    return " ".join(result)
+
+
+def page_marks(text):
+    text = without_periods(text.replace("’", "'"), len(text))
+    result = ""
+    for index, character in enumerate(text):
+        is_mark = character in string.punctuation or unicodedata.category(character)[0] == "P"
+        if not is_inner_comma(text, index):
+            result += " " if is_mark and character not in ("'", ":", ".") else character
+    return " ".join(result.split())
+
+
+def normalize(text, protocol):
+    if protocol == "documented":
+        return words(page_marks(text), page=True)
+    if protocol == "mmf":
+        text = "".join(character for character in text.lower() if character not in ",?").replace("'s", " 's").strip()
+    return words(marks(trim(text)))
+
+
+def accuracy(prediction, references, protocol):
+    if protocol == "official-2021" and len({trim(text) for text in references}) == 1:
+        prediction, references = trim(prediction), [trim(text) for text in references]
+    else:
+        prediction = normalize(prediction, protocol)
+        if protocol == "documented":
+            references = [page_marks(text) for text in references]
+        elif protocol != "official-2017":
+            references = [normalize(text, protocol) for text in references]
+        elif len(set(references)) > 1:
+            references = [marks(text) for text in references]
+    others = [references[:left_out] + references[left_out + 1 :] for left_out in range(len(references))]
+    return float(100 * sum(min(1, Fraction(rest.count(prediction), 3)) for rest in others) / len(others))
+
+
+def average_precision(scores, true):
+    """The mean over every order that the scores allow."""
+    values = []
+    for order in itertools.permutations(range(len(scores))):
+        if all(scores[a] >= scores[b] for a, b in itertools.pairwise(order)):
+            ranks = [rank for rank, concept in enumerate(order, 1) if concept in true]
+            values.append(sum(Fraction(hit, rank) for hit, rank in enumerate(ranks, 1)) / len(ranks))
+    return float(100 * sum(values) / len(values))

@@ -1,0 +1,94 @@
+import tracemalloc
+
+import numpy as np
+import pytest
+from scipy import stats
+
+import benchlint
+from benchlint.core.statistics import MacroF, Mean
+from support import RECORDS, records, truth
+
+VQA_VALUES = [0.0, 30, 60, 90, 100]
+
+
+def scipy_p(statistic, size, resamples):
+    """scipy swaps the numbers of the items, which run from 0 for one run and from `size` for the other."""
+    items = (np.arange(size), np.arange(size) + size)
+    return stats.permutation_test(
+        items, statistic, permutation_type="samples", n_resamples=resamples, vectorized=False, random_state=1
+    ).pvalue
+
+
+def test_a_proportion_gets_wilsons_interval():
+    expected = stats.binomtest(180, 200).proportion_ci(method="wilson")
+    assert Mean(np.repeat([100.0, 0], [180, 20])).interval() == pytest.approx(100 * np.array(expected), abs=0.02)
+
+
+def test_a_perfect_score_on_few_items_is_not_certain():
+    assert Mean(np.full(10, 100.0)).interval() == pytest.approx((72.247, 100), abs=1e-3)
+
+
+def test_the_interval_of_a_mean_agrees_with_the_bootstrap():
+    values = np.random.default_rng(0).choice(VQA_VALUES, 2000)
+    expected = stats.bootstrap((values,), np.mean, n_resamples=3000, method="percentile", random_state=0)
+    assert Mean(values).interval() == pytest.approx(tuple(expected.confidence_interval), abs=0.15)
+
+
+@pytest.mark.parametrize("size", [30, 1000])
+def test_the_interval_of_a_mean_covers(size):
+    shares = [0.2, 0.05, 0.05, 0.05, 0.65]
+    samples = np.random.default_rng(0).choice(VQA_VALUES, (1000, size), p=shares)
+    covered = [low <= np.dot(VQA_VALUES, shares) <= high for low, high in (Mean(it).interval() for it in samples)]
+    assert 0.93 <= np.mean(covered) <= 0.97
+
+
+def test_the_interval_of_mf_concepts_covers_with_rare_concepts():
+    random, recall = np.random.default_rng(0), 0.4
+    shares = 0.3 / np.arange(1, 117)
+    false_alarms = shares / 2
+    value = 100 * np.mean(2 * shares * recall / (shares + shares * recall + (1 - shares) * false_alarms))
+    covered = []
+    for _ in range(300):
+        true = random.random((1000, 116)) < shares
+        low, high = MacroF(true, random.random(true.shape) < np.where(true, recall, false_alarms)).interval()
+        covered.append(low <= value <= high)
+    assert 0.9 <= np.mean(covered) <= 0.99
+
+
+@pytest.mark.parametrize(
+    ("size", "values", "tolerance"), [(10, VQA_VALUES, 1e-12), (60, range(100), 0.03), (2500, [0, 100], 0.03)]
+)
+def test_the_p_value_of_a_mean_agrees_with_scipy(size, values, tolerance):
+    both = np.random.default_rng(3).choice(values, 2 * size).astype(float)
+    expected = scipy_p(lambda a, b: both[b].mean() - both[a].mean(), size, 5000)
+    assert Mean(both[size:]).versus(Mean(both[:size]), 0).p_value == pytest.approx(expected, abs=tolerance)
+
+
+@pytest.mark.parametrize(("size", "tolerance"), [(9, 1e-12), (60, 0.03)])
+def test_the_p_value_of_mf_concepts_agrees_with_scipy(size, tolerance):
+    random = np.random.default_rng(5)
+    true, both = random.random((size, 5)) < [0.5, 0.3, 0.2, 0.1, 0.05], random.random((2 * size, 5)) < 0.3
+    expected = scipy_p(lambda a, b: MacroF(true, both[b]).value - MacroF(true, both[a]).value, size, 5000)
+    assert MacroF(true, both[size:]).versus(MacroF(true, both[:size]), 0).p_value == pytest.approx(
+        expected, abs=tolerance
+    )
+
+
+def test_memory_does_not_grow_with_items_times_resamples():
+    first, second = np.random.default_rng(0).random((2, 100_000))
+    tracemalloc.start()
+    Mean(second).versus(Mean(first), 0)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 100e6  # the whole matrix of swaps would take 1,600 MB
+
+
+def test_compare_gives_later_minus_first_and_items_won():
+    _, same, other = benchlint.compare([RECORDS, RECORDS, records("no", "3", "t-shirt")], truth())
+    assert same.versus_first["accuracy"] == (0, 1, 0, 3, 0)
+    assert other.versus_first["accuracy"] == pytest.approx((-30, 1, 1, 1, 1))
+
+
+def test_compare_needs_equal_ids_even_in_part():
+    with pytest.raises(benchlint.InvalidRunError, match="missing-id"):
+        benchlint.compare([RECORDS, RECORDS[:2]], truth(), partial=True)

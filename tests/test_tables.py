@@ -1,0 +1,134 @@
+"""Reading tables as people save them."""
+
+import datetime
+
+import openpyxl
+import pandas as pd
+import pytest
+
+import benchlint
+from support import CONCEPTS, GOOD_LINES, RECORDS, found, only_finding, put, records
+
+CSV = "question_id,answer\n1,yes\n2,2\n3,t-shirt\n"
+WIDE = "image_id,sky_score,sky_decision,sea_score,sea_decision,sun_score,sun_decision\n" + GOOD_LINES.replace(" ", ",")
+LONG = (
+    "image_id,concept,score,decision\na,sky,0.9,1\na,sea,0.2,0\n-b,sun,0.3,0\na,sun,0.5,1\n-b,sea,0.8,1\n-b,sky,0.1,0\n"
+)
+SAVINGS = {
+    "plain": lambda text: text,
+    "semicolons": lambda text: text.replace(",", ";").replace(".", ","),
+    "tabs": lambda text: text.replace(",", "\t"),
+    "mark and CRLF": lambda text: "\ufeff" + text.replace("\n", "\r\n"),
+    "CR": lambda text: text.replace("\n", "\r"),
+    "UTF-16": lambda text: text.encode("utf-16"),
+    "spaces": lambda text: text.replace(",", ", "),
+    "capitals": lambda text: text.split("\n")[0].upper().replace("_", " ") + text[text.index("\n") :],
+    "title": lambda text: "Results, final\n\n" + text,
+    "empty rows": lambda text: text.replace("\n", "\n\n,,\n"),
+    "unnamed columns": lambda text: "".join(f"{n or ''},{line},\n" for n, line in enumerate(text.splitlines())),
+    "reversed": lambda text: "".join(",".join(line.split(",")[::-1]) + "\n" for line in text.splitlines()),
+    "joined": lambda text: text + text.splitlines()[0],
+}
+
+
+def workbook(*rows):
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    book.save("run.xlsx")
+    return "run.xlsx"
+
+
+@pytest.mark.parametrize("saving", SAVINGS)
+@pytest.mark.parametrize("table", [CSV, WIDE, LONG], ids=["vqa", "wide", "long"])
+def test_a_saved_table_gives_the_clean_result(table, saving):
+    clean = benchlint.read(RECORDS if table is CSV else put("run.txt", GOOD_LINES), concepts=CONCEPTS)
+    assert found("run.csv", SAVINGS[saving](table), concepts=CONCEPTS) == []
+    assert benchlint.read("run.csv", concepts=CONCEPTS) == clean
+
+
+def test_a_space_belongs_to_the_answer_unless_the_header_has_one():
+    assert benchlint.read(put("run.csv", "question_id,answer\n1, yes\n")).answers == [" yes"]
+
+
+@pytest.mark.parametrize(
+    ("rows", "rule", "place", "cause"),
+    [
+        ('1,a\n2,"yes\n3,no\n', "invalid-table", (3, 3), "never closed"),
+        ('1,"a "b" c"\n', "invalid-table", (2, 3), "not doubled"),
+        ('1,"yes\n2,no\n3,5"\n', "invalid-table", (2, 3), "swallow"),
+        ('1,"a\nb"\n\n2,red, white\n', "invalid-table", (5, 7), "surplus"),
+        ("1\n", "invalid-table", (2, 1), "1 cell"),
+        ("2.62E+08,yes\n", "id-type", (2, 1), "rounded"),
+        ("#NAME?,yes\n", "id-type", (2, 1), "spreadsheet"),
+        (",yes\n", "id-type", (2, 1), "empty"),
+        ('"1,000",yes\n', "id-type", (2, 1), "thousands"),
+        ("1,11-Jul\n", "answer-type", (2, 3), "date"),
+        ("1,#NAME?\n", "answer-type", (2, 3), "error"),
+        ("", "empty-file", (1, 1), "no records"),
+    ],
+)
+def test_what_is_ambiguous_names_its_cause(rows, rule, place, cause):
+    finding = only_finding("run.csv", "question_id,answer\n" + rows)
+    assert (finding.rule, (finding.line, finding.column), finding.fix) == (rule, place, None)
+    assert cause in finding.message
+
+
+@pytest.mark.parametrize(
+    ("table", "rule", "cause"),
+    [
+        ("question_id,answer,\n1,red, white\n", "invalid-table", "surplus"),
+        ("question_id,text\n1,a\n", "invalid-table", "--answer-key text"),
+        ("question_id,answer,answer\n1,a,b\n", "invalid-table", "two columns"),
+        ("1,yes\n2,no\n", "invalid-table", "no known header"),
+        ("question_id,answer,prediction\n1,a,b\n", "ambiguous-answer", "--answer-key prediction"),
+        (WIDE.replace("-b", "#NAME?"), "invalid-table", "formula"),
+        (WIDE.replace("-b", "2.62E+08"), "invalid-table", "rounded"),
+        (WIDE.replace("-b", "b c"), "invalid-table", "space"),
+        (WIDE.replace("sun_decision", "note"), "invalid-table", '"sun_decision"'),
+        (WIDE.replace("sun_", "moon_"), "concept-count", 'missing: "sun"; unknown: "moon"'),
+        (WIDE.replace("0.8", ""), "score-value", '"sea" is empty'),
+        (LONG.replace("a,sea,0.2,0\n", ""), "invalid-table", 'no row for 1 concept: "sea"'),
+        (LONG + "a,sea,0.7,0\n", "conflicting-id", "run.csv:2:1"),
+        (LONG + "a,sea,0.2,0\n", "duplicate-id", "run.csv:2:1"),
+        (LONG.replace("0.8,1", "0.8,2"), "decision-value", '"sea"'),
+    ],
+)
+def test_faults_of_whole_tables(table, rule, cause):
+    finding = only_finding("run.csv", table, concepts=CONCEPTS)
+    assert (finding.rule, cause in finding.message) == (rule, True)
+
+
+def test_pandas_reads_our_tables_and_we_read_its():
+    run = records("", "000", "None", " a ", 'b, "c"', "two\nlines", "猫")
+    benchlint.write(run, "ours.csv")
+    frame = pd.read_csv("ours.csv", dtype={"answer": str}, keep_default_na=False)
+    assert frame.to_dict("records") == run
+    frame.to_csv("theirs.csv")
+    frame.to_excel("theirs.xlsx")
+    assert benchlint.read("theirs.csv").records() == benchlint.read("theirs.xlsx").records() == run
+    benchlint.convert(put("run.txt", GOOD_LINES), "wide.csv", concepts=CONCEPTS)
+    pd.read_csv("wide.csv").to_csv("theirs.csv")
+    assert benchlint.read("theirs.csv") == benchlint.read("run.txt", concepts=CONCEPTS)
+
+
+def test_a_workbook_as_people_type_it():
+    name = workbook(
+        ["Results"], [], [None, "Answer", "Question ID"], [None, "yes", 1], [], [None, 2, "2"], [None, None, 3.0]
+    )
+    assert benchlint.read(name).records() == records("yes", "2", "")
+
+
+@pytest.mark.parametrize(
+    ("value", "kind"),
+    [
+        (datetime.date(2026, 7, 11), "a date"),
+        (1.5, "a number"),
+        (True, "a truth value"),
+        ("=1+1", "a formula"),
+        ("#NAME?", "an error"),
+    ],
+)
+def test_a_retyped_cell_is_named(value, kind):
+    (finding,) = benchlint.check(workbook(["question_id", "answer"], [1, "yes"], [2, value])).findings
+    assert (finding.rule, finding.line, finding.column, kind in finding.message) == ("answer-type", 3, 2, True)
