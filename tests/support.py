@@ -4,16 +4,20 @@ import contextlib
 import io
 import json
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 from typing import NamedTuple
+
+import pytest
 
 import benchlint
 from benchlint_cli import app
 
 ROOT = Path(__file__).resolve().parent.parent
 COMMAND = [sys.executable, "-m", "benchlint_cli"]
+needs_git = pytest.mark.skipif(not shutil.which("git"), reason="git is not installed")
 
 RECORDS = [
     {"question_id": 1, "answer": "yes"},

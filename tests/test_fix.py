@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import benchlint
 from strategies import answers
-from support import GOOD_LINES, cli, cli_json, put, text_of, truth
+from support import GOOD_LINES, cli, cli_json, needs_git, put, text_of, truth
 
 ONE, TWO = '{"question_id": 1, "answer": "yes"}', '{"question_id": 2, "answer": "no"}'
 REPAIRS = [
@@ -35,6 +35,7 @@ UNSAFE_REPAIRS = [
 ]
 
 
+@needs_git
 @pytest.mark.parametrize(("name", "before", "after"), REPAIRS)
 def test_a_fix_changes_only_what_is_wrong_and_the_diff_shows_it(name, before, after):
     put(name, before)

@@ -10,7 +10,7 @@ from unittest import mock
 import pytest
 
 from benchlint.vqa.references import ReferenceFile
-from support import GOOD_JSON, RECORDS, ROOT, cli, cli_json, process, put, put_examples, text_of
+from support import GOOD_JSON, RECORDS, ROOT, cli, cli_json, needs_git, process, put, put_examples, text_of
 
 BAD = '[{"question_id": "1", "answer": "yes"}]'
 LOOKALIKES = {
@@ -117,6 +117,7 @@ def git(*arguments):
     subprocess.run(["git", "-c", "user.name=test", "-c", "user.email=test@example.com", *arguments], check=True)
 
 
+@needs_git
 def test_the_hooks_under_the_real_pre_commit(tmp_path, monkeypatch):
     # A repository of its own holds the sources as they are now, committed or not.
     for name in ("formats", "cli"):

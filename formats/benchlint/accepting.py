@@ -12,6 +12,7 @@ from benchlint.core.errors import InvalidRunError, UnreadableError, UsageError
 from benchlint.core.findings import Findings, Place
 from benchlint.core.options import Job
 from benchlint.core.runs import Locator, Part, Reading
+from benchlint.core.wording import counted
 from benchlint.loading import Loaded, RunInput, check_references, input_name, load
 
 
@@ -34,7 +35,9 @@ class Accepted:
         """The run, if it agrees with the references and nothing else is wrong with it."""
         check_references(self.benchmark, self.reading, self._job, self.findings, truth=truth, partial=partial)
         self.raise_if_blocked()
-        for findings in self._all():
+        if len(self._parts) > 1 and (repeats := self.findings.counts["duplicate-id"]):
+            self._job.note(f"collapsed {counted(repeats, 'identical repeat')}")
+        for findings in self._parts:
             if mended := [f"{name} ({n:,})" for name, n in findings.counts.items() if _is_mended(name)]:
                 self._job.note(f"{findings.path}: read as if fixed, with no change to the input: {', '.join(mended)}")
         return self.reading

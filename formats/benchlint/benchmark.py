@@ -86,8 +86,8 @@ class Benchmark(ABC, Generic[RunType]):
         """The runs in a form in which their columns can be joined."""
         return [reading.run for reading in readings]
 
-    @abstractmethod
-    def adjusted(self, reading: Reading[RunType], adjustments: Adjustments, job: Job) -> RunType: ...
+    def adjusted(self, reading: Reading[RunType], adjustments: Adjustments, job: Job) -> RunType:
+        return reading.run
 
     @abstractmethod
     def text_chunks(self, run: RunType, format_name: str, job: Job) -> Iterable[bytes]: ...
