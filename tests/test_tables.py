@@ -47,6 +47,10 @@ def test_a_saved_table_gives_the_clean_result(table, saving):
     assert benchlint.read("run.csv", concepts=CONCEPTS) == clean
 
 
+def test_a_long_table_may_spell_a_concept_in_two_ways():
+    assert benchlint.read(put("a.csv", LONG.replace("-b,sea", "-b,Sea "))) == benchlint.read(put("b.csv", LONG))
+
+
 def test_a_space_belongs_to_the_answer_unless_the_header_has_one():
     assert benchlint.read(put("run.csv", "question_id,answer\n1, yes\n")).answers == [" yes"]
 
@@ -89,6 +93,7 @@ def test_what_is_ambiguous_names_its_cause(rows, rule, place, cause):
         (WIDE.replace("sun_", "moon_"), "concept-count", 'missing: "sun"; unknown: "moon"'),
         (WIDE.replace("0.8", ""), "score-value", '"sea" is empty'),
         (LONG.replace("a,sea,0.2,0\n", ""), "invalid-table", 'no row for 1 concept: "sea"'),
+        (LONG + "c,sky,1,1\nc,sea,1,1\nc,snu,1,1\n", "invalid-table", 'only 1 of 3 images have the concept "snu"'),
         (LONG + "a,sea,0.7,0\n", "conflicting-id", "run.csv:2:1"),
         (LONG + "a,sea,0.2,0\n", "duplicate-id", "run.csv:2:1"),
         (LONG.replace("0.8,1", "0.8,2"), "decision-value", '"sea"'),

@@ -10,6 +10,7 @@ from benchlint import Score, UsageError
 from benchlint.core.evaluation import Breakdown
 from benchlint.core.wording import percent, shortened
 from benchlint.files.output import write_bytes
+from benchlint_cli.reports.scores import scope
 from benchlint_cli.terminal import visible
 
 try:
@@ -54,15 +55,13 @@ def _figure(scores: Sequence[Score]) -> Figure:
     order = sorted(largest, key=lambda index: -groups[index].value)
     panels = -(-len(order) // ROWS_IN_A_PANEL)
     rows = -(-len(order) // panels)
-    figure = Figure(figsize=(2.5 + 4 * panels, 1.5 + INCHES_A_ROW * (rows + len(scores))), layout="constrained")
+    figure = Figure(figsize=(2.5 + 4 * panels, 1.7 + INCHES_A_ROW * (rows + len(scores))), layout="constrained")
     for number, axes in enumerate(figure.subplots(1, panels, squeeze=False)[0]):
         _draw_panel(axes, breakdowns, order[number * rows : (number + 1) * rows], rows)
     title = f"{breakdowns[0].measure} by {breakdowns[0].title} (number of {unit}s)"
-    figure.suptitle(
-        title[0].upper()
-        + title[1:]
-        + (f", the {len(order)} largest of {len(groups):,}" if len(order) < len(groups) else "")
-    )
+    if len(order) < len(groups):
+        title += f", the {len(order)} largest of {len(groups):,}"
+    figure.suptitle(f"{title[0].upper()}{title[1:]}\n{scope(first)}")
     labels = [f"{visible(score.path)}: {_headline(score)}" for score in scores]
     handles: list[Any] = [*figure.axes[0].containers, *figure.axes[0].collections]
     figure.legend(handles, labels, loc="outside lower center", frameon=False)

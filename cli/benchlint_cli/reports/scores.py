@@ -12,7 +12,7 @@ EXTREMES = 5
 
 def single(score: Score, show_all: bool) -> Iterator[Block]:
     evaluation = score.evaluation
-    yield Paragraph(f"{score.path}: {_scope(score)}")
+    yield Paragraph(f"{score.path}: {scope(score)}")
     rows = [[evaluation.label(name), *_figure(score, name)] for name in score.measures]
     yield Grid(["measure", "score", "95% interval"], rows, is_headline=True)
     headline = percent(next(iter(score.measures.values())))
@@ -28,7 +28,7 @@ def single(score: Score, show_all: bool) -> Iterator[Block]:
 
 def comparison(scores: Sequence[Score], show_all: bool) -> Iterator[Block]:
     first = scores[0]
-    yield Paragraph(f"{len(scores)} runs: {_scope(first)}")
+    yield Paragraph(f"{len(scores)} runs: {scope(first)}")
     for name in first.measures:
         rows = [[first.path, *_figure(first, name), "", "", ""]]
         for score in scores[1:]:
@@ -52,7 +52,7 @@ def comparison(scores: Sequence[Score], show_all: bool) -> Iterator[Block]:
     yield Paragraph(first.signature, "dim", is_code=True)
 
 
-def _scope(score: Score) -> str:
+def scope(score: Score) -> str:
     items = counted(score.of_items, score.evaluation.unit)
     return (
         f"partial, {score.items:,} of {items}" if score.partial else items

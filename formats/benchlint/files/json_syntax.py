@@ -16,6 +16,7 @@ _CAUSES = (
     (rb"//|/\*|#", "a comment; JSON has none"),
     ("“|”|‘|’".encode(), "curly quotes; JSON needs straight double quotes"),
     ("\ufeff".encode(), "a byte-order mark inside the file; were files joined?"),
+    (rb"```", "a Markdown code fence"),
     (rb"<{7}|={7}|>{7}", "a merge conflict marker"),
 )
 

@@ -1,6 +1,7 @@
 """A header with rows below it, from CSV or a workbook, as people really save them."""
 
 import re
+import unicodedata
 from abc import ABC, abstractmethod
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
@@ -57,7 +58,7 @@ class Sheet(ABC):
 
 
 def column_name(cell: str) -> str:
-    return re.sub(r"[\s_-]+", "_", cell.strip(" \t\ufeff\xa0").lower())
+    return re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFC", cell).strip(" \t\ufeff\xa0").lower())
 
 
 class Table:

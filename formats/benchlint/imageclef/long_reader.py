@@ -1,6 +1,7 @@
 """Reading a table with a row for each pair of image and concept into a run."""
 
 from array import array
+from functools import partial
 from operator import itemgetter
 from typing import Any
 
@@ -8,12 +9,13 @@ import numpy as np
 
 from benchlint.core import rules
 from benchlint.core.coded import Coded, Integers
+from benchlint.core.errors import UnreadableError
 from benchlint.core.findings import Findings, Place
 from benchlint.core.options import Job
 from benchlint.core.runs import Locator, Reading
 from benchlint.core.wording import counted, listed, quoted
 from benchlint.files.guard import table_guard
-from benchlint.files.table import Row, Table
+from benchlint.files.table import Row, Table, column_name
 from benchlint.imageclef import table_columns
 from benchlint.imageclef.run import ImageClefRun
 from benchlint.imageclef.values import Cells, read_decisions, read_scores
@@ -38,10 +40,9 @@ class LongReader:
         format_name = "csv-long" if table.sheet.format == "csv" else table.sheet.format
         if not table.size:
             return Reading(ImageClefRun([], [], 0), format_name, Locator(lambda *_: table.header_place()), table.whole)
-        order, names = table_columns.concept_order(
-            self._concepts.texts, self._job, table.header_place(self._columns[1])
-        )
-        records, cells = self._records(np.argsort(order)[self._concepts.codes], len(order))
+        found, concepts = self._unified_concepts()
+        order, names = table_columns.concept_order(found, self._job, table.header_place(self._columns[1]))
+        records, cells = self._records(np.argsort(order)[concepts], [found[position] for position in order])
         ids = [self._images.texts[image] for image in self._images.codes[records].tolist()]
         run = ImageClefRun(ids, self._predictions(cells), len(order), names)
         locator = Locator(lambda index, _: table.place(int(records[index]), id_column))
@@ -64,12 +65,33 @@ class LongReader:
         self._decisions.fromlist(decisions)
         self._unreadable += (first + index for index in (*bad_scores, *bad_decisions))
 
-    def _records(self, concepts: Integers, width: int) -> tuple[Integers, list[Integers | None]]:
+    def _unified_concepts(self) -> tuple[list[str], Integers]:
+        """The concepts, and each row's among them.
+
+        Spellings that differ in case or spacing are one concept, unless they have rows enough for two.
+        """
+        spellings, codes, images = self._concepts.texts, self._concepts.codes, len(self._images.texts)
+        rows = np.bincount(codes)
+        alike: dict[str, list[int]] = {}
+        for code, spelling in enumerate(spellings):
+            alike.setdefault(column_name(spelling), []).append(code)
+        meant = np.arange(len(spellings))
+        for group in alike.values():
+            if rows[group].sum() <= images:
+                meant[group] = max(group, key=rows.__getitem__)
+        kept, unified = np.unique(meant, return_inverse=True)
+        for stray in kept[2 * np.bincount(unified, rows) < images].tolist():
+            message = f"only {rows[stray]:,} of {counted(images, 'image')} have the concept {quoted(spellings[stray])}"
+            place = self._table.place(int(np.argmax(codes == stray)), self._columns[1])
+            raise UnreadableError(rules.INVALID_TABLE, message, place, "Give every image a row for every concept.")
+        return [spellings[code] for code in kept.tolist()], unified.astype(np.intc)[codes]
+
+    def _records(self, concepts: Integers, names: list[str]) -> tuple[Integers, list[Integers | None]]:
         """The row that stands for each record, and the rows of its concepts in order, or None if some lack.
 
         A pair that comes again makes a further record of its image, for the rules on repeated ids to judge.
         """
-        images = self._images.codes
+        images, width = self._images.codes, len(names)
         by_pair = np.argsort(images * np.int64(width) + concepts, kind="stable")
         records: list[tuple[int, Integers | None]] = []
         lacking = []
@@ -87,13 +109,13 @@ class LongReader:
                 cells = rows[starts + np.minimum(repeat, times - 1)]
                 records.append((int(cells[times > repeat].min()), cells))
         if self._table.whole and None not in self._images.texts:
-            self._findings.add_each(rules.INVALID_TABLE, lacking, self._describe_lack)
+            self._findings.add_each(rules.INVALID_TABLE, lacking, partial(self._describe_lack, concepts, names))
         records.sort(key=itemgetter(0))
         return np.array([row for row, _ in records]), [cells for _, cells in records]
 
-    def _describe_lack(self, rows: Integers) -> tuple[str, Place]:
-        present = set(self._concepts.codes[rows].tolist())
-        missing = [name for code, name in enumerate(self._concepts.texts) if code not in present]
+    def _describe_lack(self, concepts: Integers, names: list[str], rows: Integers) -> tuple[str, Place]:
+        present = set(concepts[rows].tolist())
+        missing = [name for code, name in enumerate(names) if code not in present]
         image = quoted(self._images.texts[self._images.codes[rows[0]]])
         place = self._table.place(int(rows.min()), self._columns[0])
         return f"image {image} has no row for {counted(len(missing), 'concept')}: {listed(missing)}", place

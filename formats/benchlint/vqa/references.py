@@ -55,6 +55,8 @@ class ReferenceFile:
                         yield from self._array(cursor)
                     else:
                         cursor.value(json.loads)
+            elif cursor.next_byte():
+                raise cursor.unexpected("it is not JSON")
             if not self._slices:
                 raise self._fault(0, 'it has no records under "annotations", "questions" or "data"')
             cursor.expect_end()
