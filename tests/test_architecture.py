@@ -7,7 +7,7 @@ import sys
 
 from support import ROOT, put, text_of
 
-LAYERS = [{"core"}, {"files"}, {"benchmark"}, {"vqa", "imageclef"}, {"registry", "bridge"}, {"loading"}]
+LAYERS = [{"core"}, {"files"}, {"benchmark"}, {"vqa", "imageclef"}, {"registry", "bridge"}, {"detecting"}, {"loading"}]
 TOY = '''
 import numpy as np
 from benchlint.benchmark import Benchmark, Fit

@@ -44,6 +44,7 @@ def test_a_finding_has_place_excerpt_cause_and_remedy():
         ("check nowhere.json", "cannot read nowhere.json: no such file"),
         ("check good.json --split vqa2-tset", 'did you mean "vqa2-test"'),
         ("check good.json --ignore unkown-key", 'did you mean "unknown-key"'),
+        ("check good.txt --split vqa2-val", "has no split vqa2-val"),
         ("check good.json --encoding klingon", "unknown encoding"),
         ("check good.json --questions good.json", "looks like a run"),
         ("check good.txt --concepts concepts.txt --split imageclef2013-test", "has 116"),
@@ -174,6 +175,7 @@ def test_per_item_files():
     rows = pd.read_csv("items.csv", dtype=str).to_numpy().tolist()
     assert rows[0][:3] == ["1", "'=Yes", "yes"]
     assert rows[1] == ["2", "two", "2", '["2","2","2","3","3","3","3","3","3","3"]', "3", "90.0"]
+    assert cli("score run.json --truth truth.json --per-item -").out == text_of("items.csv")
     cli(f"compare good.txt {SCORE_LINES} --per-item items.json")
     assert json.loads(text_of("items.json"))[1] == pytest.approx(
         {"run": "good.txt", "image_id": "a", "precision": 50, "recall": 50, "f": 50, "ap": 250 / 3}

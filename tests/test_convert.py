@@ -1,9 +1,11 @@
 import io
 import json
+import os
 import time
 
 import numpy as np
 import openpyxl
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -173,3 +175,41 @@ def test_a_typed_run_is_validated_before_it_is_written():
         benchlint.write(benchlint.VqaRun([1], [None]), stream)
     with pytest.raises(benchlint.UsageError, match="is no image id"):
         benchlint.write(benchlint.ImageClefRun(["a b"], [bytes(9)], 1), stream)
+
+
+def test_a_matrix_of_decisions_follows_the_ids_not_the_lines():
+    run = put("run.txt", "-b 0.1 1 0.8 1 0.3 1\na 0.9 1 0.2 1 0.5 1\n")
+    assert converted(run, decisions=SCORES >= 0.5, **MATRIX).splitlines() == GOOD_LINES.splitlines()[::-1]
+
+
+def test_read_and_score_decide_again_too():
+    run = put("run.txt", GOOD_LINES)
+    assert benchlint.read(run, top_k=1).decisions.sum() == 2
+    assert benchlint.score(run, {"a": ["sky"], "-b": ["sea"]}, concepts=CONCEPTS, threshold=0.6)["mf_samples"] == 100
+
+
+@pytest.mark.parametrize(
+    ("run", "name", "options", "reason"),
+    [
+        (RECORDS, "a.json", {"on_conflict": "Last"}, 'did you mean "last"'),
+        (RECORDS, "a.xlsx.gz", {}, "compressed already"),
+        (RECORDS, "a.txt", {"pad": truth(), "questions": truth()}, "--pad does not apply"),
+        (
+            RECORDS[:1],
+            "a.json",
+            {"tidy": True, "questions": [{"question_id": 1, "multiple_choices": ["yes"]}]},
+            "verbatim",
+        ),
+        (pd.DataFrame(SCORES), "a.txt", {"top_k": 1, **MATRIX}, "data frame"),
+        (
+            SCORES,
+            "a.txt",
+            {"top_k": 1, "ids": ["a", "b"], "concepts": {"sky": 1, "sea": 0, "sun": 2}},
+            "must be a list",
+        ),
+    ],
+)
+def test_what_would_give_a_wrong_file_is_refused(run, name, options, reason):
+    with pytest.raises(benchlint.UsageError, match=reason):
+        benchlint.write(run, name, **options)
+    assert os.listdir() == []

@@ -63,6 +63,7 @@ def test_an_unsafe_fix_needs_its_flag(name, before, after):
         ("a.json", '[{"question_id": "1", "answer": "a"}, {"question_id": 1, "answer": "b"}]'),
         ("a.json", '[{"question_id": "1", "answer": "a"}, {"question_id": 2, "answer": null}]'),
         ("a.json", '[{"question_id": "1", "answer": "a"}, {"question_id": 2, "ans'),
+        ("a.jsonl", ONE + TWO),
         ("a.txt", "a 0,5 1\nb nan 0\n"),
         ("a.csv", "question_id,answer\n1.0,Yes\n"),
     ],
@@ -81,6 +82,11 @@ def test_an_ignored_rule_is_not_fixed():
     put("a.json", '\ufeff[{"question_id": "1", "answer": 2}]')
     assert cli_json("check a.json --fix --ignore encoding,answer-type")["files"][0]["fixed"] == {"id-type": 1}
     assert text_of("a.json") == '\ufeff[{"question_id": 1, "answer": 2}]'
+
+
+def test_a_fix_with_nothing_to_edit_does_not_hold_up_the_others():
+    put("a.json", '[{"question_id": "1", "answer": "Yes</s>"}]')
+    assert cli_json("check a.json --fix --unsafe-fixes --ignore model-token")["files"][0]["fixed"] == {"id-type": 1}
 
 
 def test_a_named_encoding_is_fixed_once():

@@ -55,6 +55,9 @@ def test_without_a_reference_the_commonest_count_decides():
         ("id sky sea sun\n" + GOOD_LINES, ("header-line", 1, 1, "safe")),
         ("id sea sky sun\n" + GOOD_LINES, ("header-line", 1, 1, None)),
         ("id x_score x_decision y_score y_decision z_score z_decision\n" + GOOD_LINES, ("header-line", 1, 1, None)),
+        ("id s d s d s d\n" + GOOD_LINES, ("header-line", 1, 1, "safe")),
+        ("id sea.p sea.y sky.p sky.y sun.p sun.y\n" + GOOD_LINES, ("header-line", 1, 1, None)),
+        ("id p_sky y_sky p_sea y_sea p_sun y_sun\n" + GOOD_LINES, ("header-line", 1, 1, "safe")),
         ("my best run\n" + GOOD_LINES, ("concept-count", 1, 1, None)),
         (GOOD_LINES + " \n\n", ("blank-line", 3, 1, "safe")),
         (GOOD_LINES.replace("\n", "\r\n"), ("line-ending", 1, 20, "safe")),
@@ -74,11 +77,17 @@ def test_one_fault_gives_one_finding(text, expected):
     assert problems(text) == [expected]
 
 
-def test_a_first_line_of_nan_is_no_header():
-    assert {it[0] for it in problems("x nan True nan False nan False\n" + GOOD_LINES)} == {
-        "score-value",
-        "decision-value",
-    }
+@pytest.mark.parametrize(
+    "line", ["x nan True nan False nan False", "x f(0.9) i(1) f(0.2) i(0) f(0.1) i(0)", "x high yes mid no low no"]
+)
+def test_a_first_line_of_bad_values_is_no_header(line):
+    assert {it[0] for it in problems(f"{line}\n{GOOD_LINES}")} == {"score-value", "decision-value"}
+
+
+def test_a_header_that_alone_names_the_concepts_is_kept():
+    text = "id\tsun_score\tsun_decision\tsky_score\tsky_decision\na\t0.9\t1\t0.2\t0\n"
+    assert found("run.txt", text) == [("header-line", 1, 1, None)]
+    assert benchlint.read("run.txt").concepts == ("sun", "sky")
 
 
 def test_file_names_as_ids_are_one_cause():

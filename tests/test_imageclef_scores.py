@@ -78,7 +78,7 @@ def test_a_run_without_scores_gets_chance_and_a_remark():
         ("a sky\n-b seas\n", 'truth.txt:2: .*unknown concept "seas"; did you mean "sea"'),
         ("a sky\n-b sea\na sea\n", 'truth.txt:3: the image id "a" repeats line 1'),
         (GOOD_LINES, "wrong way round"),
-        ("a\n-b\n", "none of these images"),
+        ("a\n-b\n", "no line has an id, a space and a concept"),
         ("", "no image id"),
     ],
 )

@@ -21,6 +21,9 @@ LOOKALIKES = {
     "loss.txt": "epoch 0.5 1\r\n",
     "labels.csv": "img" + ",0,1" * 12 + "\n",
     "features.txt": "img" + " 0.5 0.25" * 12 + "\r\n",
+    "patients.txt": "id age" + "".join(f" has_{name}" for name in "abcdefghijklmnopqrs") + "\np1 34" + " 1" * 19 + "\n",
+    "sparse.csv": "x,0.5" + ",0.0" * 29 + "\n",
+    "words.txt": "31336" + " 0" * 30 + " Neural_Networks\r\n",
     "weights.bin": bytes(range(256)),
     "broken.gz": b"\x1f\x8bxx",
     "empty.json": "",
@@ -37,6 +40,8 @@ def test_a_folder_is_searched_for_what_begins_like_a_run():
         "deep/utf16.json": GOOD_JSON.encode("utf-16"),
         "run.csv": "question_id,answer\n1,yes\n",
         "run.json.gz": gzip.compress(BAD.encode()),
+        "swapped.txt": "a" + " 1 0.5" * 10,
+        "unscored.txt": "a" + " 0 1" * 10,
         "run.res": "a" + " 0.5 1" * 10 + " nan 0\n",
     }
     hidden = {".cache/run.json": BAD, "env/run.json": BAD, "env/pyvenv.cfg": ""}
@@ -96,6 +101,13 @@ def test_ignoring_a_rule_never_lets_a_broken_run_be_used():
     put("run.json", [*RECORDS, {"question_id": 1, "answer": "no"}])
     commands = ("check run.json", "score run.json --truth truth.json", "convert run.json -o a.csv")
     assert [cli(command).code for command in commands] == [0, 1, 1]
+
+
+def test_runs_that_are_configured_differently_are_not_compared_as_if_alike():
+    put_examples()
+    put("benchlint.toml", '[[runs]]\nfiles = ["good.txt"]\nconcepts = "concepts.txt"\n')
+    done = cli(f"compare good.txt {put('other.txt', text_of('good.txt'))} --truth truth.txt")
+    assert (done.code, "different values of concepts" in done.err) == (2, True)
 
 
 def test_a_reference_is_loaded_once():

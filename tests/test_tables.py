@@ -27,7 +27,7 @@ SAVINGS = {
     "empty rows": lambda text: text.replace("\n", "\n\n,,\n"),
     "unnamed columns": lambda text: "".join(f"{n or ''},{line},\n" for n, line in enumerate(text.splitlines())),
     "reversed": lambda text: "".join(",".join(line.split(",")[::-1]) + "\n" for line in text.splitlines()),
-    "joined": lambda text: text + text.splitlines()[0],
+    "joined": lambda text: text + "\ufeff" + text.splitlines()[0].upper(),
 }
 
 
@@ -45,6 +45,10 @@ def test_a_saved_table_gives_the_clean_result(table, saving):
     clean = benchlint.read(RECORDS if table is CSV else put("run.txt", GOOD_LINES), concepts=CONCEPTS)
     assert found("run.csv", SAVINGS[saving](table), concepts=CONCEPTS) == []
     assert benchlint.read("run.csv", concepts=CONCEPTS) == clean
+
+
+def test_spaces_after_separators_are_no_part_of_concept_names():
+    assert benchlint.read(put("run.csv", SAVINGS["spaces"](WIDE))).concepts == tuple(CONCEPTS)
 
 
 def test_a_long_table_may_spell_a_concept_in_two_ways():
@@ -84,6 +88,10 @@ def test_what_is_ambiguous_names_its_cause(rows, rule, place, cause):
         ("question_id,answer,\n1,red, white\n", "invalid-table", "surplus"),
         ("question_id,text\n1,a\n", "invalid-table", "--answer-key text"),
         ("question_id,answer,answer\n1,a,b\n", "invalid-table", "two columns"),
+        ("1,yes\nquestion_id,answer\n2,no\n", "invalid-table", "above the header"),
+        ('"question_id","answer"\n1,"yes\n2,no\n3,12"\n4,x\n', "invalid-table", "swallow"),
+        ("question_id;answer\n262.000;yes\n", "id-type", "thousands"),
+        (WIDE.replace("0.8", '"1,234"'), "score-value", "finite"),
         ("1,yes\n2,no\n", "invalid-table", "no known header"),
         ("question_id,answer,prediction\n1,a,b\n", "ambiguous-answer", "--answer-key prediction"),
         (WIDE.replace("-b", "#NAME?"), "invalid-table", "formula"),
@@ -132,8 +140,27 @@ def test_a_workbook_as_people_type_it():
         (True, "a truth value"),
         ("=1+1", "a formula"),
         ("#NAME?", "an error"),
+        ("'-5", "guarding"),
     ],
 )
 def test_a_retyped_cell_is_named(value, kind):
     (finding,) = benchlint.check(workbook(["question_id", "answer"], [1, "yes"], [2, value])).findings
     assert (finding.rule, finding.line, finding.column, kind in finding.message) == ("answer-type", 3, 2, True)
+
+
+def test_a_second_sheet_with_a_run_is_never_passed_over():
+    with pd.ExcelWriter("run.xlsx") as book:
+        pd.DataFrame(RECORDS[:2]).to_excel(book, sheet_name="gpu0")
+        pd.DataFrame(RECORDS[2:]).to_excel(book, sheet_name="gpu1")
+    assert benchlint.check("run.xlsx").findings[0].message == 'several sheets hold a run: "gpu0", "gpu1"'
+    notes = benchlint.convert(["run.xlsx::gpu0", "run.xlsx::gpu1"], "out.json").notes
+    assert (benchlint.read("out.json").records(), "unnamed column 1" in notes[0]) == (RECORDS, True)
+
+
+def test_a_named_encoding_never_garbles_utf_8():
+    assert found("run.csv", "question_id,answer\n1,café\n", encoding="cp1252") == [("encoding", 1, 1, None)]
+
+
+def test_a_repeat_that_differs_in_another_column_has_no_safe_fix():
+    table = "question_id,answer,gpu\n1,a,0\n1,a,0\n1,a,1\n"
+    assert [it[3] for it in found("run.csv", table, select="duplicate-id")] == ["safe", "unsafe"]

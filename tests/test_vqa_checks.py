@@ -235,3 +235,8 @@ def test_records_in_memory_may_hold_numpy_values():
 def test_a_misspelt_option_gets_a_suggestion():
     with pytest.raises(benchlint.UsageError, match='did you mean "questions"'):
         benchlint.check(RECORDS, question=QUESTIONS)
+
+
+def test_an_id_that_float32_may_have_rounded_has_no_fix():
+    (finding,) = benchlint.check([{"question_id": np.float32(262148001), "answer": "a"}]).findings
+    assert (finding.rule, finding.fix) == ("id-type", None)

@@ -14,11 +14,16 @@ def completing(names: Iterable[str]) -> Callable[[str], list[str]]:
     return lambda incomplete: [name for name in names if name.startswith(incomplete)]
 
 
+def switch(name: str, **more: Any) -> Any:
+    """Without a metavar, the help would show <bool>, as if the flag took a value."""
+    return typer.Option(name, metavar="", **more)
+
+
 def _reference(help_text: str, metavar: str = "FILE", **more: Any) -> Any:
     return typer.Option(help=help_text, metavar=metavar, rich_help_panel="References", **more)
 
 
-def _reading(*names: str, help_text: str, metavar: str | None = "NAME", **more: Any) -> Any:
+def _reading(*names: str, help_text: str, metavar: str = "NAME", **more: Any) -> Any:
     return typer.Option(*names, help=help_text, metavar=metavar, rich_help_panel="Reading a run", **more)
 
 
@@ -48,7 +53,7 @@ Encoding = Annotated[
     str | None, _reading("--encoding", help_text="The codec of a run that is not Unicode, such as cp1252.")
 ]
 NoGuard = Annotated[
-    bool, _reading("--no-guard", help_text="In CSV, neither add nor remove the ' before = + - @.", metavar=None)
+    bool, _reading("--no-guard", help_text="In CSV, neither add nor remove the ' before = + - @.", metavar="")
 ]
 Protocol = Annotated[
     str,
@@ -69,5 +74,5 @@ def given_options(context: typer.Context) -> Options:
 
 
 def configured_options(context: typer.Context, runs: Sequence[str]) -> Options:
-    """The flags, over what the configuration says of the first run."""
-    return Configs().reading_options(runs[0]) | given_options(context)
+    """The flags, over the configuration of the runs."""
+    return Configs().reading_options(runs, given_options(context))

@@ -7,12 +7,13 @@ from itertools import accumulate, chain
 from typing import Any
 
 from benchlint import registry
+from benchlint.benchmark import Adjustments
 from benchlint.core import ids
 from benchlint.core.errors import InvalidRunError, UnreadableError, UsageError
 from benchlint.core.findings import Findings, Place
 from benchlint.core.options import Job
 from benchlint.core.runs import Locator, Part, Reading
-from benchlint.core.wording import counted
+from benchlint.core.wording import counted, unknown
 from benchlint.loading import Loaded, RunInput, check_references, input_name, load
 
 
@@ -20,6 +21,8 @@ class Accepted:
     """One run, or several merged, with what has been found in them so far."""
 
     def __init__(self, inputs: Sequence[RunInput], job: Job, on_conflict: ids.OnConflict | None = None) -> None:
+        if on_conflict not in (None, "first", "last"):
+            raise UsageError(unknown("on_conflict", on_conflict, ("first", "last")))
         self._job = job
         self._parts = [Findings(input_name(run)) for run in inputs]
         self.findings = self._parts[0] if len(inputs) == 1 else Findings("<merged>")
@@ -31,8 +34,8 @@ class Accepted:
         reading = readable[0].reading if len(shards) == 1 else self._merged(readable)
         self.reading = ids.check_repeats(reading, self.findings, on_conflict)
 
-    def require(self, truth: ids.ExpectedIds | None = None, *, partial: bool = False) -> Reading[Any]:
-        """The run, if it agrees with the references and nothing else is wrong with it."""
+    def require(self, truth: ids.ExpectedIds | None = None, *, partial: bool = False) -> None:
+        """Raise unless the run agrees with the references, and nothing else is wrong with it."""
         check_references(self.benchmark, self.reading, self._job, self.findings, truth=truth, partial=partial)
         self.raise_if_blocked()
         if len(self._parts) > 1 and (repeats := self.findings.counts["duplicate-id"]):
@@ -40,7 +43,10 @@ class Accepted:
         for findings in self._parts:
             if mended := [f"{name} ({n:,})" for name, n in findings.counts.items() if _is_mended(name)]:
                 self._job.note(f"{findings.path}: read as if fixed, with no change to the input: {', '.join(mended)}")
-        return self.reading
+
+    def adjusted(self, adjustments: Adjustments) -> Reading[Any]:
+        """The required run, with the changes that the options ask for."""
+        return replace(self.reading, run=self.benchmark.adjusted(self.reading, adjustments, self._job))
 
     def raise_if_blocked(self) -> None:
         if self._is_blocked():
@@ -78,7 +84,7 @@ class Accepted:
             ids=list(chain.from_iterable(run.ids for run in runs)),
             predictions=list(chain.from_iterable(run.predictions for run in runs)),
         )
-        return Reading(run, shards[0].reading.format, Locator(place))
+        return Reading(run, "merged", Locator(place))
 
 
 def _is_mended(rule: str) -> bool:

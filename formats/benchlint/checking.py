@@ -22,8 +22,12 @@ class Policy(NamedTuple):
     max_findings: int = DEFAULT_MAX_FINDINGS
 
     def hidden(self) -> set[str]:
-        selected = registry.RULES if self.select is None else {registry.rule_named(n).name for n in self.select}
-        return (registry.RULES.keys() - selected) | {registry.rule_named(name).name for name in self.ignore}
+        selected = registry.RULES if self.select is None else _rule_names(self.select)
+        return (registry.RULES.keys() - selected) | _rule_names(self.ignore)
+
+
+def _rule_names(names: Collection[str]) -> set[str]:
+    return {registry.rule_named(name).name for name in (names.split(",") if isinstance(names, str) else names)}
 
 
 class Inspection(NamedTuple):
@@ -64,6 +68,8 @@ def _judge(loaded: Loaded, job: Job, findings: Findings) -> None:
     benchmark, reading = loaded.benchmark, loaded.reading
     given = [option for option in ("split", *benchmark.reference_options) if job.options.get(option) is not None]
     flags = f"--{benchmark.reference_options[0]} or --split"
+    if (split := job.options.get("split")) and split not in benchmark.splits:
+        raise UsageError(f"{findings.path} is a run for {benchmark.title}, which has no split {split}")
     if job.submission:
         if not given:
             raise UsageError(f"--submission needs a reference: pass {flags}")
@@ -81,7 +87,7 @@ def _judge(loaded: Loaded, job: Job, findings: Findings) -> None:
         findings.why_unfixable = findings.why_unfixable or _NOT_EDITABLE
 
 
-_NOT_EDITABLE = "only plain text files are fixed in place; `benchlint convert` writes a clean copy"
+_NOT_EDITABLE = "only plain text files are fixed in place; see `benchlint convert` and its --tidy"
 
 
 def _check_format(loaded: Loaded, findings: Findings) -> None:

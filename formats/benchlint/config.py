@@ -2,8 +2,9 @@
 
 import os
 import re
+from collections.abc import Sequence
 from functools import cache
-from typing import Annotated, Any, Literal, NamedTuple, Required, get_args
+from typing import Annotated, Any, Literal, NamedTuple, Required, cast, get_args
 
 from pydantic import ConfigDict, Field, ValidationError, with_config
 from typing_extensions import TypedDict
@@ -16,6 +17,7 @@ from benchlint.core.wording import unknown
 from benchlint.files.document import read_document
 from benchlint.files.source import Source
 
+READING_KEYS = ("format", "id_key", "answer_key", "encoding", "guard", "concepts")
 PATH_KEYS = frozenset(key for benchmark in registry.BENCHMARKS for key in benchmark.reference_options)
 
 
@@ -81,11 +83,17 @@ class Configs:
     def of(self, path: str) -> Config:
         return self._in_folder(os.path.dirname(os.path.abspath(path)))
 
-    def reading_options(self, path: str) -> Options:
-        """How to read a run for scoring or converting. Which ids it must have is left to the flags."""
-        settings = self.of(path).settings(path)
-        keys = ("format", "id_key", "answer_key", "encoding", "guard", "concepts")
-        return {key: settings[key] for key in keys if key in settings}  # type: ignore[return-value]
+    def reading_options(self, paths: Sequence[str], flags: Options) -> Options:
+        """How to read runs for scoring or converting. Which ids they must have is left to the flags."""
+        each = [self.of(path).settings(path) for path in paths]
+        options: Any = dict(flags)
+        for key in (key for key in READING_KEYS if key not in flags):
+            if len(values := {settings.get(key) for settings in each}) > 1:
+                flag = {"format": "from", "guard": "no-guard"}.get(key, key.replace("_", "-"))
+                raise UsageError(f"the configuration gives these runs different values of {flag}; pass --{flag}")
+            if None not in values:
+                options[key] = values.pop()
+        return cast(Options, options)
 
     def _in_folder(self, folder: str) -> Config:
         if folder not in self._found:
@@ -143,4 +151,8 @@ def _glob(pattern: str) -> re.Pattern[str]:
             return part.replace("[!", "[^")
         return wildcards.get(part, re.escape(part))
 
-    return re.compile("".join(map(translated, re.split(r"(\*\*/|\*\*|[*?]|\[!?[\w-]+\])", pattern.removeprefix("./")))))
+    return re.compile(
+        "".join(
+            map(translated, re.split(r"(\*\*/|\*\*|[*?]|\[!?[\w-]+\])", pattern.removeprefix("./").removeprefix("/")))
+        )
+    )

@@ -1,6 +1,6 @@
 """`read`, `write` and `convert`: every format meets the others in the typed run."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple, Unpack
 
@@ -16,7 +16,7 @@ from benchlint.core.runs import Run
 from benchlint.core.wording import counted, listed, unknown
 from benchlint.files.output import Target, refuse_overwriting, write_bytes
 from benchlint.files.source import content_suffix
-from benchlint.files.table_writer import csv_chunks, workbook_chunks
+from benchlint.files.table_writer import table_chunks
 from benchlint.loading import RunInput
 
 
@@ -30,7 +30,9 @@ class Conversion(NamedTuple):
 @collection_paused()
 def read(run: RunInput, *, on_conflict: OnConflict | None = None, **options: Unpack[Options]) -> Any:
     """A VqaRun or an ImageClefRun, with the safe fixes applied. Raises InvalidRunError for other errors."""
-    return Accepted([run], Job(options), on_conflict).require().run
+    accepted = Accepted([run], Job(options), on_conflict)
+    accepted.require()
+    return accepted.adjusted(Adjustments()).run
 
 
 def write(run: RunInput, target: Target, *, to: str | None = None, **options: Unpack[Options]) -> Conversion:
@@ -51,8 +53,6 @@ def convert(
 ) -> Conversion:
     """Merge one or more runs and write them to a path, atomically, or to a binary stream."""
     runs = _each_run(inputs, options.get("decisions"))
-    if on_conflict not in (None, "first", "last"):
-        raise UsageError(unknown("on_conflict", on_conflict, ("first", "last")))
     refuse_overwriting(target, [*runs, pad, *(options.get(key) for key in FILE_OPTIONS)])
     suffix = content_suffix(as_path(target) or "")
     format_name = _target_format(to, suffix, is_stream=as_path(target) is None)
@@ -61,23 +61,25 @@ def convert(
     source = accepted.benchmark
     format_name = format_name or source.name
     benchmark = _writer_of(format_name, source)
-    for flag in adjustments.asked(options) - {*source.adjustments, *benchmark.adjustments}:
-        raise UsageError(f"--{flag} does not apply to {source.name} runs")
-    reading = accepted.require()
+    for flag in adjustments.asked(options).difference(benchmark.adjustments):
+        if flag == "pad" or flag not in source.adjustments:
+            raise UsageError(f"--{flag} does not apply to {benchmark.title} runs")
+    accepted.require()
     _note_losses(accepted, on_conflict, job)
-    run = source.adjusted(reading, adjustments, job)
     if benchmark is not source:
-        reading = replace(reading, run=run)
-        reading = replace(reading, run=BRIDGES[source.name, benchmark.name](reading, job, accepted.findings))
+        reading = accepted.adjusted(adjustments)
+        crossed = BRIDGES[source.name, benchmark.name](reading, job, accepted.findings)
         accepted.raise_if_blocked()
-        accepted.benchmark, accepted.reading = benchmark, reading
-        run = benchmark.adjusted(accepted.require(), adjustments, job)
+        accepted.benchmark, accepted.reading = benchmark, replace(reading, run=crossed)
+        accepted.require()
+    run = accepted.adjusted(adjustments).run
     write_bytes(target, _chunks(benchmark, run, format_name, suffix, job))
     return Conversion(len(run), format_name, tuple(job.notes))
 
 
 def _each_run(inputs: Any, decisions: Data | None) -> list[RunInput]:
     """A list is several inputs, unless it is a list of records."""
+    inputs = list(inputs) if isinstance(inputs, Iterator) else inputs
     is_several = isinstance(inputs, list | tuple) and not any(isinstance(item, dict) for item in inputs[:1])
     if not is_several or inputs:
         return list(inputs) if is_several else [inputs]
@@ -114,7 +116,4 @@ def _note_losses(accepted: Accepted, on_conflict: OnConflict | None, job: Job) -
 def _chunks(benchmark: Benchmark[Any], run: Run[Any, Any], format_name: str, suffix: str, job: Job) -> Iterable[bytes]:
     if format_name in registry.TEXT_FORMATS:
         return benchmark.text_chunks(run, format_name, job)
-    table = benchmark.tabulate(run, format_name)
-    if "xlsx" in (format_name, registry.SUFFIXES.get(suffix)):
-        return workbook_chunks(table)
-    return csv_chunks(table, job, "\t" if suffix == ".tsv" else ",")
+    return table_chunks(benchmark.tabulate(run, format_name), ".xlsx" if format_name == "xlsx" else suffix, job)

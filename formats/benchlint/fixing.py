@@ -7,7 +7,7 @@ from benchlint.checking import Inspection, Policy, inspect
 from benchlint.core.collector import collection_paused
 from benchlint.core.edits import Diff, apply_edits
 from benchlint.core.errors import UsageError
-from benchlint.core.findings import Findings, Fix, Report
+from benchlint.core.findings import Edit, Findings, Fix, Report
 from benchlint.core.ids import check_repeats
 from benchlint.core.options import Job
 from benchlint.core.rules import ENCODING, Rule
@@ -37,8 +37,7 @@ def fix(path: str, job: Job, policy: Policy, *, unsafe: bool = False, diff: bool
     for _ in range(MOST_PASSES):
         if not (step := _next_step(current, unsafe)):
             break
-        rule, kind = step
-        edits = sorted(edit for make in current.findings.edits[step] for edit in make())
+        rule, kind, edits = step
         before, data = current, apply_edits(data, edits)
         current = inspect(path, job, policy, keep_edits=True, content=data)
         _verify(path, before, current, same_run=kind == "safe")
@@ -59,10 +58,14 @@ def fix(path: str, job: Job, policy: Policy, *, unsafe: bool = False, diff: bool
     return Outcome(current.report, fixed)
 
 
-def _next_step(inspection: Inspection, unsafe: bool) -> tuple[Rule, Fix] | None:
-    """The first rule with a fix that is wanted. Safe fixes go first."""
-    steps = [step for step in inspection.findings.edits if step[0].name in inspection.report.counts]
-    return min((step for step in steps if unsafe or step[1] == "safe"), key=lambda step: step[1], default=None)
+def _next_step(inspection: Inspection, unsafe: bool) -> tuple[Rule, Fix, list[Edit]] | None:
+    """The first rule that is wanted and has something to edit. Safe fixes go first."""
+    for (rule, kind), makers in sorted(inspection.findings.edits.items(), key=lambda item: item[0][1]):
+        if rule.name in inspection.report.counts and (unsafe or kind == "safe"):
+            edits = sorted(edit for make in makers for edit in make())
+            if edits or rule is ENCODING:
+                return rule, kind, edits
+    return None
 
 
 def _verify(path: str, before: Inspection, after: Inspection, *, same_run: bool) -> None:

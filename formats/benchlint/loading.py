@@ -1,24 +1,24 @@
 """From a path or data in memory to a reading: the one way in, for every command."""
 
 import os
-from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from typing import Any, NamedTuple, cast
 
 from benchlint import registry
-from benchlint.benchmark import Benchmark, Fit
+from benchlint.benchmark import Benchmark
 from benchlint.core import ids, rules
 from benchlint.core.errors import UnreadableError, UsageError
 from benchlint.core.findings import Findings, Place
 from benchlint.core.options import Data, Job, as_path
 from benchlint.core.runs import Reading, Run
 from benchlint.core.wording import unknown
-from benchlint.files.csv_sheet import DELIMITERS, CsvSheet
+from benchlint.detecting import detect_text, detect_workbook
 from benchlint.files.document import Document, decode
+from benchlint.files.memory import refuse_frame
 from benchlint.files.source import Source
-from benchlint.files.table import Sheet, Table, candidate_tables
+from benchlint.files.table import Table
 
 RunInput = Data | Run[Any, Any]
-HEAD_BYTES = 2**14
 NUMPY_MAGIC = b"\x93NUMPY"
 
 
@@ -75,6 +75,7 @@ def check_references(
 def _from_memory(data: object, job: Job, findings: Findings) -> Loaded:
     if isinstance(data, Iterator):
         data = list(data)
+    refuse_frame(data, "the run")
     for benchmark in registry.BENCHMARKS:
         if reading := benchmark.read_memory(data, job, findings):
             return Loaded(benchmark, reading)
@@ -87,63 +88,27 @@ def _from_file(path: str, content: bytes | None, job: Job, findings: Findings) -
     if source.workbook:
         from benchlint.files.workbook import worksheets
 
-        loaded = _from_table(_best_table(worksheets(source.name, raw), Fit.FAINT, job), source, job, findings)
+        _, benchmark, table = detect_workbook(source.name, worksheets(source.name, raw, source.member), job)
+        loaded = Loaded(benchmark, benchmark.read_table(cast(Table, table).settled(), job, findings))
     elif raw.startswith(NUMPY_MAGIC):
         loaded = _from_memory(raw, job, findings)
     else:
         document = decode(source.name, raw, job.options.get("encoding") if content is None else None)
         del raw
-        loaded = _from_text(document, source, job, findings)
-    is_text = loaded.document is not None
+        loaded = _from_text(document, source.suffix, job, findings)
     loaded.reading.path = path
-    loaded.reading.editable = is_text and not source.archived and os.path.isfile(path) and path != "-"
+    loaded.reading.editable = bool(loaded.document) and not source.archived and os.path.isfile(path) and path != "-"
     return loaded._replace(archived=source.archived and not source.workbook)
 
 
-def _from_text(document: Document, source: Source, job: Job, findings: Findings) -> Loaded:
-    head, chosen = document.data[:HEAD_BYTES].decode(errors="ignore"), job.options.get("format")
-    if not head.strip() and not document.data.strip():
-        raise UnreadableError(rules.EMPTY_FILE, "the file is empty", Place(source.name))
-    fit, benchmark = max(((b.text_fit(head, source.suffix), b) for b in registry.BENCHMARKS), key=lambda it: it[0])
-    named = chosen or registry.SUFFIXES.get(source.suffix)
-    if chosen in registry.TEXT_FORMATS:
-        benchmark = registry.TEXT_FORMATS[chosen]
-    elif chosen or fit < Fit.GOOD or named in registry.TABLE_SUFFIXES.values():
-        is_named = bool(chosen) or source.suffix in registry.TABLE_SUFFIXES
-        sheets = (CsvSheet(document, delimiter) for delimiter in DELIMITERS)
-        found = _best_table(sheets, Fit.FAINT if is_named else Fit.GOOD, job)
-        if found or chosen or (is_named and fit < Fit.GOOD):
-            return _from_table(found, source, job, findings)
-    reading = benchmark.read_text(document, named, job, findings)
-    _check_encoding(document, findings)
-    return Loaded(benchmark, reading, document)
-
-
-def _check_encoding(document: Document, findings: Findings) -> None:
-    if document.is_utf8_too:
-        # As after an earlier fix: decoding it again would garble every accent.
-        findings.add(rules.ENCODING, f"the file is valid UTF-8, not {document.codec}", remedy="Drop --encoding.")
-    elif document.codec != "utf-8":
+def _from_text(document: Document, suffix: str, job: Job, findings: Findings) -> Loaded:
+    if not document.data or document.data.isspace():
+        raise UnreadableError(rules.EMPTY_FILE, "the file is empty", Place(document.name))
+    _, benchmark, table = detect_text(document, suffix, job)
+    if table:
+        return Loaded(benchmark, benchmark.read_table(table.settled(), job, findings))
+    reading = benchmark.read_text(document, job.options.get("format") or registry.SUFFIXES.get(suffix), job, findings)
+    if document.codec != "utf-8":
         fault = "begins with a byte-order mark" if document.codec == "utf-8-sig" else f"is {document.codec.upper()}"
         findings.add(rules.ENCODING, f"the file {fault}; it must be plain UTF-8", fix="safe")
-
-
-def _best_table(sheets: Iterable[Sheet], least: Fit, job: Job) -> tuple[Benchmark[Any], Table] | None:
-    """The first header that fits a benchmark well, or else the first that fits faintly."""
-    faint = None
-    for sheet in sheets:
-        for table in candidate_tables(sheet):
-            fit, benchmark = max(((b.table_fit(table, job), b) for b in registry.BENCHMARKS), key=lambda it: it[0])
-            if fit >= Fit.GOOD:
-                return benchmark, table
-            if fit >= least and (faint is None or len(table.header) > len(faint[1].header)):
-                faint = benchmark, table
-    return faint
-
-
-def _from_table(found: tuple[Benchmark[Any], Table] | None, source: Source, job: Job, findings: Findings) -> Loaded:
-    if found is None:
-        remedy = "Begin it with column names, such as question_id,answer, or see --id-key and --answer-key."
-        raise UnreadableError(rules.INVALID_TABLE, "the table has no known header", Place(source.name), remedy)
-    benchmark, table = found
-    return Loaded(benchmark, benchmark.read_table(table, job, findings))
+    return Loaded(benchmark, reading, document)

@@ -6,25 +6,25 @@ from typing import Any
 
 import orjson
 
-from benchlint.core.options import Job
-from benchlint.files.output import write_bytes
+from benchlint.core.options import Job, as_path
+from benchlint.files.output import Target, write_bytes
 from benchlint.files.source import content_suffix
-from benchlint.files.table_writer import Tabulation, csv_chunks
+from benchlint.files.table_writer import Tabulation, table_chunks
 from benchlint.scoring import Score
 
 BLOCK_ROWS = 2**11
 
 
-def write_per_item(scores: Sequence[Score], path: str, job: Job) -> None:
-    """JSON if the name says so, and otherwise CSV. With several runs, a first column names the run."""
+def write_per_item(scores: Sequence[Score], target: Target, job: Job) -> None:
+    """JSON if the name says so, and otherwise a table. With several runs, a first column names the run."""
     header = ["run"] * (len(scores) > 1) + list(scores[0].evaluation.per_item()[0])
     blocks = (block for score in scores for block in _blocks(score, named=len(scores) > 1))
-    suffix = content_suffix(path)
+    suffix = content_suffix(as_path(target) or "")
     if suffix in (".json", ".jsonl"):
-        write_bytes(path, _json_chunks(header, blocks, lines=suffix == ".jsonl"))
+        write_bytes(target, _json_chunks(header, blocks, lines=suffix == ".jsonl"))
     else:
         table = Tabulation(header, sum(score.items for score in scores), map(_columns, blocks))
-        write_bytes(path, csv_chunks(table, job, "\t" if suffix == ".tsv" else ","))
+        write_bytes(target, table_chunks(table, suffix, job))
 
 
 def _blocks(score: Score, *, named: bool) -> Iterator[list[Sequence[Any]]]:

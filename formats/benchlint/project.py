@@ -14,7 +14,6 @@ from benchlint.core.errors import BenchlintError, UsageError
 from benchlint.core.options import Job, Options
 from benchlint.files.source import Source
 from benchlint.fixing import Outcome, fix
-from benchlint.loading import HEAD_BYTES
 
 Mode = Literal["check", "fix", "diff"]
 FOREIGN_FOLDERS = ("node_modules", "__pycache__", "site-packages")
@@ -81,7 +80,7 @@ class Project:
     def _begins_like_run(self, path: str) -> bool:
         try:
             with closing(Source(path).chunks()) as chunks:
-                raw = next(chunks, b"")[: 4 * HEAD_BYTES]
+                raw = next(chunks, b"")
         except BenchlintError:
             return False
         head = raw.decode(json.detect_encoding(raw), errors="replace")

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Unpack
 
 from benchlint.accepting import Accepted
+from benchlint.benchmark import Adjustments
 from benchlint.core.collector import collection_paused
 from benchlint.core.errors import InvalidRunError, UsageError
 from benchlint.core.evaluation import Contrast, Evaluation, Group, Method, Ties
@@ -126,10 +127,10 @@ def _score(accepted: Accepted, first: Accepted, truth_data: Data, method: Method
     if benchmark is not first.benchmark:
         raise UsageError(f"{path} and {first.findings.path} are runs for different benchmarks")
     truth = benchmark.read_truth(truth_data, job)
-    reading = accepted.require(truth.expected, partial=method.partial)
+    accepted.require(truth.expected, partial=method.partial)
     if method.partial and accepted is not first and not first.findings.blocking:
         accepted.require(ExpectedIds(first.findings.path, dict.fromkeys(first.reading.run.ids)))
-    evaluation = benchmark.evaluate(reading, truth, method, job)
+    evaluation = benchmark.evaluate(accepted.adjusted(Adjustments()), truth, method, job)
     parts = [",".join(evaluation.measures), ":".join(evaluation.setting), f"items:{evaluation.items}"]
     parts += ["partial"] * method.partial + [f"truth:{truth.digest}", f"seed:{method.seed}", f"benchlint:{__version__}"]
     return Score(

@@ -18,21 +18,21 @@ _RULES: dict[str, Any] = {"metavar": "RULE,...", "autocompletion": flags.complet
 
 def check(
     context: typer.Context,
-    paths: Annotated[list[str], typer.Argument(metavar="PATH...", help="Runs, folders to search, or - for stdin.")],
+    paths: Annotated[list[str], typer.Argument(metavar="PATH", help="Runs, folders to search, or - for stdin.")],
     submission: Annotated[
-        bool, typer.Option("--submission", help="Can it be uploaded as it is? Needs a reference.")
+        bool, flags.switch("--submission", help="Can it be uploaded as it is? Needs a reference.")
     ] = False,
     only_runs: Annotated[
-        bool, typer.Option("--only-runs", help="Pass over files that do not begin like a run.")
+        bool, flags.switch("--only-runs", help="Pass over files that do not begin like a run.")
     ] = False,
-    strict: Annotated[bool, typer.Option("--strict", help="Fail on warnings too.")] = False,
+    strict: Annotated[bool, flags.switch("--strict", help="Fail on warnings too.")] = False,
     select: Annotated[list[str] | None, typer.Option(help="Report only these rules.", **_RULES)] = None,
     ignore: Annotated[list[str] | None, typer.Option(help="Do not report these rules.", **_RULES)] = None,
-    fix: Annotated[bool, typer.Option("--fix", help="Apply the safe fixes in place.")] = False,
+    fix: Annotated[bool, flags.switch("--fix", help="Apply the safe fixes in place.")] = False,
     unsafe_fixes: Annotated[
-        bool, typer.Option("--unsafe-fixes", help="With --fix or --diff: the unsafe ones too.")
+        bool, flags.switch("--unsafe-fixes", help="With --fix or --diff: the unsafe ones too.")
     ] = False,
-    diff: Annotated[bool, typer.Option("--diff", help="Show what --fix would change, and change nothing.")] = False,
+    diff: Annotated[bool, flags.switch("--diff", help="Show what --fix would change, and change nothing.")] = False,
     max_findings: Annotated[
         int, typer.Option(min=0, metavar="N", help="Findings listed for each rule; 0 lists all.")
     ] = DEFAULT_MAX_FINDINGS,

@@ -16,7 +16,7 @@ def convert(
     context: typer.Context,
     output: Annotated[str, typer.Option("--output", "-o", metavar="OUT", help="The file to write, or - for stdout.")],
     inputs: Annotated[
-        list[str] | None, typer.Argument(metavar="IN...", help="Runs to merge, a .npy matrix, or - for stdin.")
+        list[str] | None, typer.Argument(metavar="IN", help="Runs to merge, a .npy matrix, or - for stdin.")
     ] = None,
     to: Annotated[
         str | None,
@@ -33,7 +33,7 @@ def convert(
         str | None, typer.Option(metavar="QUESTIONS", help='Answer the rest of these VQA questions with "".')
     ] = None,
     tidy: Annotated[
-        bool, typer.Option("--tidy", help="Drop model tokens, capitals and closing periods from answers.")
+        bool, flags.switch("--tidy", help="Drop model tokens, capitals and closing periods from answers.")
     ] = False,
     decisions: Annotated[str | None, typer.Option(metavar="FILE", help="A .npy matrix of decisions.")] = None,
     threshold: Annotated[

@@ -14,9 +14,9 @@ from benchlint_cli.terminal import write_json, write_lines, write_text
 
 
 def normalize(
-    texts: Annotated[list[str], typer.Argument(metavar="TEXT...", help="Answers; each gives one line.")],
+    texts: Annotated[list[str], typer.Argument(metavar="TEXT", help="Answers; each gives one line.")],
     protocol: flags.Protocol = "standard",
-    explain: Annotated[bool, typer.Option("--explain", help="Show the text after each step.")] = False,
+    explain: Annotated[bool, flags.switch("--explain", help="Show the text after each step.")] = False,
 ) -> None:
     """Show VQA answers as the scorer compares them.
 
@@ -37,7 +37,7 @@ def rule(
             metavar="NAME", help="Without one, all are listed.", autocompletion=flags.completing(registry.RULES)
         ),
     ] = None,
-    markdown: Annotated[bool, typer.Option("--markdown", help="Write the manual's page on all rules.")] = False,
+    markdown: Annotated[bool, flags.switch("--markdown", help="Write the manual's page on all rules.")] = False,
 ) -> None:
     """Explain a rule, or list them all.
 

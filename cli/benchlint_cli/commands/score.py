@@ -1,6 +1,7 @@
 """benchlint score and benchlint compare"""
 
 import functools
+import sys
 from collections.abc import Callable, Sequence
 from typing import Annotated, Literal
 
@@ -14,7 +15,7 @@ from benchlint.per_item import write_per_item
 from benchlint.scoring import compare_runs, score_runs
 from benchlint_cli import flags
 from benchlint_cli.reports import layout, scores
-from benchlint_cli.terminal import progress_shown, write_json, write_lines, write_notes, write_text
+from benchlint_cli.terminal import pipe_watched, progress_shown, write_json, write_lines, write_notes, write_text
 
 
 def _scoring_command(name: str, summary: str, metavar: str) -> Callable[..., None]:
@@ -35,10 +36,14 @@ def _scoring_command(name: str, summary: str, metavar: str) -> Callable[..., Non
         seen: Annotated[
             str | None, typer.Option(metavar="FILE", help="Development concepts; adds MF-concepts on the others.")
         ] = None,
-        partial: Annotated[bool, typer.Option("--partial", help="Score only the items that the run has.")] = False,
-        show_all: Annotated[bool, typer.Option("--all", help="List every question type or concept.")] = False,
+        partial: Annotated[bool, flags.switch("--partial", help="Score only the items that the run has.")] = False,
+        show_all: Annotated[bool, flags.switch("--all", help="List every question type or concept.")] = False,
         per_item: Annotated[
-            str | None, typer.Option(metavar="FILE", help="Write each item's result, as .csv or .json.")
+            str | None,
+            typer.Option(
+                metavar="FILE",
+                help="Write each item's result, as .csv, .xlsx or .json; - prints CSV in place of the report.",
+            ),
         ] = None,
         plot: Annotated[
             str | None, typer.Option(metavar="FILE", help="Draw the types or concepts, as .png or .svg.")
@@ -63,16 +68,17 @@ def _scoring_command(name: str, summary: str, metavar: str) -> Callable[..., Non
             refuse_overwriting(target, [*runs, truth, seen, *(options.get(key) for key in FILE_OPTIONS)])
         draw = _plotter(plot) if plot else None
         job = Job(options)
-        with progress_shown():
+        with progress_shown(), pipe_watched():
             results = (compare_runs if name == "compare" else score_runs)(
                 runs, truth, Method(protocol, ties, seed, seen, partial), job
             )
             if per_item:
-                write_per_item(results, per_item, job)
+                write_per_item(results, sys.stdout.buffer if per_item == "-" else per_item, job)
             if draw:
                 draw(results)
         write_notes(job.notes)
-        _write_report(results, output_format, show_all=show_all)
+        if per_item != "-":
+            _write_report(results, output_format, show_all=show_all)
 
     command.__name__, command.__doc__ = name, summary
     return command
@@ -88,7 +94,7 @@ compare = _scoring_command(
     "compare",
     "Score several runs, and test each against the first.\n\n"
     "Example: benchlint compare old.json new.json --truth annotations.json",
-    "RUN RUN...",
+    "RUN",
 )
 
 

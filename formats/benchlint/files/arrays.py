@@ -8,11 +8,13 @@ from numpy.typing import NDArray
 
 from benchlint.core.errors import UsageError
 from benchlint.core.options import as_path
+from benchlint.files.memory import refuse_frame
 from benchlint.files.source import Source
 
 
 def load_array(data: object, name: str) -> NDArray[Any]:
     """From a path, the bytes of a .npy file, or anything that numpy takes for an array."""
+    refuse_frame(data, name)
     if (path := as_path(data)) is not None:
         name, data = path, Source(path).read()
     try:

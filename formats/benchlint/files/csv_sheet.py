@@ -3,11 +3,12 @@
 import csv
 import re
 from array import array
+from collections import deque
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from io import BytesIO, TextIOWrapper
 from itertools import islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from benchlint.core import limits, progress
 from benchlint.core.findings import Place, Span
@@ -35,7 +36,7 @@ class CsvSheet(Sheet):
         document.require_short_lines()
         self.name, self.document, self.delimiter = document.name, document, delimiter
         self.decimal_commas = delimiter != ","
-        self._spaced = self._quotes_text = False
+        self._spaced, self._header_row = False, 0
         self._stream = BytesIO()
         self._plain_cells: set[str] = set()
         # A second reader follows as far as places are asked for, and notes the line on which each row starts.
@@ -47,12 +48,14 @@ class CsvSheet(Sheet):
         data = self.document.data
         return self.delimiter == "\t" and not data.startswith(b'"') and b"\n'" not in data
 
-    def rows(self, header_row: int | None = None) -> Iterator[Row]:
-        if header_row is not None:
-            cells = [self.document.data[start:end] for start, end in self._cell_spans(header_row)]
-            self._spaced = any(cell.startswith(b" ") and cell.strip() for cell in cells[1:])
-            self._quotes_text = all(cell.strip()[:1] in b'"' for cell in cells)
-            self._follower, self._first_lines = None, array("q", [1])
+    def take_header(self, number: int, row: Row) -> Row:
+        cells = [self.document.data[start:end] for start, end in self._cell_spans(number)]
+        self._spaced = any(cell.startswith(b" ") and cell.strip() for cell in cells[1:])
+        self._header_row = number
+        self._follower, self._first_lines = None, array("q", [1])
+        return next(islice(self.rows(), number, None), row)
+
+    def rows(self) -> Iterator[Row]:
         self._stream = BytesIO(self.document.data)
         return _rows_of(self._reader(self._stream))
 
@@ -72,15 +75,26 @@ class CsvSheet(Sheet):
         return {index: kinds[cells[index]] for index in suspects if not self._is_quoted(rows[index], column)}
 
     def swallowed(self, cells: list[str], column: int, width: int, id_column: int) -> list[int]:
-        # Where every text is quoted, a stray quote is a syntax error, and a cell may hold anything.
-        if self._quotes_text or ("\n" not in (joined := "".join(cells)) and "\r" not in joined):
+        if "\n" not in (joined := "".join(cells)) and "\r" not in joined:
             return []
         cell = rf"[^{self.delimiter}\r\n]*{self.delimiter}"
         shape = [rf" *\d+{self.delimiter}" if number == id_column else cell for number in range(width)]
         # The text runs from this column of one row to the same column of a later one.
         closing, opening = "".join(shape[column + 1 :]), "".join(shape[:column])
         pattern = (self.delimiter + closing[:-1] if closing else "") + rf"[\r\n]+{opening}"
-        return [index for index, text in enumerate(cells) if re.search(pattern, text)]
+        suspects = [index for index, text in enumerate(cells) if re.search(pattern, text)]
+        return [] if suspects and self._quotes_all_text else suspects
+
+    @cached_property
+    def _quotes_all_text(self) -> bool:
+        """Then a stray quote is a syntax error, and a cell may hold anything."""
+        stream = BytesIO(self.document.data)
+        stream.seek(self._cell_spans(self._header_row)[0][0])
+        try:
+            deque(self._reader(stream, quoting=csv.QUOTE_NONNUMERIC), 0)
+        except (ValueError, csv.Error):
+            return False
+        return True
 
     def lines_after(self, row: int) -> Iterator[tuple[str, str] | None]:
         self._stream = BytesIO(self.document.data)
@@ -96,10 +110,10 @@ class CsvSheet(Sheet):
         if not self._stream.closed:
             progress.advance(self.name, self._stream.tell(), len(self.document.data))
 
-    def _reader(self, stream: BytesIO) -> "Reader":
+    def _reader(self, stream: BytesIO, **more: Any) -> "Reader":
         csv.field_size_limit(max(csv.field_size_limit(), limits.RECORD_BYTES))
         lines = TextIOWrapper(stream, "utf-8", newline="")
-        return csv.reader(lines, delimiter=self.delimiter, skipinitialspace=self._spaced, strict=True)
+        return csv.reader(lines, delimiter=self.delimiter, skipinitialspace=self._spaced, strict=True, **more)
 
     def _is_quoted(self, row: int, column: int) -> bool:
         return self.document.data.startswith(b'"', self._cell_spans(row)[column][0])

@@ -23,8 +23,6 @@ class Document:
 
     def __init__(self, name: str, data: bytes, codec: str = "utf-8") -> None:
         self.name, self.data, self.codec = name, data, codec
-        self.is_utf8_too = False
-        """The stored bytes were decoded as the user said, but are valid UTF-8 with another meaning."""
         # Offset, line and column at intervals, so that no place costs a scan from the start of the file.
         self._checkpoints = [(0, 1, 1)]
 
@@ -99,9 +97,10 @@ def decode(name: str, raw: bytes, encoding: str | None = None) -> Document:
         raise _undecodable(name, raw, codec, getattr(error, "start", 0)) from None
     if re.match(rb'[^\n"\0]{0,1024}\0', data):  # a quoted cell may hold anything
         raise _binary(name)
-    document = Document(name, data, "utf-8" if data == raw else codec)
-    document.is_utf8_too = document.codec != detected and raw.decode(errors="ignore").encode() == raw
-    return document
+    if codec != detected and data != raw and not raw.isascii() and raw.decode(errors="ignore").encode() == raw:
+        # As after an earlier fix, or among shards from several programs: every accent would be garbled.
+        raise UnreadableError(rules.ENCODING, f"the file is valid UTF-8, not {codec}", Place(name), "Drop --encoding.")
+    return Document(name, data, "utf-8" if data == raw else codec)
 
 
 def read_document(source: Source) -> Document:

@@ -11,6 +11,10 @@ _is_risky = re.compile(_RISKY).match
 _any_risky = re.compile("\0" + _RISKY).search
 
 
+def has_guard(cell: str) -> bool:
+    return cell.startswith("'") and _is_risky(cell) is not None
+
+
 class Guard:
     """Puts guards on or takes them off, and counts them."""
 
@@ -25,7 +29,7 @@ class Guard:
         return cells
 
     def off(self, cells: list[str]) -> list[str]:
-        for index in (indexes := [index for index in self._risky(cells) if cells[index][0] == "'"]):
+        for index in (indexes := [index for index in self._risky(cells) if has_guard(cells[index])]):
             cells[index] = cells[index][1:]
         self.count += len(indexes)
         return cells

@@ -52,6 +52,10 @@ def cause(ahead: bytes, reason: str) -> str:
             return message.format(match[0].decode())
     if "trailing comma" in reason:
         return "a trailing comma; JSON allows none before a closing bracket"
+    if "after document" in reason:
+        return "a trailing comma after the record" if ahead.startswith(b",") else "more text follows the record"
+    if "surrogate" in reason:
+        return "half of a \\u surrogate pair, which is no character"
     if "control character" in reason:
         return "a line break or control character in a string; is a quote unclosed?"
     if "expected ','" in reason and ahead.startswith((b"{", b'"')):

@@ -39,6 +39,8 @@ def write_bytes(target: Target, chunks: Iterable[bytes], *, pack: bool = True) -
 
 def _write_packed(file: IO[bytes], name: str, chunks: Iterable[bytes]) -> None:
     stem, suffix = os.path.splitext(name)
+    if suffix.lower() in (".gz", ".zip") and stem.lower().endswith(".xlsx"):
+        raise UsageError(f"a workbook is compressed already; write {stem}")
     if suffix.lower() == ".gz":
         from gzip import GzipFile
 

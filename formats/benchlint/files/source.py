@@ -39,7 +39,8 @@ class Source:
         self.archived = self.workbook = False
         self.size = self.position = 0
         """Of the file as it is stored, for progress."""
-        self._path, self._member = split_member(path)
+        self._path, self.member = split_member(path)
+        """Of an archive; for a workbook, a sheet."""
         self._piped: bytes | None = None
 
     def read(self) -> bytes:
@@ -68,8 +69,8 @@ class Source:
             stored.seek(0)
             magic = stored.read(4)
             stored.seek(0)
-            if self._member is not None and magic != b"PK\x03\x04":
-                raise UsageError(f"{self._path} is no .zip archive, so it has no member {self._member}")
+            if self.member is not None and magic != b"PK\x03\x04":
+                raise UsageError(f"{self._path} is no .zip archive, so it has no member {self.member}")
             if magic == b"PK\x03\x04" or magic.startswith(b"\x1f\x8b"):
                 yield stored, stack.enter_context(self._unpacked(stored, zipped=magic.startswith(b"PK")))
             else:
@@ -106,12 +107,12 @@ class Source:
     def _zip_member(self, archive: "ZipFile", stored: IO[bytes]) -> IO[bytes]:
         names = [name for name in archive.namelist() if not name.endswith(("/", ".DS_Store"))]
         names = [name for name in names if not name.startswith("__MACOSX/")]
-        if self._member is None and WORKBOOK_MEMBER in names:
+        if WORKBOOK_MEMBER in names:
             self._check_size(sum(member.file_size for member in archive.infolist()), self.size)
             self.workbook = True
             stored.seek(0)
             return stored
-        member = names[0] if self._member is None and len(names) == 1 else self._member
+        member = names[0] if self.member is None and len(names) == 1 else self.member
         if member is None or member not in names:
             raise UsageError(f"{self._path} holds {listed(names, 10)}; pick one with {self._path}::MEMBER")
         self._check_size(archive.getinfo(member).file_size, self.size)

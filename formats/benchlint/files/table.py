@@ -9,6 +9,7 @@ from itertools import islice
 from operator import itemgetter
 
 from benchlint.core import rules
+from benchlint.core.errors import UnreadableError
 from benchlint.core.findings import Findings, Place
 from benchlint.core.wording import counted, quoted
 
@@ -29,13 +30,17 @@ class Sheet(ABC):
 
     name: str
     format: str
+    title = ""
     decimal_commas = False
     plain_tabs = False
     """Nothing sets the text apart from a file of tab-separated lines."""
 
     @abstractmethod
-    def rows(self, header_row: int | None = None) -> Iterator[Row]:
-        """All rows from the top. Given the header's row, later rows are read in its style."""
+    def rows(self) -> Iterator[Row]: ...
+
+    @abstractmethod
+    def take_header(self, number: int, row: Row) -> Row:
+        """From now on, read rows in the style of this one. Returns it, so read."""
 
     @abstractmethod
     def place(self, row: int, column: int) -> Place:
@@ -58,19 +63,32 @@ class Sheet(ABC):
 
 
 def column_name(cell: str) -> str:
-    return re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFC", cell).strip(" \t\ufeff\xa0").lower())
+    return re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFC", cell).strip(' \t\ufeff\xa0"').lower())
 
 
 class Table:
     """The rows below one row of a sheet. Indexes count the rows that `blocks` has given."""
 
-    def __init__(self, sheet: Sheet, header_row: int, header: Row) -> None:
-        self.sheet, self.header_row, self.header = sheet, header_row, header
+    def __init__(self, sheet: Sheet, header: Row, titles: list[Row]) -> None:
+        self.sheet, self.header_row, self.header, self._titles = sheet, len(titles), header, titles
         self.names = [column_name(cell) for cell in header]
         self.whole = True
         self.size = 0
-        self._skipped = [(0, header_row + 1)]
+        self._skipped = [(0, self.header_row + 1)]
         """From which index on, how many rows of the sheet have been passed over."""
+
+    def settled(self) -> "Table":
+        """The table to read, once this header has been chosen."""
+        return Table(self.sheet, self.sheet.take_header(self.header_row, self.header), self._titles)
+
+    def refuse_records_above(self, numeric_column: int) -> None:
+        """What has a number in this column is no title, and must not be passed over as one."""
+        for number, row in enumerate(self._titles):
+            if sum(map(bool, row)) > 1 and re.fullmatch(r"\s*-?\d[\d.,eE+-]*\s*", "".join(row[numeric_column:][:1])):
+                message = "this row looks like a record, but stands above the header"
+                raise UnreadableError(
+                    rules.INVALID_TABLE, message, self.sheet.place(number, 0), "Put the header first."
+                )
 
     def row_number(self, index: int) -> int:
         return index + self._skipped[bisect_right(self._skipped, index, key=itemgetter(0)) - 1][1]
@@ -89,25 +107,30 @@ class Table:
 
     def blocks(self, id_column: int, findings: Findings) -> Iterator[tuple[int, list[Row]]]:
         """Rows of full width, many at a time, with the index of the first."""
-        rows = islice(self.sheet.rows(self.header_row), self.header_row + 1, None)
+        rows = islice(self.sheet.rows(), self.header_row + 1, None)
         width, get_id = len(self.header), itemgetter(id_column)
+        id_word = self.names[id_column].partition("_")[0]
+        unnamed = [column for column, name in enumerate(self.names) if not name]
         while block := list(islice(rows, 1 + BLOCK_CELLS // width)):
             ids = list(map(get_id, block)) if set(map(len, block)) == {width} else [""]
-            if not all(map(str.strip, ids)) or self.header[id_column] in ids:
-                block = self._regular(block, findings)
+            if not all(map(str.strip, ids)) or id_word in "".join(ids).lower():
+                block = self._regular(block, id_column, findings)
+            for column in [column for column in unnamed if any(row[column].strip() for row in block)]:
+                findings.left_out.append(f"unnamed column {column + 1}")
+                unnamed.remove(column)
             self.size += len(block)
             if block:
                 yield self.size - len(block), block
             self.sheet.advance(self.row_number(self.size))
 
-    def _regular(self, block: list[Row], findings: Findings) -> list[Row]:
+    def _regular(self, block: list[Row], id_column: int, findings: Findings) -> list[Row]:
         """Pass over empty rows and repeats of the header, and report rows that do not fit it."""
         width = len(self.header)
         needed = max(column for column, name in enumerate(self.names) if name) + 1
         kept: list[Row] = []
         misfits = []
         for number, row in enumerate(block, self.row_number(self.size)):
-            has_content = row and row != self.header and "".join(row).strip()
+            has_content = row and "".join(row).strip() and not self._is_header(row, id_column)
             if has_content and len(row) >= needed and not "".join(row[width:]).strip():
                 kept.append(row[:width] + [""] * (width - len(row)))
                 continue
@@ -121,6 +144,10 @@ class Table:
         findings.add_each(rules.INVALID_TABLE, misfits, self._describe_misfit)
         return kept
 
+    def _is_header(self, row: Row, id_column: int) -> bool:
+        may_be = len(row) > id_column and row[id_column][-1:].lower() in (self.names[id_column][-1:], '"', " ")
+        return may_be and list(map(column_name, row)) == self.names
+
     def _describe_misfit(self, misfit: tuple[int, Row]) -> tuple[str, Place]:
         (number, row), width = misfit, len(self.header)
         if isinstance(row, BrokenRow):
@@ -133,6 +160,8 @@ class Table:
 
 def candidate_tables(sheet: Sheet) -> Iterator[Table]:
     """A table for each row that could be the header: titles may stand above it."""
-    for number, row in enumerate(islice(sheet.rows(), TITLE_ROWS)):
+    above: list[Row] = []
+    for row in islice(sheet.rows(), TITLE_ROWS):
         if any(row):
-            yield Table(sheet, number, row)
+            yield Table(sheet, row, above.copy())
+        above.append(row)

@@ -28,7 +28,11 @@ class Tabulation(NamedTuple):
     """Some rows at a time, as columns."""
 
 
-def csv_chunks(table: Tabulation, job: Job, delimiter: str = ",") -> Iterator[bytes]:
+def table_chunks(table: Tabulation, suffix: str, job: Job) -> Iterator[bytes]:
+    return _workbook_chunks(table) if suffix == ".xlsx" else _csv_chunks(table, job, "\t" if suffix == ".tsv" else ",")
+
+
+def _csv_chunks(table: Tabulation, job: Job, delimiter: str) -> Iterator[bytes]:
     """Every text cell is quoted, and guarded unless the options say otherwise."""
     guard = Guard(job.options.get("guard", True))
     written = -1
@@ -53,13 +57,13 @@ def _spelt(column: Column, guard: Guard, delimiter: str) -> list[str]:
     return [f'"{text}"' for text in texts]
 
 
-def workbook_chunks(table: Tabulation) -> Iterator[bytes]:
+def _workbook_chunks(table: Tabulation) -> Iterator[bytes]:
     from benchlint.files.workbook import workbook_bytes
 
-    yield workbook_bytes(chain([table.header], table_rows(table)), table.height + 1)
+    yield workbook_bytes(chain([table.header], _rows(table)), table.height + 1)
 
 
-def table_rows(table: Tabulation) -> Iterator[list[Any]]:
+def _rows(table: Tabulation) -> Iterator[list[Any]]:
     for block in table.blocks:
         parts = (column.rows if isinstance(column, Numbers) else zip(column) for column in block)
         yield from (list(chain(*row)) for row in zip(*parts, strict=True))

@@ -12,7 +12,8 @@ from zipfile import ZipFile
 from benchlint.core import progress, rules
 from benchlint.core.errors import UnreadableError, UsageError
 from benchlint.core.findings import Place
-from benchlint.core.wording import quoted, shortened
+from benchlint.core.wording import quoted, shortened, unknown
+from benchlint.files.guard import has_guard
 from benchlint.files.output import ZIP_EPOCH, write_zip
 from benchlint.files.table import Row, Sheet
 
@@ -41,12 +42,17 @@ class Worksheet(Sheet):
 
     def __init__(self, name: str, formulas: Any, values: Any) -> None:
         self.name, self._formulas, self._values = name, formulas, values
+        self.title = formulas.title
         self._height = formulas.max_row or MAX_ROWS
         formulas.reset_dimensions()  # some programs state wrong ones, which would cut the table short
         values.reset_dimensions()
         self._width = 0
 
-    def rows(self, header_row: int | None = None) -> Iterator[Row]:
+    def take_header(self, number: int, row: Row) -> Row:
+        self._width = len(row)
+        return row
+
+    def rows(self) -> Iterator[Row]:
         saved = enumerate(self._values.iter_rows())
         try:
             for number, cells in enumerate(self._formulas.iter_rows()):
@@ -54,8 +60,6 @@ class Worksheet(Sheet):
                 if any(cell.data_type == "f" for cell in cells):
                     results = next(row for saved_number, row in saved if saved_number == number)
                 row = list(map(_text, cells, results))
-                if number == header_row:
-                    self._width = len(row)
                 yield row + [""] * (self._width - len(row))
         except Exception as error:
             raise _damaged(self.name, error) from None
@@ -70,7 +74,8 @@ class Worksheet(Sheet):
         progress.advance(self.name, row, self._height)
 
 
-def worksheets(name: str, content: bytes) -> list[Worksheet]:
+def worksheets(name: str, content: bytes, title: str | None) -> list[Worksheet]:
+    """All sheets, or the one with this title."""
     try:
         with warnings.catch_warnings(action="ignore"):
             formulas, values = (
@@ -79,7 +84,10 @@ def worksheets(name: str, content: bytes) -> list[Worksheet]:
             )
     except Exception as error:  # openpyxl passes on whatever its parsers raise
         raise _damaged(name, error) from None
-    return [Worksheet(name, *pair) for pair in zip(formulas, values, strict=True)]
+    sheets = {pair[0].title: Worksheet(name, *pair) for pair in zip(formulas, values, strict=True)}
+    if title is not None and title not in sheets:
+        raise UsageError(f"{name}: {unknown('sheet', title, sheets)}")
+    return list(sheets.values()) if title is None else [sheets[title]]
 
 
 def _damaged(name: str, error: Exception) -> UnreadableError:
@@ -98,7 +106,9 @@ def _text(cell: Any, result: Any) -> str:
     if cell.data_type == "e":
         return _retyped(value, "an error")
     if isinstance(value, str):
-        return unescape(value)
+        # benchlint formats its text cells as text, so this one came from a CSV, with its guard.
+        is_guarded = cell.number_format != "@" and has_guard(value)
+        return _retyped(value, "text that keeps a CSV's guarding '") if is_guarded else unescape(value)
     if isinstance(value, bool):
         return _retyped(value, "a truth value")
     if not isinstance(value, int | float):
@@ -134,8 +144,8 @@ def workbook_bytes(rows: Iterable[Sequence[Any]], height: int) -> bytes:
     return result.getvalue()
 
 
-def _cell(sheet: Any, value: str | int | float) -> Any:
-    if isinstance(value, int) and abs(value) < EXACT_INTEGERS:
+def _cell(sheet: Any, value: str | float | None) -> Any:
+    if value is None or (isinstance(value, int) and abs(value) < EXACT_INTEGERS):
         return value
     text = _needs_escape.sub(lambda match: f"_x{ord(match[0]):04X}_", str(value))
     if len(text) > MAX_CHARACTERS:

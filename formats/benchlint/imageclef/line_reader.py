@@ -31,6 +31,7 @@ class LineReader:
         self._lines, self._demand, self._findings = lines, demand, findings
         self._packer = Packer(demand.size)
         self._order = _order_throughout(lines, demand.size)
+        self._names = demand.names
         self._header: list[str] | None = None
         self._ids: list[str] = []
         self._rows: list[bytes] = []
@@ -53,7 +54,7 @@ class LineReader:
         if not in_order:
             self._report_order()
         locator = Locator(lambda index, part: self._lines.place(self._span(index), int(part != "id")), self._span)
-        run = ImageClefRun(self._ids, self._rows, self._demand.size, self._demand.names)
+        run = ImageClefRun(self._ids, self._rows, self._demand.size, self._names)
         return Reading(run, "imageclef", locator, unreadable_ids=self._ids.count(None))  # type: ignore[arg-type]
 
     def _read_quickly(self, span: Span, line: str) -> bool:
@@ -138,18 +139,20 @@ class LineReader:
     def _report_header(self, span: Span, cells: list[str]) -> None:
         known, place = self._demand.names or (), self._lines.document.place(span)
         named = fields.concepts_named(cells, known)
-        if known and len(named) > 1 and named != list(known):
-            self._findings.add(
-                rules.HEADER_LINE,
-                f"the header names other concepts, or another order, than the concept list: {listed(named)}",
-                place,
-                remedy="Save it as a CSV table, whose columns `benchlint convert` matches by name.",
-            )
-        else:
+        if len(named) < 2 or named == list(known):
             edit = (*self._lines.whole(span), b"")
             self._findings.add(
                 rules.HEADER_LINE, "the line holds column names", place, fix="safe", edits=lambda: [edit]
             )
+        elif known:
+            message = f"the header names other concepts, or another order, than the concept list: {listed(named)}"
+            remedy = "Save it as a CSV table, whose columns `benchlint convert` matches by name."
+            self._findings.add(rules.HEADER_LINE, message, place, remedy=remedy)
+        else:
+            message = f"the line holds column names, and alone tells the order of the concepts: {listed(named)}"
+            remedy = "Pass --concepts, so that --fix can confirm the order and remove the line."
+            self._findings.add(rules.HEADER_LINE, message, place, remedy=remedy, harmless=True)
+            self._names = tuple(named) if len(named) == self._demand.size else None
 
     def _report_order(self) -> None:
         def reorder(cells: list[str]) -> None:

@@ -26,6 +26,7 @@ class LongReader:
         self._table, self._job, self._findings = table, job, findings
         names = (table_columns.id_column_name(job), *table_columns.LONG_COLUMNS)
         self._columns = [table_columns.find_column(table, name) for name in names]
+        table.refuse_records_above(self._columns[2])
         self._guard = table_guard(table, job)
         self._images, self._concepts = Coded(), Coded()
         self._scores, self._decisions = array("d"), array("b")

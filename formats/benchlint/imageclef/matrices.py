@@ -28,7 +28,7 @@ def read_matrix(data: object, job: Job, findings: Findings) -> Reading[ImageClef
     check_shape(matrix, name, (len(expected.ids), demand.size))
     decisions = _decisions(matrix, job)
     if decisions is None and not is_binary(matrix):
-        raise UsageError(f"{name} holds scores alone; add --decisions, --threshold or --top-k")
+        raise UsageError(f"{name} holds scores alone; decide with --decisions, --threshold or --top-k of convert")
     if decisions is None or (as_path(job.options.get("decisions")) == name):
         matrix, decisions = np.zeros(matrix.shape), matrix
     packer, ids, rows = Packer(demand.size), list(expected.ids), list[Any]()
@@ -47,7 +47,11 @@ def _place(name: str, row: int, column: int) -> Place:
 
 def decided_again(run: ImageClefRun, job: Job) -> ImageClefRun:
     scores = run.scores
+    given, expected = job.options.get("decisions"), job.reference("ids", read_ids)
     decisions = _decisions(scores, job)
+    if given is not None and decisions is not None and expected:
+        row_of = {key: row for row, key in enumerate(expected.ids)}
+        decisions = decisions[[row_of[key] for key in run.ids]]
     return run if decisions is None else replace(run, predictions=packed_rows(scores, decisions))
 
 
@@ -77,8 +81,8 @@ def _decisions(scores: Matrix, job: Job) -> Matrix | None:
             )
         return decisions
     if threshold is not None:
-        if not np.isfinite(threshold):
-            raise UsageError("--threshold must be a finite number")
+        if np.ndim(threshold) or not np.isfinite(threshold):
+            raise UsageError("--threshold must be one finite number")
         return np.asarray(scores >= float(threshold))
     if top_k is None:
         return None

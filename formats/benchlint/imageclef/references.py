@@ -1,7 +1,7 @@
 """Reading the concept list and the id list."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from itertools import dropwhile
 from typing import Any, NamedTuple
 
@@ -65,6 +65,8 @@ def _concept_lines(document: Document) -> Iterator[Entry]:
 def _entries(data: Data, role: str, from_lines: Callable[[Document], Iterable[Entry]]) -> tuple[str, list[Entry]]:
     """The name of a list, and its entries: from memory, from a JSON array, or one a line."""
     path = as_path(data)
+    if isinstance(data, Mapping | Set):
+        raise UsageError(f"the {role} must be a list, whose order is that of the run")
     if path is None:
         return f"<{role}>", list(enumerate(data.tolist() if hasattr(data, "tolist") else data, 1))  # type: ignore[arg-type]
     document = read_document(Source(path))
@@ -86,7 +88,8 @@ def distinct_values(name: str, entries: list[Entry], schema: Any, noun: str) -> 
     if not values:
         raise UsageError(f"{name} holds no {noun}")
     for index in rejected(adapter(list[schema]), values):
-        raise UsageError(f"{name}:{entries[index][0]}: {quoted(values[index])} is no {noun}; is this the right file?")
+        advice = "is this the right file?" if isinstance(values[index], str) else "it must be a string"
+        raise UsageError(f"{name}:{entries[index][0]}: {quoted(values[index])} is no {noun}; {advice}")
     positions: dict[str, int] = {}
     for index, value in enumerate(values):
         if (first := positions.setdefault(value, index)) != index:

@@ -56,7 +56,7 @@ HEADER_LINE = Rule(
     why="The scorer takes it for an image.",
     example="id sky_score sky_decision\na 0.9 1",
     remedy="Remove the line.",
-    fix="Safe: removes it. None if it names concepts in another order than `--concepts`.",
+    fix="Safe: removes it. If it names concepts, only when `--concepts` has them in the same order.",
     stops_fixes=True,
 )
 BLANK_LINE = Rule(

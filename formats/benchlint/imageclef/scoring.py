@@ -10,7 +10,7 @@ from benchlint.core.errors import UsageError
 from benchlint.core.evaluation import Breakdown, Evaluation, Group, Measure, Method
 from benchlint.core.options import Job
 from benchlint.core.statistics import Booleans, Floats, MacroF, Mean, f_measure, ratio
-from benchlint.core.wording import counted
+from benchlint.core.wording import counted, listed
 from benchlint.imageclef.ranking import average_precision
 from benchlint.imageclef.references import read_concepts
 from benchlint.imageclef.run import ImageClefRun
@@ -46,7 +46,7 @@ def evaluate(written: ImageClefRun, truth: ImageClefTruth, method: Method, job: 
         "map": Mean(precision_at_hits[labelled]),
     }
     if method.seen is not None:
-        unseen = _unseen(concepts, job.load(method.seen, read_concepts))
+        unseen = _unseen(concepts, job.load(method.seen, read_concepts), job)
         measures["mf_concepts_unseen"] = MacroF(true[:, unseen], selected[:, unseen])
     figures = (
         column.tolist() for column in (*_precision_recall_f(macro.hits, true, selected, axis=0), true.sum(axis=0))
@@ -96,10 +96,12 @@ def _precision_recall_f(hits: Booleans, true: Booleans, selected: Booleans, axis
     return ratio(right, given), ratio(right, wanted), f_measure(right, wanted + given - 2 * right)
 
 
-def _unseen(concepts: Sequence[str], seen: Sequence[str]) -> Booleans:
+def _unseen(concepts: Sequence[str], seen: Sequence[str], job: Job) -> Booleans:
     unseen = ~np.isin(concepts, seen)
     if unseen.all() or not unseen.any():
         raise UsageError(f"--seen names {'none' if unseen.all() else 'all'} of the run's concepts")
+    if strangers := sorted(set(seen).difference(concepts)):
+        job.note(f"--seen names concepts that the run does not have: {listed(strangers)}")
     return unseen
 
 

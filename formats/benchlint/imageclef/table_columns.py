@@ -28,7 +28,9 @@ def id_column_name(job: Job) -> str:
 def find_column(table: Table, name: str) -> int:
     if table.names.count(name) != 1:
         fault = "two columns" if name in table.names else "no column"
-        advice = "; name the id column with --id-key" if name == "image_id" and name not in table.names else ""
+        advice = (
+            "; give the id column that name, or pass --id-key" if name == "image_id" and name not in table.names else ""
+        )
         raise UnreadableError(INVALID_TABLE, f"the table has {fault} {quoted(name)}{advice}", table.header_place())
     return table.names.index(name)
 

@@ -26,6 +26,8 @@ class ImageClefTruth:
         """Each line is its number, and an id followed by concept names."""
         self._name, self._lines = name, lines
         self._positions = distinct_values(name, [(number, fields[0]) for number, fields in lines], ImageId, "image id")
+        if all(len(fields) == 1 for _, fields in lines):
+            raise UsageError(f"{name} cannot be used as the truth: no line has an id, a space and a concept's name")
         self.expected = ExpectedIds(name, self._positions)
         self._matrices: dict[Sequence[str], Booleans] = {}
 
@@ -61,6 +63,8 @@ def read_truth(data: Data, job: Job) -> ImageClefTruth:
         truth = job.load(path, _from_lines)
     else:
         by_id = data if isinstance(data, Mapping) else _from_matrix(data, concepts, job.reference("ids", read_ids))
+        if not all(isinstance(it, list | tuple | set) and all(isinstance(n, str) for n in it) for it in by_id.values()):
+            raise UsageError("the truth must map each id to a list of concept names")
         truth = ImageClefTruth(
             path or "<truth>", [(n, [key, *names]) for n, (key, names) in enumerate(by_id.items(), 1)]
         )

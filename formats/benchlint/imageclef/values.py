@@ -80,7 +80,8 @@ def read_scores(cells: Cells, findings: Findings, *, decimal_commas: bool = Fals
     if rejected(adapter(Scores), values):
         # The schema stops at the first, since describing millions of refusals would take long.
         refused = {text for text, value in zip(texts, values, strict=True) if not math.isfinite(value)}
-    if "," in joined and "." in joined and not decimal_commas:
+    if "," in joined and not decimal_commas and ("." in joined or cells.rewrite is None):
+        # Beside decimal points, or in a comma-separated table, 1,234 may well be over a thousand.
         refused.update(filter(_maybe_thousands, texts))
     unreadable = _indexes(texts, refused)
     cells.report(rules.SCORE_VALUE, unreadable, "it must be a finite decimal number", findings)

@@ -23,6 +23,7 @@ def read_wide(table: Table, job: Job, findings: Findings) -> Reading[ImageClefRu
     order, names = table_columns.concept_order(list(found), job, table.header_place())
     concepts = list(found.items())
     columns = [concepts[position][1][kind] for position in order for kind in ("score", "decision")]
+    table.refuse_records_above(columns[0])
     findings.left_out += table_columns.other_columns(table, [id_column, *columns])
     packer, pick, decimal_commas = Packer(len(order)), itemgetter(*columns), table.sheet.decimal_commas
 

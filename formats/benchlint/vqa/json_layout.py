@@ -130,19 +130,13 @@ class Layout:
         else:
             cursor.expect_end()
         if holder is None or len(siblings) > MOST_SIBLINGS or holder in siblings:
-            raise self._no_array(f"the file holds an object with the keys {listed(siblings)}", start)
+            raise self._no_array(f"the file holds an object with no records in it: {listed(siblings) or '{}'}", start)
         message = f"the records are wrapped in an object, under {quoted(holder)}"
         if not siblings:
             self._report_shape(message, start, contents)
             return
         self._findings.left_out += siblings
-        self._findings.add(
-            rules.NOT_AN_ARRAY,
-            f"{message}, beside {listed(siblings)}",
-            self._document.place((start, start + 1)),
-            remedy="`benchlint convert` writes the records alone to a new file.",
-            harmless=True,
-        )
+        self._report_shape_to_convert(f"{message}, beside {listed(siblings)}", start)
 
     def _mapping(self, start: int) -> Iterator[Batch]:
         data, self.is_mapping = self._data, True
@@ -205,7 +199,11 @@ class Layout:
         """Records one after another, but not one a line."""
         cursor, start = self._cursor, self._cursor.position
         contents: list[Span] = []
-        self._report_shape("the records follow each other without an array around them", start, contents)
+        if self._named == "jsonl":
+            self.format = "jsonl"
+            self._report_shape_to_convert("the records are not one a line", start)
+        else:
+            self._report_shape("the records follow each other without an array around them", start, contents)
         while cursor.next_byte():
             records, first = [], cursor.position
             try:
@@ -265,6 +263,13 @@ class Layout:
     def _report_shape(self, message: str, offset: int, contents: Iterable[Span]) -> None:
         place = self._document.place((offset, offset + 1))
         self._findings.add(rules.NOT_AN_ARRAY, message, place, fix="safe", edits=lambda: _joined(self._data, contents))
+
+    def _report_shape_to_convert(self, message: str, offset: int) -> None:
+        place, remedy = (
+            self._document.place((offset, offset + 1)),
+            "`benchlint convert` writes the records to a new file.",
+        )
+        self._findings.add(rules.NOT_AN_ARRAY, message, place, remedy=remedy, harmless=True)
 
     def _no_array(self, message: str, offset: int) -> Exception:
         return self._document.error(rules.NOT_AN_ARRAY, message, (offset, offset + 1))

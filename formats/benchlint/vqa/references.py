@@ -13,7 +13,7 @@ from benchlint.core.columns import adapter
 from benchlint.core.errors import UsageError
 from benchlint.core.findings import Span
 from benchlint.core.ids import ExpectedIds
-from benchlint.core.options import Data, as_path
+from benchlint.core.options import Data, Job, as_path
 from benchlint.core.wording import quoted
 from benchlint.files.document import Document, read_document
 from benchlint.files.json_cursor import JsonCursor
@@ -126,3 +126,9 @@ def read_questions(data: Data) -> Questions:
     if len(distinct) < len(ids):
         file.refuse_repeats(ids)
     return Questions(ExpectedIds(file.name, distinct), choices)
+
+
+def has_choices(job: Job) -> bool:
+    """Then the choices dictate how answers are spelt."""
+    questions = job.reference("questions", read_questions)
+    return bool(questions and questions.choices)

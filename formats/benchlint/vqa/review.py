@@ -12,7 +12,7 @@ from benchlint.core.wording import counted, listed, quoted
 from benchlint.vqa import rules
 from benchlint.vqa.json_reader import JsonLocator
 from benchlint.vqa.keys import Keys
-from benchlint.vqa.references import read_questions
+from benchlint.vqa.references import has_choices, read_questions
 from benchlint.vqa.run import VqaRun
 from benchlint.vqa.schema import V1_TEST_DEV, V2_TEST, V2_TEST_DEV
 from benchlint.vqa.style import restyled, without_tokens
@@ -62,9 +62,8 @@ class AnswerReview:
             self._warn(rules.EMPTY_ANSWER, empty, "empty")
         bare = {answer: text for answer in self._times if (text := without_tokens(answer)) != answer}
         self._warn(rules.MODEL_TOKEN, bare, "with a model's special token", without_tokens)
-        questions = job.reference("questions", read_questions)
-        if questions and questions.choices:
-            return  # the choices dictate the wording
+        if has_choices(job):
+            return
         styled = {answer for answer in self._times if restyled(text := bare.get(answer, answer)) != text}
         if self._count(styled) > STYLED_SHARE * self._total:
             what = "with capitals or a closing period, worth 0 on unanimous questions under official-2021"

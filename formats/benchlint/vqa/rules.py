@@ -8,7 +8,7 @@ INVALID_JSON = Rule(
     finds="Text that is not JSON: cut off, a trailing comma, single quotes, `NaN`, a comment.",
     why="The server cannot read the file.",
     example="[{'question_id': 1, 'answer': 'yes'}]",
-    remedy="Write the file with json.dump, and let the job finish.",
+    remedy="Mend it by hand, or write it again with json.dump(..., allow_nan=False).",
     stops_fixes=True,
 )
 NOT_AN_ARRAY = Rule(

@@ -15,6 +15,7 @@ from benchlint.core.statistics import Floats, Mean
 from benchlint.core.wording import percent
 from benchlint.vqa.matching import Matcher, Texts
 from benchlint.vqa.normalizer import PROTOCOLS, Protocol, apply_steps, protocol_named
+from benchlint.vqa.references import has_choices
 from benchlint.vqa.review import STYLED_SHARE
 from benchlint.vqa.run import VqaRun
 from benchlint.vqa.style import restyled, without_tokens
@@ -34,7 +35,7 @@ def evaluate(reading: Reading[VqaRun], truth: VqaTruth, method: Method, job: Job
     others = {name: Mean(values).value for name, values in accuracies.items() if name != method.protocol}
     by_answer = _groups(truth.answer_types, questions, accuracy)
     by_question = _groups(truth.question_types, questions, accuracy)
-    losses = list(_losses(truth, questions, predictions, texts, accuracies))
+    losses = [] if has_choices(job) else list(_losses(truth, questions, predictions, texts, accuracies))
     return Evaluation(
         items=len(questions),
         unit="question",

@@ -1,5 +1,6 @@
 """Reading a table of question ids and answers into a run."""
 
+from array import array
 from collections.abc import Callable
 from contextlib import suppress
 from operator import itemgetter
@@ -30,18 +31,23 @@ class TableReader:
     def __init__(self, table: Table, job: Job, findings: Findings) -> None:
         self._table, self._job, self._findings = table, job, findings
         self._id, self._answer = _find_columns(table, column_keys(job))
+        table.refuse_records_above(self._id)
         self._guard = table_guard(table, job)
 
     def read(self) -> Reading[VqaRun]:
         table = self._table
         locator = Locator(lambda index, part: table.place(index, self._id if part == "id" else self._answer))
         columns = Columns(locator, self._findings)
+        others = {name: at for at, name in enumerate(table.names) if name and at not in (self._id, self._answer)}
+        other_cells = array("q")
         for first, rows in table.blocks(self._id, self._findings):
             columns.extend(self._ids(rows, first), self._answers(rows, first))
+            if others:
+                other_cells.extend(map(hash, map(itemgetter(*others.values()), rows)))
+        locator.other_content = other_cells.__getitem__ if others else None
         self._guard.note_removed(table.sheet.name, self._job)
-        others = [name for column, name in enumerate(table.names) if name and column not in (self._id, self._answer)]
         report_unknown_keys(
-            dict.fromkeys(others, table.size), lambda name: table.header_place(table.names.index(name)), self._findings
+            dict.fromkeys(others, table.size), lambda name: table.header_place(others[name]), self._findings
         )
         run = VqaRun(columns.ids, columns.answers)
         return Reading(run, table.sheet.format, locator, table.whole, columns.unreadable_ids)
@@ -89,7 +95,7 @@ class TableReader:
 
 _SWALLOWED = (
     "this quoted answer seems to swallow the rows after it; remove the stray quotes, "
-    "or, if it really spans lines, put the header's names in quotes too"
+    "or, if it really spans lines, put every text in quotes, the header's too"
 )
 _SURPLUS = "a surplus cell beside the answer has no header; join it to the answer, or name its column"
 

@@ -46,7 +46,7 @@ class VqaTruth:
             ids, lists = [record["question_id"] for record in records], [record["answers"] for record in records]
             if rejected(column_of(Annotation, "question_id"), ids) or set(map(type, lists)) != {list}:
                 raise TypeError
-            if lists[0] and isinstance(lists[0][0], str):
+            if isinstance(next(chain.from_iterable(lists), None), str):
                 schema = PlainAnnotation
                 self.answers.extend(chain.from_iterable(lists))
             else:

@@ -131,6 +131,8 @@ class Columns:
 def integer_in(value: object) -> int | None:
     """The id that a text or a decimal number plainly spells."""
     text = value.spelling if isinstance(value, Decimal) else value
+    if isinstance(value, str) and ".000" in value and re.fullmatch(r"\s*-?[0-9]{1,3}\.000\s*", value):
+        return None  # in German, 262.000 has six digits
     if isinstance(text, str) and (match := _plain_integer(text)):
         number = int(match[1] or match[2])
         return number if abs(number) <= limits.LARGEST_ID else None
@@ -169,4 +171,4 @@ def described(value: object) -> str:
         return "an object"
     if value is None or isinstance(value, bool):
         return orjson.dumps(value).decode()
-    return f"the number {shortened(str(value))}"
+    return "a number with a point or an exponent" if isinstance(value, float) else f"the number {shortened(str(value))}"
