@@ -48,6 +48,11 @@ class Accepted:
         """The required run, with the changes that the options ask for."""
         return replace(self.reading, run=self.benchmark.adjusted(self.reading, adjustments, self._job))
 
+    def release_text(self) -> None:
+        """Once nothing more can be found, the file's text need not stay in memory for finding places."""
+        place = Place(self.findings.path)
+        self.reading = replace(self.reading, locator=Locator(lambda *_: place))
+
     def raise_if_blocked(self) -> None:
         if self._is_blocked():
             raise self._refusal()

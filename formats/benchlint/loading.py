@@ -14,6 +14,7 @@ from benchlint.core.runs import Reading, Run
 from benchlint.core.wording import unknown
 from benchlint.detecting import detect_text, detect_workbook
 from benchlint.files.document import Document, decode
+from benchlint.files.json_syntax import TOO_DEEP
 from benchlint.files.memory import refuse_frame
 from benchlint.files.source import Source
 from benchlint.files.table import Table
@@ -44,6 +45,9 @@ def load(run: RunInput, job: Job, findings: Findings, content: bytes | None = No
         loaded = _from_memory(run, job, findings) if path is None else _from_file(path, content, job, findings)
     except UnreadableError as error:
         error.report_to(findings)
+        return None
+    except RecursionError:  # Python's own JSON parser gives up a little before orjson does
+        findings.add(rules.LIMIT, TOO_DEEP)
         return None
     if loaded.reading.whole and not len(loaded.reading.run):
         findings.clear()

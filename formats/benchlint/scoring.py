@@ -130,6 +130,7 @@ def _score(accepted: Accepted, first: Accepted, truth_data: Data, method: Method
     accepted.require(truth.expected, partial=method.partial)
     if method.partial and accepted is not first and not first.findings.blocking:
         accepted.require(ExpectedIds(first.findings.path, dict.fromkeys(first.reading.run.ids)))
+    accepted.release_text()
     evaluation = benchmark.evaluate(accepted.adjusted(Adjustments()), truth, method, job)
     parts = [",".join(evaluation.measures), ":".join(evaluation.setting), f"items:{evaluation.items}"]
     parts += ["partial"] * method.partial + [f"truth:{truth.digest}", f"seed:{method.seed}", f"benchlint:{__version__}"]

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Generic, Literal, Self, TypeVar
+from typing import Any, Generic, Literal, NamedTuple, Self, TypeVar
 
-from benchlint.core.findings import Place, Span
+from benchlint.core.findings import Edit, Place, Span
 
 Id = TypeVar("Id")
 Prediction = TypeVar("Prediction")
@@ -29,15 +29,16 @@ class Run(Generic[Id, Prediction]):
         return replace(self, ids=[self.ids[i] for i in indexes], predictions=[self.predictions[i] for i in indexes])
 
 
-class Locator:
+class Locator(NamedTuple):
     """Finds the records of a reading in their file. Only findings and fixes ask, so it may be slow."""
 
-    def __init__(self, place: Callable[[int, Part], Place], span: Callable[[int], Span] | None = None) -> None:
-        self.place = place
-        self.span = span
-        """A whole record's bytes; None where the file cannot be edited."""
-        self.other_content: Callable[[int], object] | None = None
-        """What a record says beyond its id and prediction; None if no record says more."""
+    place: Callable[[int, Part], Place]
+    span: Callable[[int], Span] | None = None
+    """A whole record's bytes; None where the file cannot be edited."""
+    replacement: Callable[[int, Part, Any], Edit] | None = None
+    """The edit that writes another id or prediction into a record."""
+    other_content: Callable[[int], object] | None = None
+    """What a record says beyond its id and prediction; None if no record says more."""
 
 
 @dataclass

@@ -62,7 +62,7 @@ class JsonCursor:
             if end is not None and (end < len(window) or is_last):
                 try:
                     value = parse(window[:end])
-                except ValueError:
+                except (ValueError, RecursionError):
                     break
                 self.position += end
                 return value

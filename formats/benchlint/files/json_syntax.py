@@ -38,7 +38,8 @@ def explain(text: bytes, base: int = 0) -> JsonError:
     if (bracket := too_deep_at(text[:offset])) is not None:
         return JsonError(TOO_DEEP, base + bracket, past_limit=True)
     if "infinity" in reason:
-        return JsonError("a number has too many digits", base + offset, past_limit=True)
+        is_long = re.match(rb"-?[0-9]{300}", text[offset:]) is not None
+        return JsonError(f"a number is too {'long' if is_long else 'large'}", base + offset, past_limit=is_long)
     if "end of data" in reason or not text[offset:].strip():
         return JsonError(CUT_OFF, base + len(text.rstrip()))
     offset -= text.endswith(b"-", 0, offset)

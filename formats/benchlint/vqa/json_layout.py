@@ -10,8 +10,10 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from benchlint.core.findings import Edit, Findings, Span
-from benchlint.core.rules import LIMIT
+from benchlint.core import limits
+from benchlint.core.errors import UnreadableError
+from benchlint.core.findings import Edit, Findings, Place, Span
+from benchlint.core.rules import LIMIT, Rule
 from benchlint.core.wording import listed, quoted
 from benchlint.files.document import Document
 from benchlint.files.json_cursor import SLICE_BYTES, JsonCursor
@@ -52,7 +54,7 @@ class Layout:
         try:
             yield from self._by_shape()
         except JsonError as error:
-            self._report_syntax([error], lambda it: it)
+            self._report_syntax(LIMIT if error.past_limit else rules.INVALID_JSON, [error], lambda it: it)
 
     def _by_shape(self) -> Iterator[Batch]:
         opening = self._cursor.next_byte()
@@ -161,7 +163,7 @@ class Layout:
         self._findings.add(
             rules.NOT_AN_ARRAY,
             "the file maps ids to answers" + ", and repeats a key" * repeats,
-            self._document.place((start, start + 1)),
+            self._place(start),
             fix=None if repeats else "safe",
             edits=edits,
             harmless=True,
@@ -192,7 +194,14 @@ class Layout:
             records.append(_parsed_line(self._data[start:end]))
             if records[-1] is REPORTED:
                 broken.append((start, end))
-        self._report_syntax(broken, lambda line: explain(self._data[line[0] : line[1]], line[0]))
+
+        def fault_of(line: Span) -> JsonError:
+            return explain(self._data[slice(*line)], line[0])
+
+        # Only a long line can be past a limit; the others are explained only if they get listed.
+        huge = [line for line in broken if line[1] - line[0] > limits.NESTING and fault_of(line).past_limit]
+        self._report_syntax(LIMIT, huge, fault_of)
+        self._report_syntax(rules.INVALID_JSON, sorted(set(broken) - set(huge)) if huge else broken, fault_of)
         return records
 
     def _objects(self) -> Iterator[Batch]:
@@ -248,31 +257,27 @@ class Layout:
             remedy='Write a string in its place; pandas reads answers such as "None" and "NA" as NaN.',
         )
 
-    def _report_syntax(self, items: list[Any], fault_of: Callable[[Any], JsonError]) -> None:
-        if items:
-            self.whole = False
-            self._findings.add_each(
-                LIMIT if fault_of(items[0]).past_limit else rules.INVALID_JSON,
-                items,
-                lambda item: (
-                    (fault := fault_of(item)).message,
-                    self._document.place((fault.offset, fault.offset + 1)),
-                ),
-            )
+    def _report_syntax(self, rule: Rule, items: list[Any], fault_of: Callable[[Any], JsonError]) -> None:
+        def describe(item: Any) -> tuple[str, Place]:
+            fault = fault_of(item)
+            return fault.message, self._place(fault.offset)
+
+        self.whole = self.whole and not items
+        self._findings.add_each(rule, items, describe)
 
     def _report_shape(self, message: str, offset: int, contents: Iterable[Span]) -> None:
-        place = self._document.place((offset, offset + 1))
-        self._findings.add(rules.NOT_AN_ARRAY, message, place, fix="safe", edits=lambda: _joined(self._data, contents))
+        edits = partial(_joined, self._data, contents)
+        self._findings.add(rules.NOT_AN_ARRAY, message, self._place(offset), fix="safe", edits=edits)
 
     def _report_shape_to_convert(self, message: str, offset: int) -> None:
-        place, remedy = (
-            self._document.place((offset, offset + 1)),
-            "`benchlint convert` writes the records to a new file.",
-        )
-        self._findings.add(rules.NOT_AN_ARRAY, message, place, remedy=remedy, harmless=True)
+        remedy = "`benchlint convert` writes the records to a new file."
+        self._findings.add(rules.NOT_AN_ARRAY, message, self._place(offset), remedy=remedy, harmless=True)
 
-    def _no_array(self, message: str, offset: int) -> Exception:
-        return self._document.error(rules.NOT_AN_ARRAY, message, (offset, offset + 1))
+    def _no_array(self, message: str, offset: int) -> UnreadableError:
+        return UnreadableError(rules.NOT_AN_ARRAY, message, self._place(offset))
+
+    def _place(self, offset: int) -> Place:
+        return self._document.place((offset, offset + 1))
 
 
 def _parsed_line(line: bytes) -> Any:

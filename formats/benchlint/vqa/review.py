@@ -1,6 +1,5 @@
 """What shows only in a whole VQA run: its size, its habits, and answers outside the choices."""
 
-import json
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 
@@ -10,7 +9,6 @@ from benchlint.core.rules import NOT_UPLOADABLE, Rule
 from benchlint.core.runs import Reading
 from benchlint.core.wording import counted, listed, quoted
 from benchlint.vqa import rules
-from benchlint.vqa.json_reader import JsonLocator
 from benchlint.vqa.keys import Keys
 from benchlint.vqa.references import has_choices, read_questions
 from benchlint.vqa.run import VqaRun
@@ -81,12 +79,11 @@ class AnswerReview:
         answers, locator, count = self._reading.run.answers, self._reading.locator, self._count(found)
 
         def edits() -> Iterator[Edit]:
-            if mend and isinstance(locator, JsonLocator):
-                escapes = locator.document.data.isascii()
-                spelt = {text: json.dumps(new, ensure_ascii=escapes) for text in found if (new := mend(text)) != text}
+            if mend and locator.replacement:
+                mended = {text: new for text in found if (new := mend(text)) != text}
                 for index, answer in enumerate(answers):
-                    if answer in spelt:
-                        yield *locator.value_span(index, "prediction"), spelt[answer].encode()
+                    if answer in mended:
+                        yield locator.replacement(index, "prediction", mended[answer])
 
         first = next(index for index, answer in enumerate(answers) if answer in found)
         self._findings.add(

@@ -62,11 +62,12 @@ def _in_order_of(truth: VqaTruth, run: VqaRun) -> tuple[Integers, list[str]]:
     """The truth's questions that the run answers, with its answers."""
     if run.ids == truth.ids:
         return np.arange(len(run)), run.answers
-    known = np.array(truth.ids)
-    by_id = known.argsort()
-    positions = by_id[np.searchsorted(known, run.ids, sorter=by_id)]
-    order = positions.argsort()
-    return positions[order], list(map(run.answers.__getitem__, order.tolist()))
+    known, given = np.array(truth.ids), np.array(run.ids)
+    known_order, given_order = known.argsort(), given.argsort()
+    record_of = np.full(len(known), -1)
+    record_of[known_order[np.searchsorted(known[known_order], given[given_order])]] = given_order
+    questions = np.flatnonzero(record_of >= 0)
+    return questions, list(map(run.answers.__getitem__, record_of[questions].tolist()))
 
 
 def _groups(types: Coded, questions: Integers, accuracy: Floats) -> list[Group]:

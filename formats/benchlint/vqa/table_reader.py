@@ -44,7 +44,7 @@ class TableReader:
             columns.extend(self._ids(rows, first), self._answers(rows, first))
             if others:
                 other_cells.extend(map(hash, map(itemgetter(*others.values()), rows)))
-        locator.other_content = other_cells.__getitem__ if others else None
+        locator = locator._replace(other_content=other_cells.__getitem__ if others else None)
         self._guard.note_removed(table.sheet.name, self._job)
         report_unknown_keys(
             dict.fromkeys(others, table.size), lambda name: table.header_place(others[name]), self._findings

@@ -9,7 +9,7 @@ import orjson
 
 from benchlint.core import limits
 from benchlint.core.columns import column_of, rejected
-from benchlint.core.findings import Edit, Findings, Place, Span
+from benchlint.core.findings import Edit, Findings, Place
 from benchlint.core.rules import LIMIT, Rule
 from benchlint.core.runs import Locator, Part
 from benchlint.core.wording import quoted, shortened
@@ -55,14 +55,12 @@ def parse_exactly(text: bytes) -> Any:
 class Columns:
     """The ids and answers of a run, as they are read."""
 
-    def __init__(
-        self, locator: Locator, findings: Findings, value_span: Callable[[int, Part], Span] | None = None
-    ) -> None:
+    def __init__(self, locator: Locator, findings: Findings) -> None:
         self.ids: list[Any] = []
         self.answers: list[Any] = []
         self.unreadable_ids = 0
         self._distinct: dict[Any, Any] = {}
-        self._locator, self._findings, self._value_span = locator, findings, value_span
+        self._locator, self._findings = locator, findings
 
     def extend(self, ids: list[Any], answers: list[Any]) -> None:
         if refused := rejected(column_of(Result, "question_id"), ids):
@@ -117,13 +115,13 @@ class Columns:
     def _report(
         self, rule: Rule, part: Part, indexes: list[int], message: Callable[[int], str], mended: list[Any] | None = None
     ) -> None:
-        first, value_span = len(self.ids), self._value_span
+        first, replacement = len(self.ids), self._locator.replacement
 
         def describe(index: int) -> tuple[str, Place]:
             return message(index), self._locator.place(first + index, part)
 
         def edits(index: int) -> list[Edit]:
-            return [(*value_span(first + index, part), _spelt(mended[index]))] if value_span and mended else []
+            return [replacement(first + index, part, mended[index])] if replacement and mended else []
 
         self._findings.add_each(rule, indexes, describe, fix="safe" if mended else None, edits=edits)
 
@@ -137,11 +135,6 @@ def integer_in(value: object) -> int | None:
         number = int(match[1] or match[2])
         return number if abs(number) <= limits.LARGEST_ID else None
     return None
-
-
-def _spelt(value: int | str) -> bytes:
-    # Not orjson, each of whose results holds on to kilobytes.
-    return b"%d" % value if isinstance(value, int) else json.dumps(value).encode()
 
 
 def _is_huge(value: object) -> bool:
