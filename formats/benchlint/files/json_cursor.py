@@ -87,15 +87,17 @@ class JsonCursor:
         also ends on one, so a guessed cut proves itself.
         """
         self.expect(b"[")
-        separator = self.expect(b"]") if re.match(rb"[ \t\r\n]*\]", self.window(SLICE_BYTES)) else b","
+        size = min(256, SLICE_BYTES)  # small at first, as a file may hold many short arrays
+        separator = self.expect(b"]") if re.match(rb"[ \t\r\n]*\]", self.window(1024)) else b","
         while separator == b",":
             start = self.position
-            cut, separator, items = self._next_slice(parse)
+            cut, separator, items = self._next_slice(parse, size)
+            size = min(4 * size, SLICE_BYTES)
             self.position += cut + 1
             yield (start, start + cut), items
 
-    def _next_slice(self, parse: Callable[[bytes], T]) -> tuple[int, bytes, T]:
-        for window, _ in self._growing(SLICE_BYTES):
+    def _next_slice(self, parse: Callable[[bytes], T], size: int) -> tuple[int, bytes, T]:
+        for window, _ in self._growing(size):
             for find_cut in (_guessed_cut, _scanned_cut, _cut_before_fault):
                 if cut := find_cut(window):
                     try:
