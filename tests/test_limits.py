@@ -41,7 +41,7 @@ PAST_LIMITS = {
     "long answer": lambda: put("a.json", f"[{record(answer=json.dumps('x' * 1_000_001))}]"),
     "open brackets": lambda: put("a.json", "[" * 100_000),
     "deep answer": lambda: put("a.json", f"[{record(answer='[' * 600 + ']' * 600)}]"),
-    "deep mapping": lambda: put("a.json", '{"1": ' + "[" * 1010 + "]" * 1010 + "}"),
+    "deep mapping": lambda: put("a.json", '{"1": ' + "[" * 1030 + "]" * 1030 + "}"),
     "deep JSON line": lambda: put("a.jsonl", f"{record()}\n{'[' * 100_000}"),
     "5,000-digit id": lambda: put("a.json", f"[{record('9' * 5000)}]"),
     "5,000-digit id in a table": lambda: put("a.csv", f"question_id,answer\n{'9' * 5000},a"),

@@ -20,7 +20,8 @@ from benchlint_cli.main import main
 def stalling(run, lines):
     yield b"x" * 100_000
     print("writing", flush=True)
-    time.sleep(60)
+    for _ in range(6000):  # in short naps, as a signal that comes just before one waits for its end
+        time.sleep(0.01)
 
 writer.json_chunks = stalling
 main()

@@ -35,6 +35,8 @@ def explain(text: bytes, base: int = 0) -> JsonError:
         offset, reason = len(error.doc[: error.pos].encode()), error.msg
     else:
         offset, reason = len(text), "unexpected end of data"
+    if "allocate" in reason:  # orjson's room suffices for any JSON whose brackets are closed
+        offset, reason = len(text), "unexpected end of data"
     if (bracket := too_deep_at(text[:offset])) is not None:
         return JsonError(TOO_DEEP, base + bracket, past_limit=True)
     if "infinity" in reason:
