@@ -34,7 +34,7 @@ class Toy(Benchmark):
     def read_truth(self, truth, job): return Truth(line.split("=") for line in open(truth).read().split())
     def evaluate(self, reading, truth, method, job):
         right = 100.0 * (np.array(reading.run.predictions) == [truth[key] for key in reading.run.ids])
-        return Evaluation(len(right), "image", ("match", "exact"), {"exact": Mean(right)}, [], {}, {}, [], None, {})
+        return Evaluation(len(right), "image", ("match", "exact"), {"exact": Mean(right)}, per_item=None)
 
 Toy.__abstractmethods__ = frozenset()
 '''

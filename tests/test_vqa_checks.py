@@ -130,6 +130,11 @@ def test_conflicts_among_ids_of_the_wrong_type(ids):
     assert benchlint.check(run).counts["conflicting-id"] == 1
 
 
+def test_an_unreadable_record_hides_no_conflict():
+    run = [{"question_id": 1, "answer": answer} for answer in (None, "a", "b")]
+    assert benchlint.check(run).counts == {"answer-type": 1, "conflicting-id": 1}
+
+
 def test_ids_against_questions():
     report = benchlint.check(records("a", "b", "c", first=3), questions=QUESTIONS)
     assert report.counts == {"unknown-id": 2, "missing-id": 2}

@@ -128,7 +128,7 @@ def test_the_named_command_wins_the_lost_points_back(name, command):
     before = benchlint.score(name, "truth.json", protocol="official-2021")
     assert before["points_lost"]["style"] == {"official-2021": pytest.approx(100 / 3)}
     assert before["points_lost"]["model_tokens"]["standard"] == pytest.approx(30)
-    advice = before["remarks"][-1]
+    advice = before["advice"]
     assert advice.startswith(f"benchlint {command} {name}")
     assert cli(advice.removeprefix("benchlint")).code == 0
     after = benchlint.score(name if command == "check" else "tidy.json", "truth.json", protocol="official-2021")

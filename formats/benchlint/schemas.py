@@ -56,6 +56,7 @@ def _score_report() -> Any:
         "partial": bool,
         "intervals": dict[str, tuple[float, float]],
         "remarks": list[str],
+        "advice": str | None,
         "signature": str,
         "versus_first": NotRequired[dict[str, contrast]],  # type: ignore[valid-type]
         "moved": NotRequired[dict[str, float]],

@@ -50,6 +50,7 @@ class Score:
             **{key: value for key, value in evaluation.details.items() if key not in self.measures},
             "intervals": {name: list(interval) for name, interval in self.intervals.items()},
             "remarks": list(evaluation.remarks),
+            "advice": evaluation.advice,
             "signature": self.signature,
         }
         if self.versus_first:

@@ -18,12 +18,12 @@ from benchlint_cli.reports import layout, scores
 from benchlint_cli.terminal import pipe_watched, progress_shown, write_json, write_lines, write_notes, write_text
 
 
-def _scoring_command(name: str, summary: str, metavar: str) -> Callable[..., None]:
+def _scoring_command(name: str, work: Callable[..., list[benchlint.Score]], summary: str) -> Callable[..., None]:
     """score and compare take the same flags, and differ only in how many runs they take."""
 
     def command(
         context: typer.Context,
-        runs: Annotated[list[str], typer.Argument(metavar=metavar, help="A run in any format, or - for stdin.")],
+        runs: Annotated[list[str], typer.Argument(metavar="RUN", help="A run in any format, or - for stdin.")],
         truth: Annotated[
             str, typer.Option(metavar="FILE", help="VQA annotations, or lines of an id and concept names.")
         ],
@@ -69,9 +69,7 @@ def _scoring_command(name: str, summary: str, metavar: str) -> Callable[..., Non
         draw = _plotter(plot) if plot else None
         job = Job(options)
         with progress_shown(), pipe_watched():
-            results = (compare_runs if name == "compare" else score_runs)(
-                runs, truth, Method(protocol, ties, seed, seen, partial), job
-            )
+            results = work(runs, truth, Method(protocol, ties, seed, seen, partial), job)
             if per_item:
                 write_per_item(results, sys.stdout.buffer if per_item == "-" else per_item, job)
             if draw:
@@ -86,15 +84,15 @@ def _scoring_command(name: str, summary: str, metavar: str) -> Callable[..., Non
 
 score = _scoring_command(
     "score",
+    score_runs,
     "Score a run against the truth, with 95% intervals.\n\n"
     "Example: benchlint score results.json --truth annotations.json",
-    "RUN",
 )
 compare = _scoring_command(
     "compare",
+    compare_runs,
     "Score several runs, and test each against the first.\n\n"
     "Example: benchlint compare old.json new.json --truth annotations.json",
-    "RUN",
 )
 
 

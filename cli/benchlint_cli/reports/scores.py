@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from benchlint import Score
-from benchlint.core.evaluation import Breakdown, Group
+from benchlint.core.evaluation import Breakdown, Evaluation, Group
 from benchlint.core.wording import counted, percent
 from benchlint_cli.reports.layout import Block, Grid, Paragraph
 
@@ -20,7 +20,7 @@ def single(score: Score, show_all: bool) -> Iterator[Block]:
         [name, percent(value)] for name, value in evaluation.alternatives.items() if percent(value) != headline
     ]:
         yield Grid([f"other {evaluation.setting[0]}s", "score"], others)
-    yield from _remarks(evaluation.remarks)
+    yield from _remarks(evaluation)
     for breakdown in evaluation.breakdowns:
         yield from _breakdown(breakdown, evaluation.unit, show_all)
     yield Paragraph(score.signature, "dim", is_code=True)
@@ -48,7 +48,7 @@ def comparison(scores: Sequence[Score], show_all: bool) -> Iterator[Block]:
                 [f"{breakdown.title}s that moved most in {score.path}", "change", f"{first.evaluation.unit}s"], rows
             )
     for score in scores:
-        yield from _remarks(score.evaluation.remarks, f"{score.path}: ")
+        yield from _remarks(score.evaluation, f"{score.path}: ")
     yield Paragraph(first.signature, "dim", is_code=True)
 
 
@@ -67,11 +67,11 @@ def _signed(difference: float) -> str:
     return ("+" if difference > 0 else "") + percent(difference)
 
 
-def _remarks(remarks: Sequence[str], prefix: str = "") -> Iterator[Block]:
-    for remark in remarks:
-        yield (
-            Paragraph(remark, "cyan", is_code=True) if remark.startswith("benchlint ") else Paragraph(prefix + remark)
-        )
+def _remarks(evaluation: Evaluation, prefix: str = "") -> Iterator[Block]:
+    if evaluation.remarks:
+        yield Paragraph(prefix + " ".join(evaluation.remarks) + " This wins them back:" * bool(evaluation.advice))
+    if evaluation.advice:
+        yield Paragraph(evaluation.advice, "cyan", is_code=True)
 
 
 def _breakdown(breakdown: Breakdown, unit: str, show_all: bool) -> Iterator[Block]:

@@ -67,16 +67,18 @@ class Evaluation(NamedTuple):
     setting: tuple[str, str]
     """The choice that the signature names, such as ("protocol", "standard")."""
     measures: Mapping[str, Measure]
-    breakdowns: Sequence[Breakdown]
-    alternatives: Mapping[str, float]
-    """The first measure under the other settings."""
-    details: Mapping[str, Any]
-    """The benchmark's own keys in the JSON report."""
-    remarks: Sequence[str]
     per_item: Callable[[], tuple[Sequence[str], Iterable[Sequence[Any]]]]
     """Column names and rows."""
-    labels: Mapping[str, str]
+    breakdowns: Sequence[Breakdown] = ()
+    alternatives: Mapping[str, float] = {}
+    """The first measure under the other settings."""
+    labels: Mapping[str, str] = {}
     """How papers write the measures' names, where that differs from their keys."""
+    details: Mapping[str, Any] = {}
+    """The benchmark's own keys in the JSON report."""
+    remarks: Sequence[str] = ()
+    advice: str | None = None
+    """A command that wins back the points that the remarks speak of."""
 
     def label(self, measure: str) -> str:
         return self.labels.get(measure, measure)

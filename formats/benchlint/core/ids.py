@@ -6,7 +6,8 @@ from dataclasses import replace
 from typing import Any, Literal, NamedTuple
 
 from benchlint.core import rules
-from benchlint.core.findings import Edit, Findings, Place
+from benchlint.core.findings import Edit, Findings, Fix, Place
+from benchlint.core.rules import Rule
 from benchlint.core.runs import Locator, Reading, RunType
 from benchlint.core.wording import counted, listed, quoted
 
@@ -28,54 +29,46 @@ def check_repeats(
     reading: Reading[RunType], findings: Findings, on_conflict: OnConflict | None = None
 ) -> Reading[RunType]:
     """Report repeated ids, and return the reading with one record for each id."""
-    run, locator = reading.run, reading.locator
-    ids, predictions = run.ids, run.predictions
+    ids, locator = reading.run.ids, reading.locator
     if not reading.unreadable_ids and len(set(ids)) == len(ids):
         return reading
+    _report_repeats(reading, findings, conflicts_waived=on_conflict is not None)
+    chosen: dict[Any, int] = {}
+    for index, key in enumerate(ids):
+        if key not in chosen or on_conflict == "last":
+            chosen[(None, index) if key is None else key] = index
+    kept = list(chosen.values())
+    return replace(reading, run=reading.run.take(kept), locator=Locator(lambda at, part: locator.place(kept[at], part)))
+
+
+def _report_repeats(reading: Reading[Any], findings: Findings, *, conflicts_waived: bool) -> None:
+    ids, predictions, locator = reading.run.ids, reading.run.predictions, reading.locator
     first: dict[Any, int] = {}
-    repeats = [i for i, key in enumerate(ids) if key is not None and first.setdefault(key, i) != i]
-    same: list[int] = []
-    annotated: list[int] = []
-    conflicts: list[int] = []
-    for index in repeats:
-        earlier = first[ids[index]]
-        if predictions[index] is None or predictions[earlier] is None:
+    same, annotated, conflicts = list[int](), list[int](), list[int]()
+    for index, (key, prediction) in enumerate(zip(ids, predictions, strict=True)):
+        if key is None or prediction is None or (earlier := first.setdefault(key, index)) == index:
             continue
-        if predictions[index] != predictions[earlier]:
+        if prediction != predictions[earlier]:
             conflicts.append(index)
         elif locator.other_content and locator.other_content(index) != locator.other_content(earlier):
             annotated.append(index)
         else:
             same.append(index)
 
-    def describe(index: int, relation: str) -> tuple[str, Place]:
-        earlier = locator.place(first[ids[index]], "id")
-        return f"id {quoted(ids[index])} {relation} {earlier}", locator.place(index, "id")
-
     def removal(index: int) -> list[Edit]:
         # From the end of the record before, so that the separator goes too.
         return [(locator.span(index - 1)[1], locator.span(index)[1], b"")] if locator.span else []
 
-    duplicate = rules.DUPLICATE_ID
-    findings.add_each(duplicate, same, lambda i: describe(i, "repeats"), fix="safe", edits=removal)
-    findings.add_each(
-        duplicate,
-        annotated,
-        lambda i: describe(i, "repeats, with other keys that differ,"),
-        fix="unsafe",
-        edits=removal,
-        harmless=True,
-    )
-    findings.add_each(
-        rules.CONFLICTING_ID,
-        conflicts,
-        lambda i: describe(i, "has another prediction at"),
-        harmless=on_conflict is not None,
-    )
-    if on_conflict == "last":
-        first.update((ids[index], index) for index in repeats)
-    kept = [*first.values(), *(index for index, key in enumerate(ids) if key is None)]
-    return replace(reading, run=run.take(kept), locator=Locator(lambda index, part: locator.place(kept[index], part)))
+    def report(rule: Rule, indexes: list[int], relation: str, fix: Fix | None, harmless: bool) -> None:
+        def describe(index: int) -> tuple[str, Place]:
+            earlier = locator.place(first[ids[index]], "id")
+            return f"id {quoted(ids[index])} {relation} {earlier}", locator.place(index, "id")
+
+        findings.add_each(rule, indexes, describe, fix=fix, edits=removal, harmless=harmless)
+
+    report(rules.DUPLICATE_ID, same, "repeats", "safe", harmless=True)
+    report(rules.DUPLICATE_ID, annotated, "repeats, with other keys that differ,", "unsafe", harmless=True)
+    report(rules.CONFLICTING_ID, conflicts, "has another prediction at", None, harmless=conflicts_waived)
 
 
 def check_against(reading: Reading[Any], expected: ExpectedIds, findings: Findings, *, partial: bool = False) -> bool:

@@ -81,7 +81,7 @@ class CsvSheet(Sheet):
         shape = [rf" *\d+{self.delimiter}" if number == id_column else cell for number in range(width)]
         # The text runs from this column of one row to the same column of a later one.
         closing, opening = "".join(shape[column + 1 :]), "".join(shape[:column])
-        pattern = (self.delimiter + closing[:-1] if closing else "") + rf"[\r\n]+{opening}"
+        pattern = (self.delimiter + closing[:-1] if closing else "") + rf"[\r\n]{opening}"
         suspects = [index for index, text in enumerate(cells) if re.search(pattern, text)]
         return [] if suspects and self._quotes_all_text else suspects
 

@@ -22,7 +22,7 @@ class Lines:
         self.blanks: list[Span] = []
         self._data = document.data
         if b"\r" in self._data and self._data.count(b"\r") > self._data.count(b"\r\n"):
-            self._data = re.sub(rb"\r(?!\r*\n)", b"\n", self._data)
+            self._data = _CARRIAGE_RETURN.sub(_as_line_feeds, self._data)
 
     def __iter__(self) -> Iterator[tuple[Span, str]]:
         data, start, self.blanks = self._data, 0, []
@@ -82,3 +82,8 @@ class Lines:
                 fix="safe",
                 edits=lambda: ((*end.span(), b"\n") for end in _CARRIAGE_RETURN.finditer(data)),
             )
+
+
+def _as_line_feeds(returns: re.Match[bytes]) -> bytes:
+    """Carriage returns with no line feed after them end lines themselves. Offsets must not change."""
+    return returns[0] if returns[0].endswith(b"\n") else b"\n" * len(returns[0])

@@ -11,8 +11,6 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-SCORE_BYTES = 8
-
 
 @dataclass(frozen=True, repr=False)
 class ImageClefRun(Run[str, bytes]):

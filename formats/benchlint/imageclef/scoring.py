@@ -37,24 +37,18 @@ def evaluate(written: ImageClefRun, truth: ImageClefTruth, method: Method, job: 
     labelled = np.asarray(true.any(axis=1))
     if not labelled.any():
         raise UsageError(f"{truth.expected.source} gives none of these images a concept")
-    selected, precision_at_hits, has_scores = _rank(run, columns, true, method)
+    selected, average_precisions, has_scores = _rank(run, columns, true, method)
     macro = MacroF(true, selected)
     per_image = _precision_recall_f(macro.hits, true, selected, axis=1)
     measures: dict[str, Measure] = {
         "mf_samples": Mean(per_image[2]),
         "mf_concepts": macro,
-        "map": Mean(precision_at_hits[labelled]),
+        "map": Mean(average_precisions[labelled]),
     }
     if method.seen is not None:
         unseen = _unseen(concepts, job.load(method.seen, read_concepts), job)
         measures["mf_concepts_unseen"] = MacroF(true[:, unseen], selected[:, unseen])
-    figures = (
-        column.tolist() for column in (*_precision_recall_f(macro.hits, true, selected, axis=0), true.sum(axis=0))
-    )
-    by_name = {
-        name: dict(zip(("precision", "recall", "f", "support"), row, strict=True))
-        for name, *row in zip(concepts, *figures, strict=True)
-    }
+    by_name = _per_concept(concepts, macro.hits, true, selected)
     without_truth = {"image": int((~labelled).sum()), "concept": int((~true.any(axis=0)).sum())}
     return Evaluation(
         items=len(run),
@@ -65,14 +59,13 @@ def evaluate(written: ImageClefRun, truth: ImageClefTruth, method: Method, job: 
             Breakdown("concept", "F", [Group(name, row["f"], row["support"]) for name, row in by_name.items()])
         ],
         labels=LABELS,
-        alternatives={},
         details={
             "mf_concepts_unseen": None,
             "per_concept": {name: by_name[name] for name in written.concepts},
             **{f"{noun}s_without_truth": number for noun, number in without_truth.items()},
         },
         remarks=list(_remarks(without_truth, has_scores)),
-        per_item=lambda: (PER_ITEM_COLUMNS, _per_item(run.ids, per_image, precision_at_hits, labelled)),
+        per_item=lambda: (PER_ITEM_COLUMNS, _per_item(run.ids, per_image, average_precisions, labelled)),
     )
 
 
@@ -94,6 +87,14 @@ def _rank(run: ImageClefRun, columns: list[int], true: Booleans, method: Method)
 def _precision_recall_f(hits: Booleans, true: Booleans, selected: Booleans, axis: int) -> tuple[Floats, Floats, Floats]:
     right, wanted, given = (matrix.sum(axis=axis, dtype=np.intc) for matrix in (hits, true, selected))
     return ratio(right, given), ratio(right, wanted), f_measure(right, wanted + given - 2 * right)
+
+
+def _per_concept(concepts: Sequence[str], hits: Booleans, true: Booleans, selected: Booleans) -> dict[str, Any]:
+    columns = (column.tolist() for column in (*_precision_recall_f(hits, true, selected, axis=0), true.sum(axis=0)))
+    return {
+        name: {"precision": precision, "recall": recall, "f": f, "support": support}
+        for name, precision, recall, f, support in zip(concepts, *columns, strict=True)
+    }
 
 
 def _unseen(concepts: Sequence[str], seen: Sequence[str], job: Job) -> Booleans:

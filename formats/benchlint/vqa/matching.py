@@ -52,7 +52,7 @@ class Matcher:
     """
 
     def __init__(self, truth: VqaTruth, questions: Integers, predictions: Integers, texts: Texts) -> None:
-        self._truth, self._questions, self._texts = truth, questions, texts
+        self.truth, self.questions, self.predictions, self.texts = truth, questions, predictions, texts
         self._people = truth.sizes[questions]
         references, starts = truth.references_of(questions)
         settled = texts.measured(is_settled, np.arange(len(truth.answers.texts))).astype(np.bool_)[references]
@@ -63,7 +63,7 @@ class Matcher:
         unsure = np.flatnonzero(~settled)
         rows, references = np.searchsorted(starts, unsure, "right") - 1, references[unsure]
         alike = texts.measured(fingerprint, predictions[rows]) == texts.measured(fingerprint, references)
-        self._rows, self._predictions, self._references = rows[alike], predictions[rows[alike]], references[alike]
+        self._rows, self._predicted, self._references = rows[alike], predictions[rows[alike]], references[alike]
         self._counts: dict[Treatment, Integers] = {}
 
     def matches(self, protocol: Protocol) -> Integers:
@@ -82,14 +82,14 @@ class Matcher:
         return ratio(thirds, 3 * people)
 
     def is_unanimous(self, treatment: Treatment, rows: Integers) -> Booleans:
-        references, starts = self._truth.references_of(self._questions[rows])
-        forms = self._texts.stepped(treatment.references, references)
+        references, starts = self.truth.references_of(self.questions[rows])
+        forms = self.texts.stepped(treatment.references, references)
         return np.asarray(np.minimum.reduceat(forms, starts) == np.maximum.reduceat(forms, starts))
 
     def _count(self, treatment: Treatment) -> Integers:
         if treatment not in self._counts:
-            predictions = self._texts.stepped(treatment.prediction, self._predictions)
-            equal = predictions == self._texts.stepped(treatment.references, self._references)
+            predictions = self.texts.stepped(treatment.prediction, self._predicted)
+            equal = predictions == self.texts.stepped(treatment.references, self._references)
             self._counts[treatment] = self._sure + np.bincount(self._rows[equal], minlength=len(self._sure)).astype(
                 np.intc
             )

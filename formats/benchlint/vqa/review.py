@@ -7,7 +7,7 @@ from benchlint.core.findings import Edit, Findings
 from benchlint.core.options import Job
 from benchlint.core.rules import NOT_UPLOADABLE, Rule
 from benchlint.core.runs import Reading
-from benchlint.core.wording import counted, listed, quoted
+from benchlint.core.wording import listed, quoted
 from benchlint.vqa import rules
 from benchlint.vqa.keys import Keys
 from benchlint.vqa.references import has_choices, read_questions
@@ -57,18 +57,18 @@ class AnswerReview:
     def report(self, job: Job) -> None:
         empty = {answer for answer in self._times if not answer.strip()}
         if self._total - self._count(empty) not in (V2_TEST_DEV, V1_TEST_DEV):
-            self._warn(rules.EMPTY_ANSWER, empty, "empty")
+            self._warn(rules.EMPTY_ANSWER, empty, "empty answers: {}")
         bare = {answer: text for answer in self._times if (text := without_tokens(answer)) != answer}
-        self._warn(rules.MODEL_TOKEN, bare, "with a model's special token", without_tokens)
+        self._warn(rules.MODEL_TOKEN, bare, "answers with a model's special token: {}", without_tokens)
         if has_choices(job):
             return
         styled = {answer for answer in self._times if restyled(text := bare.get(answer, answer)) != text}
         if self._count(styled) > STYLED_SHARE * self._total:
-            what = "with capitals or a closing period, worth 0 on unanimous questions under official-2021"
+            what = "answers with capitals or a closing period: {}; official-2021 may give them 0"
             self._warn(rules.ANSWER_STYLE, styled, what, lambda text: text if text in bare else restyled(text))
         long = {answer for answer in self._times if len(answer.split(None, SENTENCE_WORDS)) >= SENTENCE_WORDS}
         if self._count(long) > SENTENCE_SHARE * self._total:
-            self._warn(rules.SENTENCE_ANSWER, long, f"of {SENTENCE_WORDS} or more words")
+            self._warn(rules.SENTENCE_ANSWER, long, f"answers of {SENTENCE_WORDS} or more words: {{}}")
 
     def _count(self, answers: Collection[str]) -> int:
         return sum(map(self._times.__getitem__, answers))
@@ -88,7 +88,7 @@ class AnswerReview:
         first = next(index for index, answer in enumerate(answers) if answer in found)
         self._findings.add(
             rule,
-            f"{counted(count, 'answer')} of {self._total:,} {what}",
+            what.format(f"{count:,} of {self._total:,}"),
             locator.place(first, "prediction"),
             covers=count,
             fix="unsafe" if mend else None,
