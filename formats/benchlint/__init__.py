@@ -5,6 +5,7 @@ from benchlint.converting import Conversion, convert, read, write
 from benchlint.core.errors import BenchlintError, InvalidRunError, UsageError
 from benchlint.core.findings import Finding, Report
 from benchlint.core.options import Options
+from benchlint.core.runs import Run
 from benchlint.core.version import __version__
 from benchlint.imageclef.run import ImageClefRun
 from benchlint.scoring import Score, compare, score
@@ -19,6 +20,7 @@ __all__ = [
     "InvalidRunError",
     "Options",
     "Report",
+    "Run",
     "Score",
     "UsageError",
     "VqaRun",

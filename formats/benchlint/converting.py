@@ -28,11 +28,12 @@ class Conversion(NamedTuple):
 
 
 @collection_paused()
-def read(run: RunInput, *, on_conflict: OnConflict | None = None, **options: Unpack[Options]) -> Any:
+def read(run: RunInput, *, on_conflict: OnConflict | None = None, **options: Unpack[Options]) -> Run[Any, Any]:
     """A VqaRun or an ImageClefRun, with the safe fixes applied. Raises InvalidRunError for other errors."""
     accepted = Accepted([run], Job(options), on_conflict)
     accepted.require()
-    return accepted.adjusted(Adjustments()).run
+    typed: Run[Any, Any] = accepted.adjusted(Adjustments()).run
+    return typed
 
 
 def write(run: RunInput, target: Target, *, to: str | None = None, **options: Unpack[Options]) -> Conversion:
