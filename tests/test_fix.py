@@ -30,6 +30,7 @@ REPAIRS = [
 UNSAFE_REPAIRS = [
     ("a.json", '[{"question_id": 1, "answer": "É Yes. </s>"}]', '[{"question_id": 1, "answer": "é yes"}]'),
     ("a.json", f'[{ONE}, {ONE[:-1]}, "gpu": 1}}]', f"[{ONE}]"),
+    ("a.txt", "a 1 0. 0 0.2\na 1 0. 0 0.2\n", "a 0. 1 0.2 0\n"),
     ("a.txt", "a 1 0.90 0\t0.2\n", "a 0.90 1 0.2\t0\n"),
     ("a.txt", "a 0.9 0.2 0.5 1 0 1\n-b 0.1 0.8 0.3 0 1 0\n", GOOD_LINES),
 ]

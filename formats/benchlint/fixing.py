@@ -59,8 +59,10 @@ def fix(path: str, job: Job, policy: Policy, *, unsafe: bool = False, diff: bool
 
 
 def _next_step(inspection: Inspection, unsafe: bool) -> tuple[Rule, Fix, list[Edit]] | None:
-    """The first rule that is wanted and has something to edit. Safe fixes go first."""
-    for (rule, kind), makers in sorted(inspection.findings.edits.items(), key=lambda item: item[0][1]):
+    """The first rule that is wanted and has something to edit. Safe fixes go first, unless they rest on a guess."""
+    steps = sorted(inspection.findings.edits.items(), key=lambda item: item[0][1])
+    guesses = [step for step in steps if step[0][0].stops_fixes and step[0][1] == "unsafe"]
+    for (rule, kind), makers in guesses or steps:
         if rule.name in inspection.report.counts and (unsafe or kind == "safe"):
             edits = sorted(edit for make in makers for edit in make())
             if edits or rule is ENCODING:

@@ -15,7 +15,7 @@ class Rule(NamedTuple):
     example: str
     remedy: str
     fix: str = "None."
-    # Without a fix, such a finding leaves in doubt what the file says, so nothing in it is repaired.
+    # Unless it has a safe fix, such a finding leaves in doubt what the file says, and holds up all other fixes.
     stops_fixes: bool = False
 
 

@@ -38,7 +38,8 @@ SWAPPED_COLUMNS = Rule(
     why="The scorer would read scores as decisions.",
     example="a 1 0.9 0 0.2",
     remedy="Write each concept's score, then its decision.",
-    fix="Unsafe: puts the fields in order.",
+    fix="Unsafe: puts the fields in order. Nothing else is fixed until they are.",
+    stops_fixes=True,
 )
 NOT_ASCII = Rule(
     "not-ascii",
