@@ -74,7 +74,7 @@ def _report_repeats(reading: Reading[Any], findings: Findings, *, conflicts_waiv
 def check_against(reading: Reading[Any], expected: ExpectedIds, findings: Findings, *, partial: bool = False) -> bool:
     """Report missing and unknown ids in a reading without repeats, and say whether there were any."""
     ids, known = reading.run.ids, expected.ids
-    if len(ids) == len(known) and all(map(known.__contains__, ids)):
+    if len(ids) == len(known) and (ids == list(known) or all(map(known.__contains__, ids))):
         return False
     id_type = type(next(iter(known)))
     places = {key: i for i, key in reversed(list(enumerate(ids))) if type(key) is id_type}

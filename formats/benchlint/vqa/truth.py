@@ -39,7 +39,7 @@ class VqaTruth:
     def _add(self, records: list[Any], file: ReferenceFile) -> list[int]:
         """Take the records apart into columns, and return how many answers each has.
 
-        Validating columns and distinct texts, not records, saves a fifth of the time that scoring takes.
+        Validating columns and distinct texts is quicker than validating records.
         """
         schema: type = Annotation
         try:
@@ -48,10 +48,9 @@ class VqaTruth:
                 raise TypeError
             if isinstance(next(chain.from_iterable(lists), None), str):
                 schema = PlainAnnotation
-                self.answers.extend(chain.from_iterable(lists))
+                self.answers.extend(list(chain.from_iterable(lists)))
             else:
-                code_of = self.answers.code_of
-                self.answers.packed += b"".join([code_of[given["answer"]] for answers in lists for given in answers])
+                self.answers.extend([given["answer"] for answers in lists for given in answers])
             self.question_types.extend([record.get("question_type") for record in records])
             self.answer_types.extend([record.get("answer_type") for record in records])
         except (KeyError, TypeError):
