@@ -29,14 +29,12 @@ class JsonError(ValueError):
 
 def explain(text: bytes, base: int = 0) -> JsonError:
     """The first fault in `text`, which starts at offset `base` of its file."""
+    offset, reason = len(text), "unexpected end of data"
     try:
         orjson.loads(text.decode(errors="ignore"))  # a window may end within a character
     except orjson.JSONDecodeError as error:
-        offset, reason = len(error.doc[: error.pos].encode()), error.msg
-    else:
-        offset, reason = len(text), "unexpected end of data"
-    if "allocate" in reason:  # orjson's room suffices for any JSON whose brackets are closed
-        offset, reason = len(text), "unexpected end of data"
+        if "allocate" not in error.msg:  # orjson runs out of room only while brackets are unclosed
+            offset, reason = len(error.doc[: error.pos].encode()), error.msg
     if (bracket := too_deep_at(text[:offset])) is not None:
         return JsonError(TOO_DEEP, base + bracket, past_limit=True)
     if "infinity" in reason:
