@@ -1,0 +1,51 @@
+"""What a released version wrote opens, whole, in every later one."""
+
+import json
+
+import pytest
+
+import benchlint
+from benchlint import registry
+from support import ROOT, cli_json, text_of
+
+RELEASED = ROOT / "tests/data/released/0.1.0"
+
+
+@pytest.mark.parametrize("suffix", ["csv", "tsv", "xlsx", "jsonl", "json.gz", "csv.zip"])
+def test_answers(suffix):
+    assert benchlint.read(RELEASED / f"answers.{suffix}").records() == json.loads(text_of(RELEASED / "source.json"))
+
+
+@pytest.mark.parametrize("name", ["concepts.csv", "concepts.xlsx", "concepts.txt.gz", "long.csv"])
+def test_scores_and_decisions_to_the_last_bit(name):
+    run = benchlint.read(RELEASED / name)
+    lines = [line.split() for line in text_of(RELEASED / "source.txt").splitlines()]
+    assert run.ids == [line[0] for line in lines]
+    assert repr(run.scores.tolist()) == repr([list(map(float, line[1::2])) for line in lines])
+    assert run.decisions.tolist() == [list(map(int, line[2::2])) for line in lines]
+
+
+def test_configuration(monkeypatch):
+    monkeypatch.chdir(RELEASED)
+    (report,) = cli_json("check source.json")["files"]
+    assert (report["records"], report["unchecked"], report["counts"]) == (22, [], {})
+
+
+def test_split_sizes():
+    sizes = {
+        "vqa2-train": 443_757,
+        "vqa2-val": 214_354,
+        "vqa2-test": 447_793,
+        "vqa2-test-dev": 107_394,
+        "vqa1-train": 248_349,
+        "vqa1-val": 121_512,
+        "vqa1-test": 244_302,
+        "vqa1-test-dev": 60_864,
+        "okvqa-val": 5_046,
+        "textvqa-val": 5_000,
+        "textvqa-test": 5_734,
+        "imageclef2013-devel": 1_000,
+        "imageclef2013-test": 2_000,
+    }
+    assert {name: registry.SPLITS[name].records for name in sizes} == sizes
+    assert [registry.SPLITS[f"imageclef2013-{name}"].concepts for name in ("devel", "test")] == [95, 116]
