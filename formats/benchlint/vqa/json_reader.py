@@ -100,13 +100,14 @@ class JsonReader:
             return f"the record {fault}", places.record_place(first + index)
 
         def rivalry(index: int) -> tuple[str, Place]:
-            rival = next(key for key in keys.rivals if key in records[index])
+            rival = next(key for key in rivals if key in records[index])
             return ambiguity(rival), places.key_place(first + index, rival)
 
         for shape, indexes in shapes.items():
+            rivals = [key for key in shape if keys.is_rival(key, [records[index][key] for index in indexes])]
             if keys.id not in shape or keys.answer not in shape:
                 self._findings.add_each(rules.MISSING_KEY, indexes, absence)
-            elif any(rival in shape for rival in keys.rivals):
+            elif rivals:
                 self._findings.add_each(rules.AMBIGUOUS_ANSWER, indexes, rivalry)
                 for index in indexes:
                     answers[index] = REPORTED

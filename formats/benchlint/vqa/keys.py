@@ -1,41 +1,43 @@
 """Which keys or columns hold the id and the answer, and what to say of the others."""
 
-import re
 from collections.abc import Callable, Collection, Mapping
 from typing import NamedTuple
 
 from benchlint.core.findings import Findings, Place
 from benchlint.core.options import Job
-from benchlint.core.wording import closest, counted, quoted
+from benchlint.core.wording import counted, quoted
 from benchlint.vqa import rules
-
-RIVAL_ANSWER_KEYS = ("prediction", "text")
-_LOOKALIKES = {
-    "--id-key": ("questionid", "qid", "quesid", "id", "index"),
-    "--answer-key": ("answer", "prediction", "text", "pred", "predanswer", "response", "output", "answers", "ans"),
-}
+from benchlint.vqa.key_names import is_text, likely_answer_key, likely_id_key, reads_like_output
 
 
 class Keys(NamedTuple):
     id: str
     answer: str
-    rivals: tuple[str, ...]
-    """Keys beside which `answer` may hold the truth; none once the user has chosen."""
+    is_chosen: bool
+    """The user has said which key holds the answer."""
 
     @classmethod
     def of(cls, job: Job) -> "Keys":
         answer = job.options.get("answer_key")
-        rivals = () if answer else RIVAL_ANSWER_KEYS
-        return cls(job.options.get("id_key") or "question_id", answer or "answer", rivals)
+        return cls(job.options.get("id_key") or "question_id", answer or "answer", bool(answer))
+
+    def is_rival(self, key: str, values: list[object]) -> bool:
+        """Whether `answer` may hold the truth, beside this key with these values."""
+        if self.is_chosen or key in (self.id, self.answer):
+            return False
+        return key in ("prediction", "text") or (reads_like_output(key) and any(map(is_text, values)))
 
     def absence(self, present: Collection[str], noun: str) -> str:
         """Which of the two are absent, each with a lookalike and the flag for it."""
-        others = {re.sub(r"[\W_]", "", key.lower()): key for key in present if key not in (self.id, self.answer)}
+        others = [key for key in present if key not in (self.id, self.answer)]
         parts = []
-        for key, flag in ((self.id, "--id-key"), (self.answer, "--answer-key")):
+        for key, flag, likely in (
+            (self.id, "--id-key", likely_id_key),
+            (self.answer, "--answer-key", likely_answer_key),
+        ):
             if key not in present:
-                alike = next((name for name in _LOOKALIKES[flag] if name in others), None) or closest(key, others)
-                advice = f"; if {quoted(others[alike])} holds it, pass {flag} {others[alike]}" if alike else ""
+                alike = likely(key, others)
+                advice = f"; if {quoted(alike)} holds it, pass {flag} {alike}" if alike else ""
                 parts.append(f"no {noun} {quoted(key)}{advice}")
         return ", and ".join(parts)
 

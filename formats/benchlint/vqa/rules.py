@@ -33,7 +33,7 @@ MISSING_KEY = Rule(
 AMBIGUOUS_ANSWER = Rule(
     "ambiguous-answer",
     "error",
-    finds="`answer` beside `prediction` or `text`.",
+    finds="`answer` beside a key that reads like a model's output, such as `prediction`, `pred` or `response`.",
     why="`answer` may then hold the ground truth, and scoring it would give a false, near-perfect figure.",
     example='{"question_id": 1, "answer": "yes", "prediction": "no"}',
     remedy="Say with --answer-key which one holds the model's output.",

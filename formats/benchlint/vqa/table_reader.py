@@ -41,6 +41,9 @@ class TableReader:
         others = {name: at for at, name in enumerate(table.names) if name and at not in (self._id, self._answer)}
         other_cells = array("q")
         for first, rows in table.blocks(self._id, self._findings):
+            for at in others.values():
+                if column_keys(self._job).is_rival(table.header[at], [row[at] for row in rows]):
+                    raise UnreadableError(rules.AMBIGUOUS_ANSWER, ambiguity(table.header[at]), table.header_place(at))
             columns.extend(self._ids(rows, first), self._answers(rows, first))
             if others:
                 other_cells.extend(map(hash, map(itemgetter(*others.values()), rows)))
@@ -115,7 +118,4 @@ def _find_columns(table: Table, keys: Keys) -> tuple[int, int]:
         if names.count(key) > 1:
             place = table.header_place(names.index(key, names.index(key) + 1))
             raise UnreadableError(INVALID_TABLE, f"two columns are named {quoted(key)}", place)
-    for rival in keys.rivals:
-        if rival in names:
-            raise UnreadableError(rules.AMBIGUOUS_ANSWER, ambiguity(rival), table.header_place(names.index(rival)))
     return names.index(keys.id), names.index(keys.answer)
