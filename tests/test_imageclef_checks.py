@@ -99,3 +99,23 @@ def test_a_matrix_in_memory_is_checked_by_row_and_column():
     scores = np.array([[0.9, 0.2, 0.5], [0.1, np.nan, 0.3]])
     (finding,) = benchlint.check(scores, ids=["a", "b"], concepts=CONCEPTS, threshold=0.5).findings
     assert (finding.rule, finding.line, finding.column) == ("score-value", 2, 2)
+
+
+@pytest.mark.parametrize(
+    "header",
+    ["id dog cat", "id dogScore dogDecision catScore catDecision", "track p_dog y_dog p_cat y_cat", "# file dog cat"],
+)
+def test_shards_merge_by_the_names_in_their_headers(header):
+    turned = header.replace("dog", "?").replace("cat", "dog").replace("?", "cat")
+    shards = [put("a.txt", f"{header}\na 0.9 1 0.2 0\n"), put("b.txt", f"{turned}\nb 0.9 1 0.2 0\n")]
+    benchlint.convert(shards, "out.txt")
+    assert benchlint.read("out.txt").scores.tolist() == [[0.9, 0.2], [0.2, 0.9]]
+    fixes = [benchlint.check(name, concepts=["dog", "cat"]).findings[0].fix for name in shards]
+    assert (fixes, benchlint.check("a.txt").findings[0].fix) == (["safe", None], None)
+
+
+@pytest.mark.parametrize("line", ["img0 ERROR timeout", "img0 CUDA out of memory", "id s2 d2 s1 d1", "id d1 s1 d2 s2"])
+def test_a_first_line_that_says_something_is_never_dropped(line):
+    with pytest.raises(benchlint.InvalidRunError):
+        benchlint.read(put("run.txt", f"{line}\na 0.9 1 0.2 0\n"), concepts=["dog", "cat"])
+    assert "safe" not in [finding.fix for finding in benchlint.check("run.txt").findings]

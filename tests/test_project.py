@@ -19,6 +19,7 @@ LOOKALIKES = {
     "prompts.jsonl": '{"question_id": "a1", "text": "On?"}',
     "log.json": '[{"question_id": "a1", "answer": "yes", "image": "a.png"}]',
     "loss.txt": "epoch 0.5 1\r\n",
+    "labels.txt": ("img" + " 0 1" * 10 + "\r\n") * 2,
     "labels.csv": "img" + ",0,1" * 12 + "\n",
     "features.txt": "img" + " 0.5 0.25" * 12 + "\r\n",
     "patients.txt": "id age" + "".join(f" has_{name}" for name in "abcdefghijklmnopqrs") + "\np1 34" + " 1" * 19 + "\n",
@@ -41,7 +42,7 @@ def test_a_folder_is_searched_for_what_begins_like_a_run():
         "run.csv": "question_id,answer\n1,yes\n",
         "run.json.gz": gzip.compress(BAD.encode()),
         "swapped.txt": "a" + " 1 0.5" * 10,
-        "unscored.txt": "a" + " 0 1" * 10,
+        "unscored.txt": "a" + " 0 1" * 95,
         "run.res": "a" + " 0.5 1" * 10 + " nan 0\n",
     }
     hidden = {".cache/run.json": BAD, "env/run.json": BAD, "env/pyvenv.cfg": ""}

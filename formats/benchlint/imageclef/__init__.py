@@ -16,7 +16,7 @@ from benchlint.core.wording import listed
 from benchlint.files.document import Document
 from benchlint.files.table import Table
 from benchlint.files.table_writer import Tabulation
-from benchlint.imageclef import fields, table_columns, writer
+from benchlint.imageclef import fields, sniffing, table_columns, writer
 from benchlint.imageclef.line_reader import read_lines
 from benchlint.imageclef.references import concept_demand, read_ids
 from benchlint.imageclef.review import review
@@ -51,7 +51,7 @@ class ImageClef(Benchmark[ImageClefRun]):
         return Fit.FAINT if "image_id" in table.names else Fit.NONE
 
     def begins_like_run(self, head: str) -> bool:
-        return fields.begins_like_run(head)
+        return sniffing.begins_like_run(head)
 
     def read_text(self, document: Document, named: str | None, job: Job, findings: Findings) -> Reading[ImageClefRun]:
         return read_lines(document, job, findings)

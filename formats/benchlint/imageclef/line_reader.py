@@ -16,6 +16,7 @@ from benchlint.core.wording import counted, listed
 from benchlint.files.document import Document
 from benchlint.imageclef import fields, rules
 from benchlint.imageclef.fields import RIGHT_ORDER, Order, split_fields
+from benchlint.imageclef.header import Header
 from benchlint.imageclef.lines import Lines
 from benchlint.imageclef.references import ConceptDemand, concept_demand
 from benchlint.imageclef.run import ImageClefRun
@@ -76,7 +77,8 @@ class LineReader:
 
     def _read_closely(self, span: Span, line: str) -> None:
         cells, findings = split_fields(line) or [""], self._findings
-        if cells == self._header or (not self._ids and not self._header and fields.is_header(cells, self._demand.size)):
+        is_first = not self._ids and not self._header
+        if cells == self._header or (is_first and Header(cells, self._demand.size).is_one(self._demand.names or ())):
             self._header = cells
             self._report_header(span, cells)
         elif line.encode().translate(None, _PLAIN_ASCII):
@@ -138,12 +140,16 @@ class LineReader:
 
     def _report_header(self, span: Span, cells: list[str]) -> None:
         known, place = self._demand.names or (), self._lines.document.place(span)
-        named = fields.concepts_named(cells, known)
-        if len(named) < 2 or named == list(known):
+        header = Header(cells, self._demand.size)
+        named = header.names()
+        if header.agrees_with(known) or (header.says_nothing() and set(named).isdisjoint(known)):
             edit = (*self._lines.whole(span), b"")
             self._findings.add(
                 rules.HEADER_LINE, "the line holds column names", place, fix="safe", edits=lambda: [edit]
             )
+        elif header.puts_decisions_first():
+            message = "the header has each decision before its score"
+            self._findings.add(rules.HEADER_LINE, message, place, remedy=rules.SWAPPED_COLUMNS.remedy)
         elif known:
             message = f"the header names other concepts, or another order, than the concept list: {listed(named)}"
             remedy = "Save it as a CSV table, whose columns `benchlint convert` matches by name."
@@ -152,7 +158,7 @@ class LineReader:
             message = f"the line holds column names, and alone tells the order of the concepts: {listed(named)}"
             remedy = "Pass --concepts, so that --fix can confirm the order and remove the line."
             self._findings.add(rules.HEADER_LINE, message, place, remedy=remedy, harmless=True)
-            self._names = tuple(named) if len(named) == self._demand.size else None
+            self._names = tuple(named)
 
     def _report_order(self) -> None:
         def reorder(cells: list[str]) -> None:
