@@ -167,3 +167,18 @@ def test_the_hooks_under_the_real_pre_commit(tmp_path, monkeypatch):
     code, output = hook("benchlint")
     assert (code, "warning[answer-style]" in output) == (0, True)
     assert {name: text_of(name) for name in others} == others
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("pairs.csv", "p0" + ",0.5,0" * 10 + "\n"),
+        ("counts.txt", "p0" + " 7 0" * 10 + "\r\n"),
+        ("data.jsonl", '{"question_id": "1", "answer": "%s", "image": "a.png"}\n' % ("x" * 70_000)),
+        ("spaces.json", " " * 70_000 + "x"),
+    ],
+    ids=lambda value: value[:10],
+)
+def test_the_hook_rewrites_only_what_is_certainly_a_run(name, content):
+    cli(f"check --only-runs --fix {put(name, content)}")
+    assert text_of(name) == content

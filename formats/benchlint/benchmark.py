@@ -61,6 +61,10 @@ class Benchmark(ABC, Generic[RunType]):
     def begins_like_run(self, head: str) -> bool:
         """The strict test that tells runs from the other files of a repository."""
 
+    def is_certainly_run(self, head: str) -> bool:
+        """Only then may a hook rewrite it."""
+        return self.begins_like_run(head)
+
     @abstractmethod
     def read_text(self, document: Document, named: str | None, job: Job, findings: Findings) -> Reading[RunType]:
         """`named` is the format that the file's suffix or an option promises."""

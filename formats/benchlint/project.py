@@ -25,6 +25,8 @@ class Project:
     def __init__(self, flags: Mapping[str, Any], mode: Mode = "check", *, unsafe: bool = False) -> None:
         self._flags, self._mode, self._unsafe = flags, mode, unsafe
         self._configs = Configs()
+        self._doubtful: set[str] = set()
+        """Files that only begin somewhat like a run. They are checked, but never rewritten."""
         self.job = Job({})
         self.failures: list[str] = []
         """Why some paths could not be checked. They do not hide the others."""
@@ -47,7 +49,7 @@ class Project:
             settings.pop("ignore", None)
         options = cast(Options, {key: value for key, value in settings.items() if key in Options.__optional_keys__})
         job = Job(options, submission=settings.get("submission", False), parent=self.job)
-        if self._mode == "check":
+        if self._mode == "check" or os.path.normpath(path) in self._doubtful:
             return Outcome(inspect(path, job, _policy(settings)).report, {})
         return fix(path, job, _policy(settings), unsafe=self._unsafe, diff=self._mode == "diff")
 
@@ -84,6 +86,8 @@ class Project:
         except BenchlintError:
             return False
         head = raw.decode(json.detect_encoding(raw), errors="replace")
+        if not any(benchmark.is_certainly_run(head) for benchmark in registry.BENCHMARKS):
+            self._doubtful.add(os.path.normpath(path))
         return any(benchmark.begins_like_run(head) for benchmark in registry.BENCHMARKS)
 
     def _fail(self, reason: str) -> None:

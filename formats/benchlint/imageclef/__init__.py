@@ -53,6 +53,9 @@ class ImageClef(Benchmark[ImageClefRun]):
     def begins_like_run(self, head: str) -> bool:
         return sniffing.begins_like_run(head)
 
+    def is_certainly_run(self, head: str) -> bool:
+        return sniffing.is_certainly_run(head)
+
     def read_text(self, document: Document, named: str | None, job: Job, findings: Findings) -> Reading[ImageClefRun]:
         return read_lines(document, job, findings)
 

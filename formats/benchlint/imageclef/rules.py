@@ -57,7 +57,7 @@ HEADER_LINE = Rule(
     why="The scorer takes it for an image.",
     example="id sky_score sky_decision\na 0.9 1",
     remedy="Remove the line.",
-    fix="Safe: removes it, if it says nothing (`id s1 d1`). If it names concepts, only when `--concepts` has them in the same order.",
+    fix="Safe: removes it if it says nothing (`id s1 d1`), or if `--concepts` has its names in the same order.",
     stops_fixes=True,
 )
 BLANK_LINE = Rule(

@@ -12,7 +12,7 @@ from benchlint.core.ids import ExpectedIds
 from benchlint.core.options import Data, Job
 from benchlint.core.runs import Reading
 from benchlint.files.document import Document
-from benchlint.files.json_spans import members
+from benchlint.files.json_spans import members, value_end
 from benchlint.files.memory import json_document
 from benchlint.files.table import Table
 from benchlint.files.table_writer import Tabulation
@@ -23,6 +23,8 @@ from benchlint.vqa.rules import RULES
 from benchlint.vqa.run import VqaRun
 from benchlint.vqa.schema import SPLITS, Result
 from benchlint.vqa.table_reader import TableReader, column_keys
+
+LONGEST_CUT_RECORD = 1024
 
 
 class Vqa(Benchmark[VqaRun]):
@@ -42,8 +44,11 @@ class Vqa(Benchmark[VqaRun]):
         return (Fit.NONE, Fit.FAINT, Fit.EXACT)[len({keys.id, keys.answer}.intersection(table.names))]
 
     def begins_like_run(self, head: str) -> bool:
-        if opening := re.match(r"\s*\[?\s*(?=\{)", head):
-            keys = {member.key for member in members(head[opening.end() :].encode(), 0)}
+        text = head.lstrip().removeprefix("[").lstrip().encode()
+        if text.startswith(b"{"):
+            if value_end(text, 0) is None and len(text) > LONGEST_CUT_RECORD:
+                return False  # further keys may follow
+            keys = {member.key for member in members(text, 0)}
         else:
             keys = {cell.strip('" ') for cell in re.split("[,;\t]", re.split("[\r\n]", head, maxsplit=1)[0])}
         return keys == {"question_id", "answer"}
