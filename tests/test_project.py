@@ -122,7 +122,9 @@ def test_a_reference_is_loaded_once():
 def test_the_seventh_run_for_a_split_is_one_too_many():
     for number in range(7):
         put(f"runs/{number}.txt", "a" + " 0.5 1" * 95)
-    counts = checked(f"runs --submission --ids {put('ids.txt', 'a')}")
+    counts = checked(
+        f"runs --submission --ids {put('ids.txt', 'a')} --concepts {put('names', list(map(str, range(95))))}"
+    )
     assert list(counts.values()) == [{}] * 6 + [{"run-quota": 1}]
 
 

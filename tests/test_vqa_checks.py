@@ -177,7 +177,7 @@ def test_submission_takes_only_the_organisers_format():
     for name in ("run.json", "run.jsonl", "run.csv", "run.json.gz"):
         benchlint.write(RECORDS, name)
         assert benchlint.check(name, questions=QUESTIONS, submission=True).ok == (name == "run.json")
-    with pytest.raises(benchlint.UsageError, match="needs a reference"):
+    with pytest.raises(benchlint.UsageError, match="pass --questions"):
         benchlint.check("run.json", submission=True)
 
 

@@ -55,13 +55,18 @@ def inspect(
     run: RunInput, job: Job, policy: Policy, *, keep_edits: bool = False, content: bytes | None = None
 ) -> Inspection:
     hidden = policy.hidden()
+    if job.submission:  # no error may be hidden from the question "can I upload this?"
+        hidden = {name for name in hidden if registry.RULES[name].severity != "error"}
     findings = Findings(input_name(run), policy.max_findings, keep_edits=keep_edits)
     loaded = load(run, job, findings, content)
     format_name, records = registry.SUFFIXES.get(content_suffix(findings.path), "unknown"), 0
     if loaded:
         format_name, records = loaded.reading.format, len(loaded.reading.run)
         _judge(loaded, job, findings)
-    return Inspection(findings.report(format_name, records, hidden=hidden, strict=policy.strict), findings, loaded)
+    report = findings.report(format_name, records, hidden=hidden, strict=policy.strict)
+    if job.submission and report.unchecked and not report.errors:
+        raise UsageError(f"--submission cannot vouch for {report.path}: {'; '.join(report.unchecked)}")
+    return Inspection(report, findings, loaded)
 
 
 def _judge(loaded: Loaded, job: Job, findings: Findings) -> None:
@@ -71,8 +76,6 @@ def _judge(loaded: Loaded, job: Job, findings: Findings) -> None:
     if (split := job.options.get("split")) and split not in benchmark.splits:
         raise UsageError(f"{findings.path} is a run for {benchmark.title}, which has no split {split}")
     if job.submission:
-        if not given:
-            raise UsageError(f"--submission needs a reference: pass {flags}")
         _check_format(loaded, findings)
     distinct = ids.check_repeats(reading, findings)
     check_references(benchmark, distinct, job, findings)

@@ -34,6 +34,8 @@ class Project:
 
     def check(self, paths: Sequence[str], *, only_runs: bool = False) -> list[Outcome]:
         runs = list(dict.fromkeys(run for path in paths for run in self._runs_at(path, only_runs)))
+        if not runs and self._flags.get("submission") and not only_runs:
+            self._fail("--submission found no run to check; name the file itself")
         outcomes = []
         for done, path in enumerate(runs):
             try:
