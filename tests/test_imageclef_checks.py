@@ -119,3 +119,25 @@ def test_a_first_line_that_says_something_is_never_dropped(line):
     with pytest.raises(benchlint.InvalidRunError):
         benchlint.read(put("run.txt", f"{line}\na 0.9 1 0.2 0\n"), concepts=["dog", "cat"])
     assert "safe" not in [finding.fix for finding in benchlint.check("run.txt").findings]
+
+
+WIDE_HEADER = "image_id a_score a_decision b_score b_decision\n"
+
+
+@pytest.mark.parametrize("separator", [" ", "\t", ";"])
+@pytest.mark.parametrize(
+    ("rows", "first_score"),
+    [
+        ("x 1,234 1 987 0\ny 2.5 0 3.5 1\n", None),
+        ("x 1.234 1 987 0\ny 2,5 0 3,5 1\n", None),
+        ("x.1 1,234 1 987 0\ny 0,125 0 3 1\n", 1.234),
+        ("x,1 1.234 1 987 0\ny 2.5 0 3 1\n", 1.234),
+    ],
+)
+def test_a_mark_that_may_separate_thousands_is_never_guessed(rows, first_score, separator):
+    name = put("run.txt", rows) if separator == " " else put("run.csv", (WIDE_HEADER + rows).replace(" ", separator))
+    if first_score:
+        assert benchlint.read(name).scores[0, 0] == first_score
+    else:
+        with pytest.raises(benchlint.InvalidRunError, match="thousands"):
+            benchlint.read(name)

@@ -91,7 +91,7 @@ def test_what_is_ambiguous_names_its_cause(rows, rule, place, cause):
         ("1,yes\nquestion_id,answer\n2,no\n", "invalid-table", "above the header"),
         ('"question_id","answer"\n1,"yes\n2,no\n3,12"\n4,x\n', "invalid-table", "swallow"),
         ("question_id;answer\n262.000;yes\n", "id-type", "thousands"),
-        (WIDE.replace("0.8", '"1,234"'), "score-value", "finite"),
+        (WIDE.replace("0.8", '"1,234"'), "score-value", "thousands"),
         ("1,yes\n2,no\n", "invalid-table", "no known header"),
         ("question_id,answer,prediction\n1,a,b\n", "ambiguous-answer", "--answer-key prediction"),
         (WIDE.replace("-b", "#NAME?"), "invalid-table", "formula"),

@@ -35,7 +35,7 @@ class CsvSheet(Sheet):
     def __init__(self, document: Document, delimiter: str) -> None:
         document.require_short_lines()
         self.name, self.document, self.delimiter = document.name, document, delimiter
-        self.decimal_commas = delimiter != ","
+        self.text_with_decimal_commas = None if delimiter == "," else document.data
         self._spaced, self._header_row = False, 0
         self._stream = BytesIO()
         self._plain_cells: set[str] = set()

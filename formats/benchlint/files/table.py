@@ -31,7 +31,8 @@ class Sheet(ABC):
     name: str
     format: str
     title = ""
-    decimal_commas = False
+    text_with_decimal_commas: bytes | None = None
+    """The whole text, where commas do not separate the cells and so may stand in numbers."""
     plain_tabs = False
     """Nothing sets the text apart from a file of tab-separated lines."""
 

@@ -20,7 +20,7 @@ from benchlint.imageclef.header import Header
 from benchlint.imageclef.lines import Lines
 from benchlint.imageclef.references import ConceptDemand, concept_demand
 from benchlint.imageclef.run import ImageClefRun
-from benchlint.imageclef.values import Cells, Packer, decision_in, read_decisions, read_scores
+from benchlint.imageclef.values import Cells, Notation, Packer, decision_in, read_decisions, read_scores
 
 SAMPLED_LINES = 20
 _PLAIN_ASCII = b"\t" + bytes(range(0x20, 0x7F))
@@ -32,6 +32,7 @@ class LineReader:
         self._lines, self._demand, self._findings = lines, demand, findings
         self._packer = Packer(demand.size)
         self._order = _order_throughout(lines, demand.size)
+        self._notation = Notation.of(lines.document.data)
         self._names = demand.names
         self._header: list[str] | None = None
         self._ids: list[str] = []
@@ -60,7 +61,7 @@ class LineReader:
 
     def _read_quickly(self, span: Span, line: str) -> bool:
         image_id, _, rest = line.replace("\t", " ").partition(" ")
-        if "," in rest:
+        if "," in rest or "." in self._notation.doubtful_marks:
             return False
         numbers = ",".join(filter(None, rest.split(" "))) if "  " in rest[:80] else rest.replace(" ", ",")
         if row := self._packer.text(image_id, numbers):
@@ -94,9 +95,9 @@ class LineReader:
             self._add(span, cells[0], self._row(span, cells))
 
     def _row(self, span: Span, cells: list[str]) -> bytes | None:
-        scores, _ = read_scores(self._cells(span, cells, self._order.scores), self._findings)
+        scores, refused = read_scores(self._cells(span, cells, self._order.scores), self._findings, self._notation)
         decisions, unreadable = read_decisions(self._cells(span, cells, self._order.decisions), self._findings)
-        return None if unreadable else self._packer.values(cells[0], scores, decisions)
+        return None if refused or unreadable else self._packer.values(cells[0], scores, decisions)
 
     def _cells(self, span: Span, cells: list[str], part: slice) -> Cells:
         numbers, lines = range(len(cells))[part], self._lines

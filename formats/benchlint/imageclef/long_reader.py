@@ -28,6 +28,7 @@ class LongReader:
         self._columns = [table_columns.find_column(table, name) for name in names]
         table.refuse_records_above(self._columns[2])
         self._guard = table_guard(table, job)
+        self._notation = table_columns.notation_of(table)
         self._images, self._concepts = Coded(), Coded()
         self._scores, self._decisions = array("d"), array("b")
         self._unreadable: list[int] = []
@@ -60,7 +61,7 @@ class LongReader:
             texts = list(map(itemgetter(column), rows))
             return Cells(texts, lambda n: quoted(concepts[n]), lambda n: table.place(first + n, column))
 
-        scores, bad_scores = read_scores(cells(score), findings, decimal_commas=table.sheet.decimal_commas)
+        scores, bad_scores = read_scores(cells(score), findings, self._notation)
         decisions, bad_decisions = read_decisions(cells(decision), findings)
         self._scores.fromlist(scores)
         self._decisions.fromlist(decisions)

@@ -14,7 +14,7 @@ from benchlint.core.runs import Locator, Reading
 from benchlint.files.arrays import load_array
 from benchlint.imageclef.references import ConceptDemand, concept_demand, read_ids
 from benchlint.imageclef.run import ImageClefRun, packed_rows
-from benchlint.imageclef.values import Cells, Packer, read_scores
+from benchlint.imageclef.values import Cells, Notation, Packer, read_scores
 
 Matrix = NDArray[Any]
 
@@ -36,7 +36,7 @@ def read_matrix(data: object, job: Job, findings: Findings) -> Reading[ImageClef
         scores = matrix[row].astype(float).tolist()
         rows.append(packer.values(image_id, scores, decisions[row].astype(int).tolist()))
         if rows[-1] is None:
-            read_scores(Cells(list(map(str, scores)), demand.label, partial(_place, name, row)), findings)
+            read_scores(Cells(list(map(str, scores)), demand.label, partial(_place, name, row)), findings, Notation())
     run = ImageClefRun(ids, rows, demand.size, demand.names)
     return Reading(run, "npy", Locator(lambda row, _: _place(name, row, 0)))
 

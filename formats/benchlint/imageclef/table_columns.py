@@ -16,6 +16,7 @@ from benchlint.files.table import Table, column_name
 from benchlint.imageclef import rules
 from benchlint.imageclef.references import concept_demand
 from benchlint.imageclef.schema import Line
+from benchlint.imageclef.values import Notation
 
 LONG_COLUMNS = ("concept", "score", "decision")
 WIDE_COLUMN = re.compile(r"(.*?)[_ -](score|decision)\s*", re.IGNORECASE | re.DOTALL)
@@ -94,3 +95,8 @@ def positions_by_name(wanted: Sequence[str], found: Sequence[str], place: Place)
         message = f"{counted(len(found), 'concept')} where {len(wanted):,} are expected; {'; '.join(faults)}"
         raise UnreadableError(rules.CONCEPT_COUNT, message, place, "Give every run the same concepts, by name.")
     return positions
+
+
+def notation_of(table: Table) -> Notation:
+    text = table.sheet.text_with_decimal_commas
+    return Notation() if text is None else Notation.of(text, allows_commas=True)

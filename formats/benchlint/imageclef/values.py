@@ -18,7 +18,33 @@ from benchlint.imageclef.run import score_layout
 from benchlint.imageclef.schema import Decisions, Scores, line_schema
 
 Indexes = Sequence[int]
-_maybe_thousands = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}").fullmatch
+_maybe_thousands = re.compile(r"\s*[-+]?[1-9]\d{0,2}[,.]\d{3}\s*").fullmatch
+# Whole fields that are not the first of their line, and in which the mark can only be a decimal one.
+_DECIMAL_FIELD = rb"""%b(?:(?!\d{3}(?![\deE]))|(?<=[ \t;"+-]0.)|(?<=\d{4}.))\d+(?:[eE][-+]?\d+)?(?![^\s;"])"""
+_CUT_AT_MARK = rb"""[ \t;"][-+]?\d*%b\Z"""
+
+
+class Notation(NamedTuple):
+    """How a file writes its scores."""
+
+    allows_commas: bool = False
+    doubtful_marks: str = ","
+    """With these, 1,234 or 1.234 may well be over a thousand."""
+
+    @classmethod
+    def of(cls, text: bytes, *, allows_commas: bool = False) -> "Notation":
+        """For a file whose fields are not separated by commas."""
+        if b"," not in text:
+            return cls(allows_commas)
+        if _has_decimals(text, b","):
+            return cls(allows_commas, ",." if _has_decimals(text, rb"\.") else ".")
+        return cls(allows_commas, "," if b"." in text or b";" not in text else "")
+
+
+def _has_decimals(text: bytes, mark: bytes) -> bool:
+    field = re.compile(_CUT_AT_MARK % mark)
+    candidates = re.finditer(_DECIMAL_FIELD % mark, text)
+    return any(field.search(text, max(0, match.start() - 24), match.start() + 1) for match in candidates)
 
 
 class Packer:
@@ -73,19 +99,21 @@ class Cells(NamedTuple):
         )
 
 
-def read_scores(cells: Cells, findings: Findings, *, decimal_commas: bool = False) -> tuple[list[float], Indexes]:
+def read_scores(cells: Cells, findings: Findings, notation: Notation) -> tuple[list[float], Indexes]:
     """The values, and the indexes of those that are unreadable."""
     texts, joined = cells.texts, "\0".join(cells.texts)
     values, refused = _floats(joined, texts), set()
     if rejected(adapter(Scores), values):
         # The schema stops at the first, since describing millions of refusals would take long.
         refused = {text for text, value in zip(texts, values, strict=True) if not math.isfinite(value)}
-    if "," in joined and not decimal_commas and ("." in joined or cells.rewrite is None):
-        # Beside decimal points, or in a comma-separated table, 1,234 may well be over a thousand.
-        refused.update(filter(_maybe_thousands, texts))
+    cells.report(rules.SCORE_VALUE, _indexes(texts, refused), "it must be a finite decimal number", findings)
+    doubtful: set[str] = set()
+    for mark in filter(joined.__contains__, notation.doubtful_marks):
+        doubtful.update(text for text in texts if mark in text and _maybe_thousands(text))
+    cells.report(rules.SCORE_VALUE, _indexes(texts, doubtful), "its mark may separate thousands or decimals", findings)
+    refused |= doubtful
     unreadable = _indexes(texts, refused)
-    cells.report(rules.SCORE_VALUE, unreadable, "it must be a finite decimal number", findings)
-    if "," in joined and not decimal_commas:
+    if "," in joined and not notation.allows_commas:
         commas: Indexes = range(len(texts))
         if refused or joined.count(",") < len(texts):
             commas = [index for index, text in enumerate(texts) if "," in text and text not in refused]

@@ -25,7 +25,7 @@ def read_wide(table: Table, job: Job, findings: Findings) -> Reading[ImageClefRu
     columns = [concepts[position][1][kind] for position in order for kind in ("score", "decision")]
     table.refuse_records_above(columns[0])
     findings.left_out += table_columns.other_columns(table, [id_column, *columns])
-    packer, pick, decimal_commas = Packer(len(order)), itemgetter(*columns), table.sheet.decimal_commas
+    packer, pick, notation = Packer(len(order)), itemgetter(*columns), table_columns.notation_of(table)
 
     def cells(row: Row, index: int, offset: int) -> Cells:
         texts = [row[column] for column in columns[offset::2]]
@@ -34,12 +34,13 @@ def read_wide(table: Table, job: Job, findings: Findings) -> Reading[ImageClefRu
         )
 
     def packed(image_id: str, row: Row, index: int) -> bytes | None:
-        numbers = "\0".join(pick(row)).replace(",", "." if decimal_commas else "!").replace("\0", ",")
-        if result := packer.text(image_id, numbers):
+        numbers = "\0".join(pick(row))
+        is_plain = not any(map(numbers.__contains__, notation.doubtful_marks))
+        if is_plain and (result := packer.text(image_id, numbers.replace(",", ".").replace("\0", ","))):
             return result
-        scores, _ = read_scores(cells(row, index, 0), findings, decimal_commas=decimal_commas)
+        scores, refused = read_scores(cells(row, index, 0), findings, notation)
         decisions, _ = read_decisions(cells(row, index, 1), findings)
-        return packer.values(image_id, scores, decisions)
+        return None if refused else packer.values(image_id, scores, decisions)
 
     ids: list[Any] = []
     predictions: list[Any] = []
