@@ -164,3 +164,12 @@ def test_a_named_encoding_never_garbles_utf_8():
 def test_a_repeat_that_differs_in_another_column_has_no_safe_fix():
     table = "question_id,answer,gpu\n1,a,0\n1,a,0\n1,a,1\n"
     assert [it[3] for it in found("run.csv", table, select="duplicate-id")] == ["safe", "unsafe"]
+
+
+def test_a_foreign_apostrophe_stays_and_ours_comes_off_after_pandas():
+    assert benchlint.read(put("run.csv", "question_id,answer\n1,'-'\n")).answers == ["'-'"]
+    run = records("-5", "'-'", "=1", "'twas")
+    benchlint.write([*run, {"question_id": 9, "answer": "-'"}], "ours.csv")
+    assert benchlint.read("ours.csv").answers[-1] == "-'"
+    pd.read_csv("ours.csv")[:-1].to_csv("theirs.csv", index=False)
+    assert benchlint.read("theirs.csv").records() == run

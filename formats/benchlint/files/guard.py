@@ -18,8 +18,9 @@ def has_guard(cell: str) -> bool:
 class Guard:
     """Puts guards on or takes them off, and counts them."""
 
-    def __init__(self, enabled: bool) -> None:
+    def __init__(self, enabled: bool, *, is_foreign: bool = False) -> None:
         self.enabled = enabled
+        self._is_foreign = is_foreign
         self.count = 0
 
     def on(self, cells: list[str]) -> list[str]:
@@ -29,7 +30,7 @@ class Guard:
         return cells
 
     def off(self, cells: list[str]) -> list[str]:
-        for index in (indexes := [index for index in self._risky(cells) if has_guard(cells[index])]):
+        for index in (indexes := [index for index in self._risky(cells) if self._is_guarded(cells[index])]):
             cells[index] = cells[index][1:]
         self.count += len(indexes)
         return cells
@@ -37,6 +38,11 @@ class Guard:
     def note_removed(self, name: str, job: Job) -> None:
         if self.count:
             job.note(f"{name}: took the guarding ' off {counted(self.count, 'cell')} (--no-guard keeps it)")
+
+    def _is_guarded(self, cell: str) -> bool:
+        """In another program's file, '-' is a dash in quotes. Two opening apostrophes are still ours."""
+        is_quotation = cell.endswith("'") and not cell.startswith("''")
+        return has_guard(cell) and not (self._is_foreign and is_quotation)
 
     def _risky(self, cells: list[str]) -> list[int]:
         if not self.enabled or not _any_risky("\0" + "\0".join(cells)):
@@ -47,4 +53,6 @@ class Guard:
 
 def table_guard(table: Table, job: Job) -> Guard:
     """A workbook types its cells, and needs no guard."""
-    return Guard(table.sheet.format == "csv" and job.options.get("guard", True))
+    return Guard(
+        table.sheet.format == "csv" and job.options.get("guard", True), is_foreign=not table.sheet.quotes_header
+    )

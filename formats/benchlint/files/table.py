@@ -33,6 +33,8 @@ class Sheet(ABC):
     title = ""
     text_with_decimal_commas: bytes | None = None
     """The whole text, where commas do not separate the cells and so may stand in numbers."""
+    quotes_header = False
+    """As in the files that benchlint writes."""
     plain_tabs = False
     """Nothing sets the text apart from a file of tab-separated lines."""
 
