@@ -184,3 +184,20 @@ def test_the_hooks_under_the_real_pre_commit(tmp_path, monkeypatch):
 def test_the_hook_rewrites_only_what_is_certainly_a_run(name, content):
     cli(f"check --only-runs --fix {put(name, content)}")
     assert text_of(name) == content
+
+
+@pytest.mark.parametrize("glob", ["out/*/*.{json,jsonl}", "**.json", "out/**", "./out/[a-c]/r?n.json"])
+def test_globs(glob):
+    put("benchlint.toml", f'exclude = ["run[9-1]"]\n[[runs]]\nfiles = ["{glob}"]\nsplit = "okvqa-val"\n')
+    assert checked(put("out/a/run.json", GOOD_JSON)) == {"out/a/run.json": {"record-count": 1}}
+
+
+def test_an_entry_that_matches_nothing_is_named():
+    put("benchlint.toml", '[[runs]]\nfiles = ["reslts/*.json"]\n'), put("results/run.json", GOOD_JSON)
+    assert (cli("check .").code, "reslts" in cli("check .").err, cli("check . --strict").code) == (0, True, 2)
+    assert cli("check results --strict")[::2] == (0, "")
+
+
+def test_a_pyproject_whose_tool_is_no_table():
+    put("pyproject.toml", 'tool = "benchlint"')
+    assert cli(f"check {put('run.json', GOOD_JSON)}").code == 0

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Annotated, Any, Literal, NamedTuple, Required, cast, get_args
 
@@ -13,7 +13,7 @@ from benchlint import registry
 from benchlint.core.columns import adapter
 from benchlint.core.errors import UnreadableError, UsageError
 from benchlint.core.options import Options
-from benchlint.core.wording import unknown
+from benchlint.core.wording import quoted, unknown
 from benchlint.files.document import read_document
 from benchlint.files.source import Source
 
@@ -55,6 +55,11 @@ class Config(NamedTuple):
     def entries(self, path: str) -> list[dict[str, Any]]:
         return [entry for entry in self.table.get("runs", ()) if self._matches(path, entry["files"])]
 
+    def unmatched(self, paths: Sequence[str]) -> list[list[str]]:
+        """The globs of each entry that names none of these files."""
+        globs = [entry["files"] for entry in self.table.get("runs", ())]
+        return [patterns for patterns in globs if not any(self._matches(path, patterns) for path in paths)]
+
     def settings(self, path: str) -> dict[str, Any]:
         """What holds for one file, under the names of the library. A later entry wins over an earlier."""
         settings = {key: value for key, value in self.table.items() if key not in ("exclude", "runs")}
@@ -71,7 +76,7 @@ class Config(NamedTuple):
         if not patterns:
             return False
         relative = os.path.relpath(os.path.abspath(path), self.folder).replace(os.sep, "/")
-        return any(_glob(pattern).fullmatch(relative) for pattern in patterns)
+        return any(_glob(pattern)(relative) for pattern in patterns)
 
 
 class Configs:
@@ -82,6 +87,13 @@ class Configs:
 
     def of(self, path: str) -> Config:
         return self._in_folder(os.path.dirname(os.path.abspath(path)))
+
+    def within(self, top: str) -> list[Config]:
+        """Those met so far that lie in this folder or below."""
+        prefix = os.path.join(os.path.abspath(top), "")
+        return [
+            it for folder, it in self._found.items() if it.folder == folder and f"{folder}{os.sep}".startswith(prefix)
+        ]
 
     def reading_options(self, paths: Sequence[str], flags: Options) -> Options:
         """How to read runs for scoring or converting. Which ids they must have is left to the flags."""
@@ -124,7 +136,10 @@ def _parse(path: str, *, is_shared: bool) -> Any:
         table = tomllib.loads(text)
     except (tomllib.TOMLDecodeError, UnreadableError) as error:
         raise UsageError(f"{os.path.relpath(path)}: {error}") from None
-    return table.get("tool", {}).get("benchlint") if is_shared else table
+    if not is_shared:
+        return table
+    tools = table.get("tool")
+    return tools.get("benchlint") if isinstance(tools, dict) else None
 
 
 def _explain(error: Any) -> str:
@@ -142,17 +157,12 @@ def _explain(error: Any) -> str:
 
 
 @cache
-def _glob(pattern: str) -> re.Pattern[str]:
-    """As in a shell: * stays within a folder, and ** crosses folders."""
-    wildcards = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+def _glob(pattern: str) -> Callable[[str], bool]:
+    """As in a shell, with braces: * stays within a folder, and ** crosses folders even inside a name."""
+    from wcmatch import glob
 
-    def translated(part: str) -> str:
-        if re.fullmatch(r"\[!?[\w-]+\]", part):
-            return part.replace("[!", "[^")
-        return wildcards.get(part, re.escape(part))
-
-    return re.compile(
-        "".join(
-            map(translated, re.split(r"(\*\*/|\*\*|[*?]|\[!?[\w-]+\])", pattern.removeprefix("./").removeprefix("/")))
-        )
-    )
+    crossing = re.sub(r"(?<=[^/])\*\*|\*\*(?=[^/])", "{*,*/**/*}", pattern.removeprefix("./").removeprefix("/"))
+    try:
+        return glob.compile(crossing, flags=glob.GLOBSTAR | glob.BRACE | glob.DOTGLOB | glob.FORCEUNIX).match
+    except Exception:  # wcmatch has no public class for it
+        raise UsageError(f"the configured glob {quoted(pattern)} stands for too many patterns") from None

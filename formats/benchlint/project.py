@@ -12,6 +12,7 @@ from benchlint.config import Configs
 from benchlint.core import progress
 from benchlint.core.errors import BenchlintError, UsageError
 from benchlint.core.options import Job, Options
+from benchlint.core.wording import listed
 from benchlint.files.source import Source
 from benchlint.fixing import Outcome, fix
 
@@ -57,10 +58,22 @@ class Project:
 
     def _runs_at(self, path: str, only_runs: bool) -> Iterator[str]:
         if os.path.isdir(path):
-            yield from filter(self._is_run, self._files_in(path))
+            runs = list(filter(self._is_run, self._files_in(path)))
+            self._report_unmatched(path, runs)
+            yield from runs
         elif not only_runs or not os.path.isfile(path) or self._is_run(path):
             self._configs.of(path)  # a wrong configuration stops everything, before any file is changed
             yield os.path.normpath(path) if path.startswith("./") and path != "./-" else path
+
+    def _report_unmatched(self, folder: str, runs: list[str]) -> None:
+        """Results are often not committed, so this fails only a strict check."""
+        for config in self._configs.within(folder):
+            for patterns in config.unmatched(runs):
+                message = f"the configuration in {os.path.relpath(config.folder)} finds no file for {listed(patterns)}"
+                if self._flags.get("strict", config.table.get("strict")):
+                    self._fail(message)
+                else:
+                    self.job.note(message)
 
     def _files_in(self, top: str) -> Iterator[str]:
         for folder, subfolders, names in os.walk(
