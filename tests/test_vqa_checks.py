@@ -1,5 +1,7 @@
 import gzip
 import json
+import zipfile
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -245,3 +247,22 @@ def test_a_misspelt_option_gets_a_suggestion():
 def test_an_id_that_float32_may_have_rounded_has_no_fix():
     (finding,) = benchlint.check([{"question_id": np.float32(262148001), "answer": "a"}]).findings
     assert (finding.rule, finding.fix) == ("id-type", None)
+
+
+def test_a_damaged_lzma_zip_is_a_finding():
+    with zipfile.ZipFile("a.zip", "w", zipfile.ZIP_LZMA) as archive:
+        archive.writestr("a.json", GOOD_JSON * 50)
+    packed = Path("a.zip").read_bytes()
+    assert "damaged" in only_finding("a.zip", packed[:45] + b"\xff" * 20 + packed[65:]).message
+
+
+def test_a_packed_workbook_or_matrix_is_read():
+    benchlint.write(RECORDS, "a.xlsx")
+    np.save("a.npy", np.eye(2))
+    for name in ("a.xlsx", "a.npy"):
+        put(f"{name}.gz", gzip.compress(Path(name).read_bytes()))
+        with zipfile.ZipFile(f"{name}.zip", "w") as archive:
+            archive.write(name)
+    for suffix in ("gz", "zip"):
+        assert benchlint.read(f"a.xlsx.{suffix}").records() == RECORDS
+        assert benchlint.read(f"a.npy.{suffix}", ids=["a", "b"]).decisions.tolist() == [[1, 0], [0, 1]]

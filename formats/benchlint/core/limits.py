@@ -9,3 +9,7 @@ ANSWER_CHARACTERS = 1_000_000
 NESTING = 250
 CONCEPTS = 100_000
 LARGEST_ID = 2**63 - 1
+
+
+def most_unpacked(stored_bytes: int) -> int:
+    return max(ARCHIVE_BYTES, ARCHIVE_RATIO * stored_bytes)

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from zipfile import ZipFile
 
 CHUNK_BYTES = 2**16
+ZIP_MAGIC = b"PK\x03\x04"
 WORKBOOK_MEMBER = "xl/workbook.xml"
 
 
@@ -33,20 +34,30 @@ def content_suffix(name: str) -> str:
 class Source:
     """One input. `suffix`, `archived`, `workbook` and `size` are known once reading has begun."""
 
-    def __init__(self, path: str) -> None:
+    def __init__(self, path: str, content: bytes | None = None) -> None:
         self.name = "<stdin>" if path == "-" else path
         self.suffix = content_suffix(path)
         self.archived = self.workbook = False
         self.size = self.position = 0
         """Of the file as it is stored, for progress."""
-        self._path, self.member = split_member(path)
+        self._path, self.member = split_member(path) if content is None else (path, None)
         """Of an archive; for a workbook, a sheet."""
-        self._piped: bytes | None = None
+        self._piped = content
 
     def read(self) -> bytes:
         content = BytesIO()
         content.writelines(self.chunks())
+        if self.archived and not self.workbook and content.getvalue().startswith(ZIP_MAGIC):
+            return self._packed_workbook(content.getvalue())
         return content.getvalue()
+
+    def _packed_workbook(self, content: bytes) -> bytes:
+        inner = Source(self.name, content)
+        with inner._opened():
+            if not inner.workbook:
+                raise UsageError(f"{self.name} holds another archive; unpack it first")
+        self.workbook, self.member = True, None
+        return content
 
     def chunks(self) -> Generator[bytes, None, None]:
         with self._opened() as (stored, content):
@@ -69,9 +80,9 @@ class Source:
             stored.seek(0)
             magic = stored.read(4)
             stored.seek(0)
-            if self.member is not None and magic != b"PK\x03\x04":
+            if self.member is not None and magic != ZIP_MAGIC:
                 raise UsageError(f"{self._path} is no .zip archive, so it has no member {self.member}")
-            if magic == b"PK\x03\x04" or magic.startswith(b"\x1f\x8b"):
+            if magic == ZIP_MAGIC or magic.startswith(b"\x1f\x8b"):
                 yield stored, stack.enter_context(self._unpacked(stored, zipped=magic.startswith(b"PK")))
             else:
                 yield stored, stored
@@ -92,6 +103,7 @@ class Source:
     @contextmanager
     def _unpacked(self, stored: IO[bytes], *, zipped: bool) -> Iterator[IO[bytes]]:
         import gzip
+        import lzma
         import zipfile
 
         self.archived = True
@@ -100,7 +112,7 @@ class Source:
                 yield self._zip_member(zipfile.ZipFile(stored), stored)
             else:
                 yield cast(IO[bytes], gzip.GzipFile(fileobj=stored))
-        except (OSError, EOFError, ValueError, RuntimeError, zlib.error, zipfile.BadZipFile) as error:
+        except (OSError, EOFError, ValueError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
             message = f"the archive is cut off, damaged or locked ({error})"
             raise UnreadableError(rules.ENCODING, message, Place(self.name), "Copy or pack it again.") from None
 
@@ -124,6 +136,6 @@ class Source:
         if content > limits.FILE_BYTES:
             message = f"the content is larger than {limits.FILE_BYTES // 2**30} GiB"
             raise UnreadableError(rules.LIMIT, message, Place(self.name))
-        if content > max(limits.ARCHIVE_BYTES, limits.ARCHIVE_RATIO * stored):
+        if content > limits.most_unpacked(stored):
             message = f"the archive unpacks to over {limits.ARCHIVE_RATIO} times its size"
             raise UnreadableError(rules.LIMIT, message, Place(self.name), "If you trust it, unpack it first.")
