@@ -141,3 +141,8 @@ def test_a_mark_that_may_separate_thousands_is_never_guessed(rows, first_score, 
     else:
         with pytest.raises(benchlint.InvalidRunError, match="thousands"):
             benchlint.read(name)
+
+
+def test_every_one_of_many_faults_on_a_line_has_its_place():
+    report = benchlint.check(put("run.txt", "a" + " nan 0" * 3129), max_findings=0, select=["score-value"])
+    assert [finding.column for finding in report.findings] == list(range(3, 6 * 3129, 6))

@@ -1,6 +1,7 @@
 """Reading tables as people save them."""
 
 import datetime
+import tracemalloc
 
 import openpyxl
 import pandas as pd
@@ -102,8 +103,8 @@ def test_what_is_ambiguous_names_its_cause(rows, rule, place, cause):
         (WIDE.replace("0.8", ""), "score-value", '"sea" is empty'),
         (LONG.replace("a,sea,0.2,0\n", ""), "invalid-table", 'no row for 1 concept: "sea"'),
         (LONG + "c,sky,1,1\nc,sea,1,1\nc,snu,1,1\n", "invalid-table", 'only 1 of 3 images have the concept "snu"'),
-        (LONG + "a,sea,0.7,0\n", "conflicting-id", "run.csv:2:1"),
-        (LONG + "a,sea,0.2,0\n", "duplicate-id", "run.csv:2:1"),
+        (LONG + "a,sea,0.7,0\n", "conflicting-id", "run.csv:3:1"),
+        (LONG + "a,sea,0.2,0\n", "duplicate-id", "run.csv:3:1"),
         (LONG.replace("0.8,1", "0.8,2"), "decision-value", '"sea"'),
     ],
 )
@@ -173,3 +174,13 @@ def test_a_foreign_apostrophe_stays_and_ours_comes_off_after_pandas():
     assert benchlint.read("ours.csv").answers[-1] == "-'"
     pd.read_csv("ours.csv")[:-1].to_csv("theirs.csv", index=False)
     assert benchlint.read("theirs.csv").records() == run
+
+
+def test_a_repeated_pair_costs_one_row_not_one_record():
+    rows = [f"a,c{number},0.5,1\n" for number in range(3000)] + ["a,c0,0.25,0\n"] * 30_000
+    name = put("run.csv", "image_id,concept,score,decision\n" + "".join(rows))
+    tracemalloc.start()
+    first, last = (benchlint.read(name, on_conflict=keep) for keep in ("first", "last"))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert (first.scores[0, 0], last.scores[0, 0], peak < 50e6) == (0.5, 0.25, True)

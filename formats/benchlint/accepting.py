@@ -23,7 +23,7 @@ class Accepted:
     def __init__(self, inputs: Sequence[RunInput], job: Job, on_conflict: ids.OnConflict | None = None) -> None:
         if on_conflict not in (None, "first", "last"):
             raise UsageError(unknown("on_conflict", on_conflict, ("first", "last")))
-        self._job = job
+        self._job, job.on_conflict = job, on_conflict
         self._parts = [Findings(input_name(run)) for run in inputs]
         self.findings = self._parts[0] if len(inputs) == 1 else Findings("<merged>")
         shards = [load(run, job, findings) for run, findings in zip(inputs, self._parts, strict=True)]
@@ -56,6 +56,9 @@ class Accepted:
     def raise_if_blocked(self) -> None:
         if self._is_blocked():
             raise self._refusal()
+
+    def count(self, rule: str) -> int:
+        return sum(findings.counts[rule] for findings in self._all())
 
     def left_out(self) -> list[str]:
         return list(dict.fromkeys(what for findings in self._all() for what in findings.left_out))

@@ -108,7 +108,7 @@ def _writer_of(format_name: str, source: Benchmark[Any]) -> Benchmark[Any]:
 
 
 def _note_losses(accepted: Accepted, on_conflict: OnConflict | None, job: Job) -> None:
-    if conflicts := accepted.findings.counts["conflicting-id"]:
+    if conflicts := accepted.count("conflicting-id"):
         job.note(f"kept the {on_conflict} prediction in {counted(conflicts, 'conflict')}")
     if left_out := accepted.left_out():
         job.note(f"dropped the keys or columns that the format does not have: {listed(left_out, 20)}")

@@ -47,6 +47,7 @@ class Job:
             raise UsageError(unknown("option", name, sorted(Options.__optional_keys__)))
         self.options = options
         self.submission = submission
+        self.on_conflict: str | None = None
         self.notes: list[str] = parent.notes if parent else []
         self.uploads: dict[str, list[str]] = parent.uploads if parent else {}
         """The runs offered for each split, for benchmarks with a quota."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from itertools import accumulate
 
 from benchlint.core.findings import Edit, Findings, Place, Span
 from benchlint.core.wording import counted
@@ -20,6 +21,8 @@ class Lines:
         document.require_short_lines()
         self.document = document
         self.blanks: list[Span] = []
+        self._measured = (0, 0)
+        self._offsets: list[int] = []
         self._data = document.data
         if b"\r" in self._data and self._data.count(b"\r") > self._data.count(b"\r\n"):
             self._data = _CARRIAGE_RETURN.sub(_as_line_feeds, self._data)
@@ -45,9 +48,11 @@ class Lines:
         return self._data.rfind(b"\n", 0, span[0]) + 1, self._data.find(b"\n", span[1]) + 1 or len(self._data)
 
     def place(self, span: Span, field: int) -> Place:
-        parts = fields.split_keeping_gaps(self.text(span))
-        start = span[0] + len("".join(parts[: 2 * field]).encode())
-        return self.document.place((start, start + len("".join(parts[2 * field : 2 * field + 1]).encode())))
+        if span != self._measured:  # findings come line by line, and a line may have thousands
+            sizes = (len(part.encode()) for part in fields.split_keeping_gaps(self.text(span)))
+            self._measured, self._offsets = span, list(accumulate(sizes, initial=span[0]))
+        start = min(2 * field, len(self._offsets) - 2)
+        return self.document.place((self._offsets[start], self._offsets[start + 1]))
 
     def rewrite(self, span: Span, part: slice, change: Callable[[str], str]) -> list[Edit]:
         return self.rearrange(span, lambda cells: cells.__setitem__(part, map(change, cells[part])))

@@ -44,7 +44,8 @@ class LongReader:
             return Reading(ImageClefRun([], [], 0), format_name, Locator(lambda *_: table.header_place()), table.whole)
         found, concepts = self._unified_concepts()
         order, names = table_columns.concept_order(found, self._job, table.header_place(self._columns[1]))
-        records, cells = self._records(np.argsort(order)[concepts], [found[position] for position in order])
+        in_order, labels = np.argsort(order)[concepts], [found[position] for position in order]
+        records, cells = self._records(in_order, labels, self._first_of_each_pair(in_order, len(order)))
         ids = [self._images.texts[image] for image in self._images.codes[records].tolist()]
         run = ImageClefRun(ids, self._predictions(cells), len(order), names)
         locator = Locator(lambda index, _: table.place(int(records[index]), id_column))
@@ -88,32 +89,45 @@ class LongReader:
             raise UnreadableError(rules.INVALID_TABLE, message, place, "Give every image a row for every concept.")
         return [spellings[code] for code in kept.tolist()], unified.astype(np.intc)[codes]
 
-    def _records(self, concepts: Integers, names: list[str]) -> tuple[Integers, list[Integers | None]]:
-        """The row that stands for each record, and the rows of its concepts in order, or None if some lack.
+    def _first_of_each_pair(self, concepts: Integers, width: int) -> Integers:
+        """Rows by image and concept, without the repeats of a pair, which are reported."""
+        pairs = self._images.codes * np.int64(width) + concepts
+        rows = np.argsort(pairs, kind="stable")
+        is_first = np.append(True, pairs[rows[1:]] != pairs[rows[:-1]])
+        firsts = rows[is_first]
+        repeats = np.sort(rows[~is_first])
+        if len(repeats):
+            self._report_repeats(repeats, firsts[np.searchsorted(pairs[firsts], pairs[repeats])])
+        return np.asarray(firsts)
 
-        A pair that comes again makes a further record of its image, for the rules on repeated ids to judge.
-        """
-        images, width = self._images.codes, len(names)
-        by_pair = np.argsort(images * np.int64(width) + concepts, kind="stable")
-        records: list[tuple[int, Integers | None]] = []
-        lacking = []
-        for rows in np.split(by_pair, np.bincount(images).cumsum()[:-1]):
-            if len(rows) == width and (concepts[rows[1:]] != concepts[rows[:-1]]).all():
-                records.append((int(rows.min()), rows))
-                continue
-            present, starts, times = np.unique(concepts[rows], return_index=True, return_counts=True)
-            if len(present) < width:
-                records.append((int(rows.min()), None))
-                lacking.append(rows)
-                continue
-            records.append((int(rows.min()), rows[starts]))
-            for repeat in range(1, int(times.max())):
-                cells = rows[starts + np.minimum(repeat, times - 1)]
-                records.append((int(cells[times > repeat].min()), cells))
+    def _report_repeats(self, repeats: Integers, firsts: Integers) -> None:
+        scores, decisions = np.frombuffer(self._scores, np.int64), np.frombuffer(self._decisions, np.int8)
+        is_same = (scores[repeats] == scores[firsts]) & (decisions[repeats] == decisions[firsts])
+
+        def describe(relation: str, index: int) -> tuple[str, Place]:
+            row, id_column = int(repeats[index]), self._columns[0]
+            image = quoted(self._images.texts[self._images.codes[row]])
+            concept = quoted(self._concepts.texts[self._concepts.codes[row]])
+            earlier = self._table.place(int(firsts[index]), id_column)
+            return f"id {image} with concept {concept} {relation} {earlier}", self._table.place(row, id_column)
+
+        same, differing = np.flatnonzero(is_same).tolist(), np.flatnonzero(~is_same).tolist()
+        self._findings.add_each(rules.DUPLICATE_ID, same, partial(describe, "repeats"), fix="safe")
+        conflict = partial(describe, "has another prediction at")
+        self._findings.add_each(rules.CONFLICTING_ID, differing, conflict, harmless=bool(self._job.on_conflict))
+        if self._job.on_conflict == "last":
+            scores[firsts], decisions[firsts] = scores[repeats], decisions[repeats]
+
+    def _records(
+        self, concepts: Integers, names: list[str], firsts: Integers
+    ) -> tuple[Integers, list[Integers | None]]:
+        """The first row of each image, and the rows of its concepts in order, or None if some lack."""
+        by_image = np.split(firsts, np.bincount(self._images.codes[firsts]).cumsum()[:-1])
         if self._table.whole and None not in self._images.texts:
+            lacking = [rows for rows in by_image if len(rows) < len(names)]
             self._findings.add_each(rules.INVALID_TABLE, lacking, partial(self._describe_lack, concepts, names))
-        records.sort(key=itemgetter(0))
-        return np.array([row for row, _ in records]), [cells for _, cells in records]
+        starts = np.array([rows.min() for rows in by_image])
+        return starts, [rows if len(rows) == len(names) else None for rows in by_image]
 
     def _describe_lack(self, concepts: Integers, names: list[str], rows: Integers) -> tuple[str, Place]:
         present = set(concepts[rows].tolist())
