@@ -1,34 +1,26 @@
 """.xlsx workbooks, through openpyxl."""
 
-import re
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import datetime
 from io import BytesIO
 from itertools import repeat
 from typing import Any
-from zipfile import ZipFile
 
 from benchlint.core import progress, rules
 from benchlint.core.errors import UnreadableError, UsageError
 from benchlint.core.findings import Place
-from benchlint.core.wording import quoted, shortened, unknown
+from benchlint.core.wording import shortened, unknown
 from benchlint.files.guard import has_guard
-from benchlint.files.output import ZIP_EPOCH, write_zip
 from benchlint.files.table import Row, Sheet
 
 try:
     import openpyxl
-    from openpyxl.cell import WriteOnlyCell
     from openpyxl.utils.escape import unescape
-    from openpyxl.writer.excel import ExcelWriter
 except ImportError:
     raise UsageError(".xlsx files need openpyxl (benchlint's xlsx extra): pip install openpyxl") from None
 
-MAX_ROWS, MAX_COLUMNS, MAX_CHARACTERS = 1_048_576, 16_384, 32_767
+MAX_ROWS = 1_048_576
 EXACT_INTEGERS = 10**15
-# What XML cannot carry is spelt _x000D_, and so is an underscore that could be taken for such a spelling.
-_needs_escape = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
 
 
 class Retyped(str):
@@ -122,37 +114,3 @@ def _retyped(value: object, kind: str) -> Retyped:
     text = Retyped(value)
     text.kind = kind
     return text
-
-
-def workbook_bytes(rows: Iterable[Sequence[Any]], height: int) -> bytes:
-    """One sheet in which text is typed as text, and numbers keep every bit."""
-    if height > MAX_ROWS:
-        raise UsageError(f"a workbook holds {MAX_ROWS:,} rows, not {height:,}; write CSV instead")
-    book = openpyxl.Workbook(write_only=True)
-    book.properties.created = book.properties.modified = datetime(*ZIP_EPOCH)
-    sheet = book.create_sheet("run")
-    try:
-        for number, row in enumerate(rows):
-            if len(row) > MAX_COLUMNS:
-                raise UsageError(f"a workbook holds {MAX_COLUMNS:,} columns, not {len(row):,}; write CSV instead")
-            sheet.append([_cell(sheet, value) for value in row])
-            progress.advance("writing", number, height)
-    finally:
-        ExcelWriter(book, ZipFile(draft := BytesIO(), "w")).save()  # also removes openpyxl's scratch file
-    with ZipFile(draft) as archive:
-        write_zip(result := BytesIO(), ((name, archive.read(name)) for name in archive.namelist()))
-    return result.getvalue()
-
-
-def _cell(sheet: Any, value: str | float | None) -> Any:
-    if value is None or (isinstance(value, int) and abs(value) < EXACT_INTEGERS):
-        return value
-    text = _needs_escape.sub(lambda match: f"_x{ord(match[0]):04X}_", str(value))
-    if len(text) > MAX_CHARACTERS:
-        raise UsageError(f"{quoted(value)} is longer than the {MAX_CHARACTERS:,} characters of a workbook's cell")
-    cell = WriteOnlyCell(sheet, text)
-    # Given as text, because openpyxl would round a float to 16 digits.
-    cell.data_type = "n" if isinstance(value, float) else "s"
-    if cell.data_type == "s":
-        cell.number_format = "@"  # so that it stays text when someone edits it
-    return cell
