@@ -11,6 +11,7 @@ from benchlint.core import progress
 from benchlint.core.errors import UsageError
 from benchlint.core.wording import quoted
 from benchlint.files.output import ZIP_EPOCH, write_zip
+from benchlint.files.workbook_cells import EXACT_INTEGERS
 
 try:
     import openpyxl
@@ -20,7 +21,6 @@ except ImportError:
     raise UsageError("writing .xlsx files needs openpyxl (benchlint's xlsx extra): pip install openpyxl") from None
 
 MAX_ROWS, MAX_COLUMNS, MAX_CHARACTERS = 1_048_576, 16_384, 32_767
-EXACT_INTEGERS = 10**15
 # What XML cannot carry is spelt _x000D_, and so is an underscore that could be taken for such a spelling.
 _needs_escape = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
 
