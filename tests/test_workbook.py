@@ -115,6 +115,21 @@ def test_a_formula_counts_only_with_a_result(cell, asks_to_calculate, expected):
     assert read_cell(cell, settings=f'<calcPr fullCalcOnLoad="{asks_to_calculate}"/>') == expected
 
 
+@pytest.mark.parametrize(("engine", "expected"), [("124519", ("=5", UNCALCULATED)), ("191029", ("0", None))])
+def test_manual_calculation_hides_no_placeholder(engine, expected):
+    settings = f'<calcPr calcId="{engine}" calcMode="manual" calcOnSave="0"/>'
+    assert read_cell("<c><f>5</f><v>0</v></c>", settings=settings) == expected
+
+
+def test_every_cell_of_an_array_formula_waits_for_its_result():
+    zero = "<c><v>0</v></c>"
+    first = '<c><f t="array" ref="B1:C2">E1:F2</f><v>0</v></c>'
+    rows = f"<row>{zero}{first}{zero * 2}</row>" + f"<row>{zero * 4}</row>" * 2
+    waiting = ["0", "=E1:F2", "=E1:F2", "0"]
+    assert rows_of(packed(parts(rows, settings='<calcPr fullCalcOnLoad="1"/>'))) == [waiting, waiting, ["0"] * 4]
+    assert rows_of(packed(parts(rows))) == [["0"] * 4] * 3
+
+
 @pytest.mark.parametrize(
     ("stored", "text"),
     [

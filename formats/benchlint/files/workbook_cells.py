@@ -12,6 +12,7 @@ from benchlint.files.workbook_text import string_text, unescaped
 
 EXACT_DIGITS = 15
 EXACT_INTEGERS = 10**EXACT_DIGITS
+UNCALCULATED = "a formula with no saved result"
 _INTEGER = re.compile(r"-?[1-9][0-9]*|0")
 _TRUTH_VALUES = {"0": "False", "1": "True", "false": "False", "true": "True"}
 
@@ -34,7 +35,7 @@ def cell_text(cell: Element, package: Package) -> str:
         elif child.tag.endswith("}f"):
             formula = child.text or ""
     if formula is not None and not _is_result(value, cell_type, package):
-        return _retyped("=" + unescaped(formula), "a formula with no saved result")
+        return _retyped("=" + unescaped(formula), UNCALCULATED)
     if not value:
         return ""
     if cell_type == "s":
@@ -50,6 +51,15 @@ def cell_text(cell: Element, package: Package) -> str:
     if cell_type == "b" and value in _TRUTH_VALUES:
         return _retyped(_TRUTH_VALUES[value], "a truth value")
     raise ValueError(f"a cell of type {cell_type!r} holds {value!r}")
+
+
+def uncalculated_range(cell: Element, text: Retyped) -> str | None:
+    """The cells, such as B2:C9, that an array formula in this one has yet to fill."""
+    if text.kind == UNCALCULATED:
+        for child in cell:
+            if child.get("t") == "array":
+                return child.get("ref")
+    return None
 
 
 def _is_result(value: str | None, cell_type: str, package: Package) -> bool:

@@ -6,14 +6,23 @@ from collections.abc import Iterator
 from functools import cache
 from operator import itemgetter
 from string import digits
+from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from benchlint.files.table import Row
-from benchlint.files.workbook_cells import cell_text
+from benchlint.files.workbook_cells import Retyped, cell_text, uncalculated_range
 from benchlint.files.workbook_package import Package
 from benchlint.files.workbook_xml import Part
 
 WIDEST_GAP = 64
+
+
+class PendingArray(NamedTuple):
+    """An array formula that was never calculated. Only its first cell holds it; the others hold a bare 0."""
+
+    formula: Retyped
+    last_row: int
+    columns: range
 
 
 class Grid:
@@ -56,6 +65,7 @@ class Grid:
 
     def _filled_rows(self) -> Iterator[tuple[int, dict[int, str]]]:
         previous = -1
+        arrays: list[PendingArray] = []
         for row in self._part.elements(depth=2):
             if not row.tag.endswith("}row"):
                 continue
@@ -63,11 +73,15 @@ class Grid:
             if number <= previous:
                 raise ValueError(f"row {number + 1} is out of order")
             previous = number
-            cells = self._filled_cells(row)
+            cells = self._filled_cells(row, arrays)
+            if arrays:
+                arrays = [array for array in arrays if array.last_row >= number]
+                _mark_placeholders(cells, arrays)
             if cells:
                 yield number, cells
 
-    def _filled_cells(self, row: Element) -> dict[int, str]:
+    def _filled_cells(self, row: Element, arrays: list[PendingArray]) -> dict[int, str]:
+        """Also adds the arrays that begin in this row."""
         cells = {}
         previous = -1
         for cell in row:
@@ -79,6 +93,10 @@ class Grid:
             text = cell_text(cell, self._package)
             if text:
                 cells[number] = text
+            if isinstance(text, Retyped):
+                covered = uncalculated_range(cell, text)
+                if covered:
+                    arrays.append(_pending_array(text, number, covered))
         return cells
 
     def _laid_out(self, cells: dict[int, str]) -> Row:
@@ -106,6 +124,20 @@ class Grid:
             self._column_indexes[number] = len(self._column_numbers)
             self._column_numbers.append(number)
             next_number = number + 1
+
+
+def _pending_array(formula: Retyped, first_column: int, covered: str) -> PendingArray:
+    last_cell = covered.rpartition(":")[2]
+    letters = last_cell.rstrip(digits)
+    last_row = int(last_cell.removeprefix(letters)) - 1
+    return PendingArray(formula, last_row, range(first_column, _column_named(letters) + 1))
+
+
+def _mark_placeholders(cells: dict[int, str], arrays: list[PendingArray]) -> None:
+    for array in arrays:
+        for number in array.columns:
+            if number in cells:
+                cells[number] = array.formula
 
 
 @cache

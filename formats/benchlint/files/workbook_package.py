@@ -28,14 +28,14 @@ class Package:
         self.sheets: list[tuple[str, Part]] = []
         self.epoch = datetime(1899, 12, 30)
         self.awaits_calculation = False
-        """The program that wrote it cannot calculate, and asks the next one to."""
+        """The program that wrote it cannot calculate, and leaves that to the next one."""
         for section in self._part(WORKBOOK_MEMBER).elements():
             if section.tag.endswith("}sheets"):
                 self._add_sheets(section)
             elif section.tag.endswith("}workbookPr") and section.get("date1904") in _TRUE:
                 self.epoch = datetime(1904, 1, 1)
             elif section.tag.endswith("}calcPr"):
-                self.awaits_calculation = section.get("fullCalcOnLoad") in _TRUE
+                self.awaits_calculation = _awaits_calculation(section)
         self.strings = self._read_strings()
         styles = self._linked("styles")
         self.styles = cell_styles(styles.elements() if styles else [])
@@ -76,3 +76,10 @@ class Package:
         if part is None:
             return []
         return [string_text(string) for string in part.elements() if string.tag.endswith("}si")]
+
+
+def _awaits_calculation(settings: Element) -> bool:
+    if settings.get("fullCalcOnLoad") in _TRUE:
+        return True
+    # XlsxWriter does not ask when it is set to manual calculation, but it always gives this engine's number.
+    return settings.get("calcOnSave") == "0" and settings.get("calcId") == "124519"
