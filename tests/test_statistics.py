@@ -5,7 +5,8 @@ import pytest
 from scipy import stats
 
 import benchlint
-from benchlint.core.statistics import MacroF, Mean
+from benchlint.core.statistics import NO_INTERVAL, RARE_BELOW, MacroF, Mean
+from benchmarks.coverage import Annotations
 from support import RECORDS, records, truth
 
 VQA_VALUES = [0.0, 30, 60, 90, 100]
@@ -42,17 +43,45 @@ def test_the_interval_of_a_mean_covers(size):
     assert 0.93 <= np.mean(covered) <= 0.97
 
 
-def test_the_interval_of_mf_concepts_covers_with_rare_concepts():
-    random, recall = np.random.default_rng(0), 0.4
-    shares = 0.3 / np.arange(1, 117)
-    false_alarms = shares / 2
-    value = 100 * np.mean(2 * shares * recall / (shares + shares * recall + (1 - shares) * false_alarms))
-    covered = []
-    for _ in range(300):
-        true = random.random((1000, 116)) < shares
-        low, high = MacroF(true, random.random(true.shape) < np.where(true, recall, false_alarms)).interval()
-        covered.append(low <= value <= high)
-    assert 0.9 <= np.mean(covered) <= 0.99
+@pytest.mark.parametrize(
+    ("images", "setting"),
+    [
+        (2000, (116, "Zipf", "middling")),
+        (100, (56, "a rare tail", "high")),  # concepts that the sample lacks
+        (1000, (56, "a rare tail", "high")),  # concepts with one image, which the jackknife overcorrects
+        (2000, (10, "a rare tail", "low")),  # a concept without hits, and so without variance
+        (100, (56, "all 20%", "low", True)),  # a few images hold most hits
+    ],
+)
+def test_the_interval_of_mf_concepts_is_shown_and_covers(images, setting):
+    covered = Annotations(*setting).covered(images, 150)
+    assert len(covered) >= 140
+    assert np.mean(covered) >= 0.9
+
+
+def test_the_interval_of_mf_concepts_is_not_much_wider_than_the_figure_varies():
+    population = Annotations(10, "all 20%", "middling")
+    samples = [MacroF(population.true[rows], population.selected[rows]) for rows in np.arange(15_000).reshape(50, -1)]
+    low, high = samples[0].interval()
+    assert high - low < 1.5 * 2 * 1.96 * np.std([sample.value for sample in samples])
+
+
+@pytest.mark.parametrize("images", [100, 200])
+def test_mf_concepts_has_no_interval_with_many_rare_concepts(images):
+    assert Annotations(116, "Zipf", "middling").covered(images, 20) == []
+
+
+@pytest.mark.parametrize(("counts", "is_shown"), [([3] * 9 + [0], True), ([3] * 8 + [2], False)])
+def test_a_tenth_of_the_concepts_may_be_rare(counts, is_shown):
+    true = np.arange(30)[:, None] < counts
+    assert (MacroF(true, true).interval() is not None) == is_shown
+    assert f"fewer than {RARE_BELOW} true images" in NO_INTERVAL
+
+
+def test_a_score_leaves_out_an_interval_that_is_withheld():
+    true = np.eye(2, dtype=bool)
+    result = benchlint.score(true.astype(float), true, decisions=true, ids=["a", "b"], concepts=["cat", "dog"])
+    assert set(result.measures) - set(result.intervals) == {"mf_concepts"}
 
 
 @pytest.mark.parametrize(

@@ -135,13 +135,14 @@ def _score(accepted: Accepted, first: Accepted, truth_data: Data, method: Method
     evaluation = benchmark.evaluate(accepted.adjusted(Adjustments()), truth, method, job)
     parts = [",".join(evaluation.measures), ":".join(evaluation.setting), f"items:{evaluation.items}"]
     parts += ["partial"] * method.partial + [f"truth:{truth.digest}", f"seed:{method.seed}", f"benchlint:{__version__}"]
+    intervals = {name: measure.interval() for name, measure in evaluation.measures.items()}
     return Score(
         path=path,
         items=evaluation.items,
         of_items=len(truth.expected.ids),
         partial=method.partial,
         measures={name: measure.value for name, measure in evaluation.measures.items()},
-        intervals={name: measure.interval() for name, measure in evaluation.measures.items()},
+        intervals={name: interval for name, interval in intervals.items() if interval is not None},
         signature="|".join(parts),
         notes=(),
         evaluation=evaluation,

@@ -60,7 +60,7 @@ def scope(score: Score) -> str:
 
 
 def _figure(score: Score, measure: str) -> list[str]:
-    return [percent(score.measures[measure]), " to ".join(map(percent, score.intervals[measure]))]
+    return [percent(score.measures[measure]), " to ".join(map(percent, score.intervals.get(measure, ())))]
 
 
 def _signed(difference: float) -> str:

@@ -42,7 +42,8 @@ class Measure(Protocol):
     @property
     def value(self) -> float: ...
 
-    def interval(self) -> tuple[float, float]: ...
+    def interval(self) -> tuple[float, float] | None:
+        """A 95% interval, or None if the sample is too thin for one that can be trusted."""
 
     def versus(self, first: Self, seed: int) -> Contrast: ...
 

@@ -22,6 +22,10 @@ ENUMERATED_ITEMS = 13
 CHUNK_CELLS = 2**22
 ROUNDING = 1e-9
 
+# A concept is rare with fewer true images than this.
+RARE_BELOW = 3
+NO_INTERVAL = "MF-concepts has no interval when more than a tenth of the concepts have fewer than 3 true images."
+
 
 def ratio(numerator: Any, denominator: Any) -> Floats:
     """A ratio of counts in percent, with 0/0 as 0."""
@@ -59,23 +63,24 @@ class MacroF:
     """The mean over concepts of F, from images x concepts matrices. It is no mean over images."""
 
     def __init__(self, true: Booleans, selected: Booleans) -> None:
+        self.true, self.true_counts = true, true.sum(axis=0)
         self.hits, self.errors = true & selected, true ^ selected
         self.hit_counts, self.error_counts = self.hits.sum(axis=0), self.errors.sum(axis=0)
         self.per_concept = f_measure(self.hit_counts, self.error_counts)
         self.value = float(self.per_concept.mean())
 
-    def interval(self) -> tuple[float, float]:
-        """A bias-corrected jackknife over images, widened if need be to hold the figure itself."""
-        images, concepts = self.hits.shape
-        without_hit = f_measure(np.maximum(self.hit_counts - 1, 0), self.error_counts)
-        without_error = f_measure(self.hit_counts, np.maximum(self.error_counts - 1, 0))
-        shifts = np.zeros(images)
-        for cells, without in ((self.hits, without_hit), (self.errors, without_error)):
-            image, concept = np.divmod(np.flatnonzero(cells), concepts)
-            shifts += np.bincount(image, (without - self.per_concept)[concept], images) / concepts
-        corrected = min(100.0, max(0.0, self.value - (images - 1) * float(shifts.mean())))
-        low, high = _wilson(corrected, (images - 1) * float(shifts.var()), images)
-        return min(low, self.value), max(high, self.value)
+    def interval(self) -> tuple[float, float] | None:
+        """A jackknife over images, around both the figure and its bias-corrected value. See NO_INTERVAL for None."""
+        if self._has_many_rare_concepts():
+            return None
+        bias, variance = _jackknife(self._shifts())
+        heaviest = self._heaviest_image()
+        # The jackknife sees no variance in a concept whose few images are all hits or all misses.
+        variance += heaviest**2
+        corrected = min(100.0, max(0.0, self.value - bias))
+        low, _ = _wilson(min(self.value, corrected), variance, 100 / heaviest)
+        _, high = _wilson(max(self.value, corrected), variance, 100 / heaviest)
+        return low, min(100.0, high + self._absent_points())
 
     def versus(self, first: Self, seed: int) -> Contrast:
         moved = (self.errors != first.errors).any(axis=1)
@@ -94,8 +99,41 @@ class MacroF:
         )
         return Contrast(difference, p_value, *_won_tied_lost(self.per_concept - first.per_concept))
 
+    def _has_many_rare_concepts(self) -> bool:
+        rare = int((self.true_counts < RARE_BELOW).sum())
+        return 10 * rare > len(self.true_counts)
 
-def _wilson(estimate: float, variance: float, size: int) -> tuple[float, float]:
+    def _shifts(self) -> Floats:
+        """How the figure moves when each image in turn is left out."""
+        without_hit = f_measure(np.maximum(self.hit_counts - 1, 0), self.error_counts)
+        without_error = f_measure(self.hit_counts, np.maximum(self.error_counts - 1, 0))
+        by_hits = _per_image(self.hits, without_hit - self.per_concept)
+        by_errors = _per_image(self.errors, without_error - self.per_concept)
+        return by_hits + by_errors
+
+    def _heaviest_image(self) -> float:
+        """The most points of mean recall that rest on one image."""
+        return float(_per_image(self.true, ratio(1, self.true_counts)).max())
+
+    def _absent_points(self) -> float:
+        """A concept without true images scores 0 here, but might score anything on other images."""
+        return 100 * float(np.mean(self.true_counts == 0))
+
+
+def _per_image(cells: Booleans, points: Floats) -> Floats:
+    """Each image's part in a mean over concepts, where a marked cell is worth its concept's points."""
+    images, concepts = cells.shape
+    image, concept = np.divmod(np.flatnonzero(cells), concepts)
+    return np.asarray(np.bincount(image, points[concept], images) / concepts, np.float64)
+
+
+def _jackknife(shifts: Floats) -> tuple[float, float]:
+    """The bias and the variance of a figure, from how it moves when each image is left out."""
+    others = len(shifts) - 1
+    return others * float(shifts.mean()), others * float(shifts.var())
+
+
+def _wilson(estimate: float, variance: float, size: float) -> tuple[float, float]:
     """Wilson's interval at the sample size for which a proportion would have this variance."""
     share = estimate / 100
     spread = share * (1 - share)

@@ -1,0 +1,94 @@
+"""Print how often the intervals hold the true value in simulations. tests/test_statistics.py runs smaller ones.
+
+A population is a large pool of images. Samples are drawn from it with replacement, so its own score is the true value.
+"""
+
+import itertools
+
+import numpy as np
+
+from benchlint.core.statistics import MacroF
+
+POOL = 15_000
+FREQUENCIES = ("Zipf", "all 2%", "all 20%", "a rare tail")
+# Recall, and false alarms as a share of the concept's frequency.
+SKILLS = {"low": (0.05, 0.1), "middling": (0.4, 0.5), "high": (0.95, 0.02)}
+# Coverage among fewer samples than this is mostly noise.
+ENOUGH_SHOWN = 40
+
+
+def holds(interval, value):
+    low, high = interval
+    return low <= value <= high
+
+
+def concept_shares(frequencies, concepts):
+    if frequencies == "Zipf":
+        return 0.3 / np.arange(1, concepts + 1)
+    if frequencies == "all 2%":
+        return np.full(concepts, 0.02)
+    shares = np.full(concepts, 0.2)
+    if frequencies == "a rare tail":
+        shares[-max(1, concepts // 12) :] = 0.001  # just too few concepts for the interval to be withheld
+    return shares
+
+
+class Annotations:
+    """A population of images, with their true concepts and a run's decisions."""
+
+    def __init__(self, concepts, frequencies, skill, correlated=False):
+        self.random = np.random.default_rng(0)
+        self.shape, self.correlated = (POOL, concepts), correlated
+        shares = concept_shares(frequencies, concepts)
+        recall, false_alarms = SKILLS[skill]
+        self.true = self.draws() < shares
+        self.selected = self.draws() < np.where(self.true, recall, shares * false_alarms)
+        self.value = MacroF(self.true, self.selected).value
+
+    def draws(self):
+        own = self.random.random(self.shape, np.float32)
+        if not self.correlated:
+            return own
+        shared = self.random.random((POOL, 1), np.float32)
+        return np.where(self.random.random(self.shape, np.float32) < 0.7, shared, own)
+
+    def covered(self, images, samples):
+        """For each sample whose interval is shown, whether it holds the true value."""
+        outcomes = []
+        for rows in self.random.integers(POOL, size=(samples, images)):
+            interval = MacroF(self.true[rows], self.selected[rows]).interval()
+            if interval is not None:
+                outcomes.append(holds(interval, self.value))
+        return outcomes
+
+
+def row(*cells):
+    print("| " + " | ".join(cells) + " |", flush=True)
+
+
+def header(*names):
+    print()
+    row(*names)
+    row(*["---"] * len(names))
+
+
+def mean_and_worst(settings):
+    rates = [np.mean(outcomes) for outcomes in settings if len(outcomes) >= ENOUGH_SHOWN]
+    return f"{np.mean(rates):.1%} ({min(rates):.0%})"
+
+
+def concepts_table():
+    samples = {30: 100, 100: 100, 200: 100, 1000: 60, 4000: 40}
+    scores = {images: [] for images in samples}
+    for setting in itertools.product((3, 10, 116, 300), FREQUENCIES, SKILLS, (False, True)):
+        population = Annotations(*setting)
+        for images, count in samples.items():
+            scores[images].append(population.covered(images, count))
+    header("Images", "Shown", "MF-concepts covered (worst setting)")
+    for images, settings in scores.items():
+        shown = np.mean([len(outcomes) for outcomes in settings]) / samples[images]
+        row(f"{images:,}", f"{shown:.0%}", mean_and_worst(settings))
+
+
+if __name__ == "__main__":
+    concepts_table()
