@@ -1,6 +1,5 @@
 """`check --fix`: editing a file where its findings point."""
 
-import os
 from typing import NamedTuple
 
 from benchlint.checking import Inspection, Policy, inspect
@@ -11,7 +10,7 @@ from benchlint.core.findings import Edit, Findings, Fix, Report
 from benchlint.core.ids import check_repeats
 from benchlint.core.options import Job
 from benchlint.core.rules import ENCODING, Rule
-from benchlint.files.output import write_bytes
+from benchlint.files.output import WatchedFile
 
 MOST_PASSES = 32
 
@@ -27,7 +26,7 @@ class Outcome(NamedTuple):
 @collection_paused()
 def fix(path: str, job: Job, policy: Policy, *, unsafe: bool = False, diff: bool = False) -> Outcome:
     """Repair one rule at a time and read the result again, so that no two edits can clash."""
-    stamp = _stamp(path)
+    file = WatchedFile(path)
     original = current = inspect(path, job, policy, keep_edits=True)
     if not original.loaded or not original.loaded.document or original.findings.why_unfixable:
         return Outcome(original.report, {})
@@ -52,9 +51,7 @@ def fix(path: str, job: Job, policy: Policy, *, unsafe: bool = False, diff: bool
     if tracker:
         return Outcome(original.report, fixed, tracker.unified(path, data))
     if fixed:
-        if _stamp(path) != stamp:
-            raise UsageError(f"{path} changed while it was being fixed, and was left as it is")
-        write_bytes(path, [data if ENCODING.name in fixed else data.decode().encode(document.codec)], pack=False)
+        file.replace(data if ENCODING.name in fixed else data.decode().encode(document.codec))
     return Outcome(current.report, fixed)
 
 
@@ -76,8 +73,3 @@ def _verify(path: str, before: Inspection, after: Inspection, *, same_run: bool)
         if runs[0] == runs[1] if same_run else runs[0].ids == runs[1].ids:
             return
     raise UsageError(f"{path} was left as it is: the fixed text does not read back as the same run")
-
-
-def _stamp(path: str) -> tuple[int, int] | None:
-    status = os.stat(path) if os.path.isfile(path) else None
-    return (status.st_mtime_ns, status.st_size) if status else None

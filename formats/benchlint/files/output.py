@@ -1,8 +1,10 @@
 """Writing a file so that it is either wholly new or wholly as it was."""
 
 import os
+import signal
 import stat
-from collections.abc import Iterable, Iterator
+import sys
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import IO
 
@@ -12,6 +14,8 @@ from benchlint.files.source import split_member
 
 Target = StrPath | IO[bytes]
 ZIP_EPOCH = (1980, 1, 1, 0, 0, 0)
+MOUNT_TABLE = "/proc/self/mountinfo"
+NETWORK_FILE_SYSTEMS = (b"nfs", b"cifs", b"smb")
 
 
 def refuse_overwriting(target: object, inputs: Iterable[object]) -> None:
@@ -24,15 +28,80 @@ def refuse_overwriting(target: object, inputs: Iterable[object]) -> None:
                 raise UsageError(f"{path} is one of the inputs; write to another file")
 
 
-def write_bytes(target: Target, chunks: Iterable[bytes], *, pack: bool = True) -> None:
-    """Write to a stream, or atomically to a path. With `pack`, a name in .gz or .zip is compressed."""
+def write_bytes(target: Target, chunks: Iterable[bytes]) -> None:
+    """Write to a stream, or atomically to a path. A name in .gz or .zip is compressed."""
     if not isinstance(target, str | os.PathLike):
         target.writelines(chunks)
         return
     path = os.fspath(target)
+    with _failure_explained(path), _opened(path) as file:
+        _write_packed(file, os.path.basename(path), chunks)
+
+
+class WatchedFile:
+    """A file to edit in place. Make this before reading it, so that nobody's later writes are lost."""
+
+    def __init__(self, path: str) -> None:
+        self._path = path
+        self._stamp = _stamp(path)
+
+    def replace(self, content: bytes) -> None:
+        """Atomically, unless the file has changed or another program is writing it."""
+        with _failure_explained(self._path), _replacing(self._path, last_look=self._require_unchanged) as file:
+            file.write(content)
+
+    def _require_unchanged(self) -> None:
+        if self._stamp is None:
+            raise UsageError(f"{self._path} is no plain file, and was left as it is")
+        # In this order, a writer that leaves between the two looks is still seen by the second.
+        if _has_writer(self._path):
+            raise UsageError(f"{self._path} is open for writing in another program, and was left as it is")
+        if _stamp(self._path) != self._stamp:
+            raise UsageError(f"{self._path} changed while it was being fixed, and was left as it is")
+
+
+def _stamp(path: str) -> tuple[int, ...] | None:
+    if not os.path.isfile(path):
+        return None
+    status = os.stat(path)
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def _has_writer(path: str) -> bool:
+    """Linux grants a read lease only while nobody has the file open for writing. False if we cannot tell."""
+    if sys.platform != "linux":
+        return False
+    import fcntl
+
     try:
-        with _replacing(path) as file:
-            _write_packed(file, os.path.basename(path) if pack else "", chunks)
+        with open(path, "rb") as file:  # closing it ends the lease
+            # A writer that arrives meanwhile is announced with SIGIO, which kills. SIGURG does nothing.
+            fcntl.fcntl(file, fcntl.F_SETSIG, signal.SIGURG)
+            fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_RDLCK)
+            return fcntl.fcntl(file, fcntl.F_GETLEASE) != fcntl.F_RDLCK
+    except BlockingIOError:
+        # NFS and SMB give the same answer whenever the server has not delegated the file to us.
+        return not _file_system(path).startswith(NETWORK_FILE_SYSTEMS)
+    except OSError:  # the file is not ours, or its file system has no leases
+        return False
+
+
+def _file_system(path: str) -> bytes:
+    """The type of the file system that holds a path, if Linux tells."""
+    with suppress(OSError), open(MOUNT_TABLE, "rb") as mounts:
+        device = os.stat(path).st_dev
+        wanted = b"%d:%d" % (os.major(device), os.minor(device))
+        for mount in mounts:
+            fields = mount.split()
+            if fields[2] == wanted:
+                return fields[fields.index(b"-") + 1]
+    return b""
+
+
+@contextmanager
+def _failure_explained(path: str) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         raise UsageError(f"cannot write {path}: {(error.strerror or str(error)).lower()}") from None
 
@@ -62,14 +131,22 @@ def write_zip(file: IO[bytes], members: Iterable[tuple[str, bytes]]) -> None:
 
 
 @contextmanager
-def _replacing(path: str) -> Iterator[IO[bytes]]:
+def _opened(path: str) -> Iterator[IO[bytes]]:
     if os.path.exists(path) and not os.path.isfile(path):
         with open(path, "wb") as device:  # such as /dev/null or a pipe, which must stay what it is
             yield device
-        return
+    else:
+        with _replacing(path) as draft:
+            yield draft
+
+
+@contextmanager
+def _replacing(path: str, last_look: Callable[[], None] | None = None) -> Iterator[IO[bytes]]:
+    """A draft that takes the path's place once it is whole, unless `last_look` raises."""
     real = os.path.realpath(path)
     old = os.stat(real) if os.path.lexists(real) else None
-    if old and not os.access(real, os.W_OK):
+    # Root has access to everything, so the mode is asked too.
+    if old and not (old.st_mode & 0o222 and os.access(real, os.W_OK)):
         raise PermissionError("the file is read-only")
     draft = os.path.join(os.path.dirname(real), f".benchlint-{os.urandom(6).hex()}.tmp")
     try:
@@ -81,6 +158,8 @@ def _replacing(path: str) -> Iterator[IO[bytes]]:
             with suppress(AttributeError, OSError):  # not on Windows, and only root may give files away
                 os.chown(draft, old.st_uid if os.geteuid() == 0 else -1, old.st_gid)
             os.chmod(draft, stat.S_IMODE(old.st_mode))
+        if last_look:
+            last_look()
         os.replace(draft, real)
     finally:
         with suppress(FileNotFoundError):
