@@ -1,6 +1,7 @@
 """Writing a file so that it is either wholly new or wholly as it was."""
 
 import os
+import re
 import signal
 import stat
 import sys
@@ -14,6 +15,7 @@ from benchlint.files.source import split_member
 
 Target = StrPath | IO[bytes]
 ZIP_EPOCH = (1980, 1, 1, 0, 0, 0)
+MOST_LINKS = 40
 MOUNT_TABLE = "/proc/self/mountinfo"
 NETWORK_FILE_SYSTEMS = (b"nfs", b"cifs", b"smb")
 
@@ -132,12 +134,30 @@ def write_zip(file: IO[bytes], members: Iterable[tuple[str, bytes]]) -> None:
 
 @contextmanager
 def _opened(path: str) -> Iterator[IO[bytes]]:
-    if os.path.exists(path) and not os.path.isfile(path):
+    descriptor = _descriptor_named(path)
+    if descriptor is not None:
+        # As the shell opened it: opening the name again would erase what `>>` is meant to keep.
+        with open(descriptor, "wb", closefd=False) as stream:
+            yield stream
+    elif os.path.exists(path) and not os.path.isfile(path):
         with open(path, "wb") as device:  # such as /dev/null or a pipe, which must stay what it is
             yield device
     else:
         with _replacing(path) as draft:
             yield draft
+
+
+def _descriptor_named(path: str) -> int | None:
+    """The open file that a name such as /dev/stdout, /dev/fd/3 or /proc/self/fd/3 stands for."""
+    folders = {os.path.realpath(folder) for folder in ("/dev/fd", "/proc/self/fd", "/proc/thread-self/fd")}
+    for _ in range(MOST_LINKS):
+        folder, name = os.path.split(path)
+        if re.fullmatch("[0-9]{1,9}", name) and os.path.realpath(folder) in folders:
+            return int(name)
+        if not os.path.islink(path):
+            break
+        path = os.path.join(folder, os.readlink(path))
+    return None
 
 
 @contextmanager
