@@ -2,14 +2,17 @@
 
 import os
 import sys
+from contextlib import suppress
+from itertools import pairwise
 from typing import Annotated
 
 import typer
 
 from benchlint import BenchlintError, InvalidRunError, __version__
 from benchlint_cli.commands import check, convert, describe, score
+from benchlint_cli.reports import machine
 from benchlint_cli.reports.findings import refusal_lines
-from benchlint_cli.terminal import ClosedPipeError, write_error, write_lines, write_text
+from benchlint_cli.terminal import ClosedPipeError, write_error, write_json, write_lines, write_text
 
 COMMANDS = (
     check.check,
@@ -37,6 +40,30 @@ def benchlint(
 
 
 def run(arguments: list[str]) -> int:
+    """Run a command, and give its exit code."""
+    try:
+        _dispatch(arguments)
+    except SystemExit as ending:
+        code = int(ending.code or 0)
+        reasons = ["the command line is not valid"]  # if the code is 2; typer has said why
+    except InvalidRunError as error:
+        write_lines(refusal_lines(error.reports), sys.stderr)
+        return 1
+    except (ClosedPipeError, BrokenPipeError):
+        return 2
+    except Exception as error:
+        code, reasons = 2, _reasons(error)
+        for reason in reasons:
+            write_error(reason)
+    else:
+        return 0
+    if code == 2 and _asks_for_sarif(arguments):
+        with suppress(OSError, ClosedPipeError):  # stdout may be the very thing that failed
+            write_json(machine.failed_sarif_report(reasons))
+    return code
+
+
+def _dispatch(arguments: list[str]) -> None:
     app = typer.Typer(
         callback=benchlint,
         no_args_is_help=True,
@@ -48,30 +75,30 @@ def run(arguments: list[str]) -> int:
     for command in named or COMMANDS:
         app.command()(command)
     try:
-        try:
-            app(arguments, prog_name="benchlint")
-        finally:
-            sys.stdout.flush()
-    except SystemExit as ending:
-        return int(ending.code or 0)
-    except Exception as error:
-        return _report_failure(error)
-    return 0
+        app(arguments, prog_name="benchlint")
+    finally:
+        sys.stdout.flush()
 
 
-def _report_failure(error: Exception) -> int:
-    """Say why the command failed, and give its exit code."""
-    if isinstance(error, InvalidRunError):
-        write_lines(refusal_lines(error.reports), sys.stderr)
-        return 1
-    if isinstance(error, ClosedPipeError | BrokenPipeError):
-        return 2
+def _reasons(error: Exception) -> list[str]:
+    """Why the command could not do its job."""
+    if isinstance(error, check.IncompleteCheckError):
+        return list(error.args)
     if isinstance(error, BenchlintError):
-        write_error(str(error))
-    elif isinstance(error, OSError | MemoryError):
-        write_error(str(error) or "out of memory")
-    elif os.environ.get("BENCHLINT_DEBUG"):
+        return [str(error)]
+    if isinstance(error, OSError | MemoryError):
+        return [str(error) or "out of memory"]
+    if os.environ.get("BENCHLINT_DEBUG"):
         raise error
-    else:
-        write_error(f"internal fault ({error!r}); BENCHLINT_DEBUG=1 shows where")
-    return 2
+    return [f"internal fault ({error!r}); BENCHLINT_DEBUG=1 shows where"]
+
+
+def _asks_for_sarif(arguments: list[str]) -> bool:
+    """Read from the words themselves, as typer may have refused them."""
+    output_format = None
+    for previous, word in pairwise(arguments):
+        if word == "--":
+            break
+        if previous == "--output-format" or word.startswith("--output-format="):
+            output_format = word.removeprefix("--output-format=")
+    return arguments[:1] == ["check"] and output_format == "sarif"

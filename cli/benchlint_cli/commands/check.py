@@ -11,9 +11,13 @@ from benchlint.project import Mode, Project
 from benchlint_cli import flags
 from benchlint_cli.reports import findings, machine
 from benchlint_cli.reports.diff import write_diff
-from benchlint_cli.terminal import progress_shown, write_error, write_json, write_lines, write_notes, write_text
+from benchlint_cli.terminal import progress_shown, write_json, write_lines, write_notes, write_text
 
 _RULES: dict[str, Any] = {"metavar": "RULE,...", "autocompletion": flags.completing(registry.RULES)}
+
+
+class IncompleteCheckError(Exception):
+    """Some paths could not be checked. Each argument is a reason."""
 
 
 def check(
@@ -65,6 +69,9 @@ def check(
     write_notes(project.job.notes)
     if output_format == "json":
         write_json(machine.json_report(outcomes))
+    elif output_format == "sarif" and project.failures:
+        if outcomes:  # the report of a failed check, which `app.run` writes, has no place for them
+            write_lines(findings.check_lines(outcomes, "concise", dry_run=diff), sys.stderr)
     elif output_format == "sarif":
         write_json(machine.sarif_report(outcomes))
     elif outcomes or not project.failures:
@@ -74,9 +81,9 @@ def check(
             write_diff("".join(outcome.diff for outcome in outcomes))
         lines = findings.check_lines(outcomes, "concise" if diff else output_format, dry_run=diff)
         write_lines(lines, sys.stderr if diff else sys.stdout)
-    for failure in project.failures:
-        write_error(failure)
-    raise typer.Exit(2 if project.failures else 0 if all(outcome.report.ok for outcome in outcomes) else 1)
+    if project.failures:
+        raise IncompleteCheckError(*project.failures)
+    raise typer.Exit(0 if all(outcome.report.ok for outcome in outcomes) else 1)
 
 
 def _names(lists: list[str] | None) -> list[str]:

@@ -58,7 +58,18 @@ def github_commands(outcomes: Sequence[Outcome]) -> str:
     return "".join(command(finding, text) for finding, text in _annotated(outcomes))
 
 
-def sarif_report(outcomes: Sequence[Outcome]) -> dict[str, Any]:
+def sarif_report(outcomes: Sequence[Outcome]) -> dict[str, object]:
+    results = [_sarif_result(finding, text) for finding, text in _annotated(outcomes)]
+    return _sarif_log({"invocations": [{"executionSuccessful": True}], "results": results})
+
+
+def failed_sarif_report(reasons: Sequence[str]) -> dict[str, object]:
+    """Without `results`: code scanning closes every alert that a list of them lacks."""
+    notifications = [{"level": "error", "message": _sarif_message(reason)} for reason in reasons]
+    return _sarif_log({"invocations": [{"executionSuccessful": False, "toolExecutionNotifications": notifications}]})
+
+
+def _sarif_log(outcome: dict[str, object]) -> dict[str, object]:
     rules = [
         {
             "id": rule.name,
@@ -72,22 +83,25 @@ def sarif_report(outcomes: Sequence[Outcome]) -> dict[str, Any]:
     run = {
         "tool": {"driver": {"name": "benchlint", "version": __version__, "rules": rules}},
         "columnKind": "unicodeCodePoints",
-        "results": [_sarif_result(finding, text) for finding, text in _annotated(outcomes)],
+        **outcome,
     }
     return {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
 
 
-def _sarif_result(finding: Finding, text: str) -> dict[str, Any]:
+def _sarif_result(finding: Finding, text: str) -> dict[str, object]:
     path = Path(finding.path)
     location = {
         "artifactLocation": {"uri": path.as_uri() if path.is_absolute() else quote(os.fsencode(path.as_posix()))},
         "region": {"startLine": finding.line, "startColumn": finding.column},
     }
-    # In a SARIF message, square brackets make a link and braces a placeholder.
-    literal = text.translate({ord("["): "\\[", ord("]"): "\\]", ord("{"): "{{", ord("}"): "}}"})
     return {
         "ruleId": finding.rule,
         "level": finding.severity,
-        "message": {"text": literal},
+        "message": _sarif_message(text),
         "locations": [{"physicalLocation": location}],
     }
+
+
+def _sarif_message(text: str) -> dict[str, str]:
+    # Square brackets would make a link, and braces a placeholder.
+    return {"text": text.translate({ord("["): "\\[", ord("]"): "\\]", ord("{"): "{{", ord("}"): "}}"})}
