@@ -5,6 +5,7 @@ from unittest import mock
 
 import pytest
 
+from benchlint_cli.terminal import ClosedPipeError
 from support import cli, put, put_examples
 
 BAD = '[\n{"question_id": "1", "answer": "yes"}]'
@@ -72,3 +73,9 @@ def test_findings_that_a_failed_report_leaves_out_go_to_stderr():
 )
 def test_no_sarif_unless_it_was_asked_of_check(arguments):
     assert cli(arguments)[:2] == (2, "")
+
+
+def test_a_check_whose_stderr_broke_still_writes_its_failure():
+    with mock.patch("benchlint_cli.commands.check.write_notes", side_effect=ClosedPipeError):
+        done = cli("check good.json --output-format sarif")
+    assert (done.code, "results" in sarif_run(done)) == (2, False)

@@ -44,3 +44,42 @@ def test_a_descriptor_that_is_open_for_reading_is_not_written():
     put("other.txt", "kept")
     done = shell("convert good.json --to jsonl -o /dev/stdin < other.txt")
     assert (done.returncode, text_of("other.txt")) == (2, "kept")
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "check good.json",
+        "check good.json --output-format sarif",
+        "convert good.json -o -",
+        "score good.json --truth truth.json --per-item -",
+        "--help",
+    ],
+)
+def test_output_for_a_closed_stdout_is_an_error(arguments):
+    done = shell(f"{arguments} >&-")
+    assert (done.returncode, done.stderr) == (2, "error: cannot write to stdout: it is closed\n")
+
+
+def test_input_from_a_closed_stdin_is_an_error():
+    done = shell("check good.json - <&-")
+    assert (done.returncode, done.stderr) == (2, "error: cannot read <stdin>: bad file descriptor\n")
+
+
+def test_a_job_that_needs_no_standard_stream_runs_without_them():
+    assert shell("convert good.json -o out.csv <&- >&- 2>&-").returncode == 0
+    assert text_of("out.csv") == cli("convert good.json -o - --to csv").out
+
+
+@pytest.mark.parametrize(("name", "code"), [("good.json", 0), ("nowhere.json", 2)])
+def test_a_closed_stderr_changes_neither_exit_code_nor_stdout(name, code):
+    done = shell(f"check {name} 2>&-")
+    assert (done.returncode, done.stdout) == (code, cli(f"check {name}").out)
+
+
+def test_a_failure_that_nobody_listens_to_still_exits_2():
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = subprocess.run([*COMMAND, "rule", "no-such-rule"], stderr=writer, timeout=60)
+    os.close(writer)
+    assert done.returncode == 2

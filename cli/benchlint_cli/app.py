@@ -23,6 +23,8 @@ COMMANDS = (
     describe.rule,
     describe.schema,
 )
+# If a failure cannot be reported, the exit code must still tell of it.
+WRITE_FAILURES = (OSError, ClosedPipeError)
 
 
 def _show_version(wanted: bool) -> None:
@@ -47,18 +49,20 @@ def run(arguments: list[str]) -> int:
         code = int(ending.code or 0)
         reasons = ["the command line is not valid"]  # if the code is 2; typer has said why
     except InvalidRunError as error:
-        write_lines(refusal_lines(error.reports), sys.stderr)
+        with suppress(*WRITE_FAILURES):
+            write_lines(refusal_lines(error.reports), sys.stderr)
         return 1
     except (ClosedPipeError, BrokenPipeError):
-        return 2
+        code, reasons = 2, ["a pipe was closed"]
     except Exception as error:
         code, reasons = 2, _reasons(error)
-        for reason in reasons:
-            write_error(reason)
+        with suppress(*WRITE_FAILURES):
+            for reason in reasons:
+                write_error(reason)
     else:
         return 0
     if code == 2 and _asks_for_sarif(arguments):
-        with suppress(OSError, ClosedPipeError):  # stdout may be the very thing that failed
+        with suppress(*WRITE_FAILURES):
             write_json(machine.failed_sarif_report(reasons))
     return code
 

@@ -5,7 +5,20 @@ import os
 import signal
 import sys
 from contextlib import suppress
-from io import TextIOWrapper
+from io import BufferedIOBase, TextIOWrapper
+from typing import BinaryIO, cast
+
+
+class _ClosedStdout(BufferedIOBase):
+    """Fails only a command that has something to print."""
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, content: object) -> int:
+        if content == b"":
+            return 0
+        raise OSError("cannot write to stdout: it is closed")
 
 
 def main() -> None:
@@ -13,6 +26,7 @@ def main() -> None:
     # Starting numpy's threads takes longer than any sum that they could speed up here.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
+    _stand_in_for_closed_streams()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
@@ -26,10 +40,24 @@ def main() -> None:
         code = run(_with_plain_file_names(sys.argv[1:]))
     except KeyboardInterrupt:
         code = 130
-    with suppress(OSError):
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # output that could not be written is not tried again
+    with suppress(OSError):  # output that could not be written is not tried again
+        nowhere = os.open(os.devnull, os.O_WRONLY)
+        os.dup2(nowhere, 1)
+        os.dup2(nowhere, 2)
     gc.freeze()  # spares a last scan of everything that was read
     sys.exit(code)
+
+
+def _stand_in_for_closed_streams() -> None:
+    """Python has None for a closed stream, and the next file to be opened would get its descriptor."""
+    # Each open takes the lowest free descriptor. The first two face the wrong way, so that using them fails.
+    if sys.stdin is None:
+        sys.stdin = os.fdopen(os.open(os.devnull, os.O_WRONLY), closefd=False)
+    if sys.stdout is None:
+        os.open(os.devnull, os.O_RDONLY)
+        sys.stdout = TextIOWrapper(cast(BinaryIO, _ClosedStdout()), "utf-8", write_through=True)
+    if sys.stderr is None:
+        sys.stderr = os.fdopen(os.open(os.devnull, os.O_WRONLY), "w", closefd=False)
 
 
 def _with_plain_file_names(arguments: list[str]) -> list[str]:
