@@ -5,9 +5,11 @@ import shlex
 import subprocess
 import sys
 
+import orjson
+import pandas as pd
 import pytest
 
-from support import COMMAND, cli, put, put_examples, text_of
+from support import COMMAND, cli, put, put_examples, records, text_of
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs a POSIX shell, terminals and file names")
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs /proc, or file names that are not UTF-8")
@@ -83,3 +85,47 @@ def test_a_failure_that_nobody_listens_to_still_exits_2():
     done = subprocess.run([*COMMAND, "rule", "no-such-rule"], stderr=writer, timeout=60)
     os.close(writer)
     assert done.returncode == 2
+
+
+ODD_NAME, SHOWN_NAME = "caf\udce9.json", "caf\\udce9.json"
+COMPARE_ODD = f"compare good.json {ODD_NAME} --truth truth.json"
+
+
+@linux_only
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        *(f"check {ODD_NAME} --output-format {name}" for name in ("full", "concise", "github", "json", "sarif")),
+        *(f"{COMPARE_ODD} --output-format {name}" for name in ("table", "markdown", "json")),
+        f"{COMPARE_ODD} --per-item -",
+        f"check {ODD_NAME} --fix --unsafe-fixes",
+        f"check no-{ODD_NAME} --output-format sarif",
+    ],
+)
+def test_a_name_that_is_not_utf8_is_shown_with_escapes(arguments):
+    put(ODD_NAME, records("Yes", "2", "t-shirt"))
+    done = cli(arguments)
+    assert "internal fault" not in done.err
+    assert "udce9" in done.out or "caf%E9.json" in done.out
+    if done.out.startswith("{"):
+        orjson.loads(done.out)  # unlike json, it refuses half a surrogate pair
+
+
+@linux_only
+@pytest.mark.parametrize(
+    ("name", "read"), [("a.csv", pd.read_csv), ("a.json", pd.read_json), ("a.xlsx", pd.read_excel)]
+)
+def test_a_name_that_is_not_utf8_in_a_per_item_file(name, read):
+    put(ODD_NAME, text_of("good.json"))
+    assert cli(f"{COMPARE_ODD} --per-item {name}").code == 0
+    assert set(read(name)["run"]) == {"good.json", SHOWN_NAME}
+
+
+@linux_only
+@pytest.mark.parametrize(
+    "arguments",
+    [f"{COMPARE_ODD} --plot \udce9.svg", f"{COMPARE_ODD} --plot a.png", f"convert good.json -o {ODD_NAME}.zip"],
+)
+def test_a_name_that_is_not_utf8_in_a_plot_or_an_archive(arguments):
+    put(ODD_NAME, text_of("good.json"))
+    assert cli(arguments).code == 0

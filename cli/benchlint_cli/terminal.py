@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, TextIO
 
 from benchlint.core import progress
+from benchlint.core.wording import encodable
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -94,7 +95,20 @@ def write_text(text: str, stream: TextIO | None = None) -> None:
 
 def write_json(value: object) -> None:
     """In ASCII, which any locale and terminal can take."""
-    write_text(json.dumps(value, indent=2).replace("##[", "##\\u005b") + "\n")
+    text = json.dumps(value, indent=2)
+    if "\\ud" in text:  # perhaps half a surrogate pair, from a file's name, which strict parsers refuse
+        text = json.dumps(_with_encodable_strings(value), indent=2)
+    write_text(text.replace("##[", "##\\u005b") + "\n")
+
+
+def _with_encodable_strings(value: object) -> object:
+    if isinstance(value, str):
+        return encodable(value)
+    if isinstance(value, dict):
+        return {_with_encodable_strings(key): _with_encodable_strings(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_with_encodable_strings(item) for item in value]
+    return value
 
 
 def write_notes(notes: Iterable[str]) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 import orjson
 
 from benchlint.core.options import Job, as_path
+from benchlint.core.wording import encodable
 from benchlint.files.output import Target, write_bytes
 from benchlint.files.source import content_suffix
 from benchlint.files.table_writer import Tabulation, table_chunks
@@ -28,9 +29,10 @@ def write_per_item(scores: Sequence[Score], target: Target, job: Job) -> None:
 
 
 def _blocks(score: Score, *, named: bool) -> Iterator[list[Sequence[Any]]]:
+    name = encodable(score.path)
     rows = iter(score.evaluation.per_item()[1])
     while block := list(islice(rows, BLOCK_ROWS)):
-        yield [(score.path, *row) for row in block] if named else block
+        yield [(name, *row) for row in block] if named else block
 
 
 def _columns(rows: list[Sequence[Any]]) -> list[list[Any]]:

@@ -11,6 +11,11 @@ def shortened(text: str, width: int = 48) -> str:
     return text if len(text) <= width else text[: width - 3] + "..."
 
 
+def encodable(text: str) -> str:
+    """With escapes for what UTF-8 cannot hold, such as the stray bytes of a file's name."""
+    return text.encode(errors="backslashreplace").decode()
+
+
 def quoted(value: object) -> str:
     return f'"{shortened(value)}"' if isinstance(value, str) else shortened(str(value))
 

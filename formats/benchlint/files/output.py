@@ -11,6 +11,7 @@ from typing import IO
 
 from benchlint.core.errors import UsageError
 from benchlint.core.options import StrPath, as_path
+from benchlint.core.wording import encodable
 from benchlint.files.source import split_member
 
 Target = StrPath | IO[bytes]
@@ -118,7 +119,7 @@ def _write_packed(file: IO[bytes], name: str, chunks: Iterable[bytes]) -> None:
         with GzipFile("", "wb", 6, file, mtime=0) as packed:
             packed.writelines(chunks)
     elif suffix.lower() == ".zip":
-        write_zip(file, [(stem, b"".join(chunks))])
+        write_zip(file, [(encodable(stem), b"".join(chunks))])
     else:
         file.writelines(chunks)
 
