@@ -6,6 +6,7 @@ import os
 import signal
 import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 from unittest import mock
 
@@ -66,18 +67,34 @@ def test_running_out_of_room_leaves_the_old_file(command, target):
     assert (text_of(target), sorted(os.listdir())) == (before, ["old.csv", "run.json"])
 
 
+@contextmanager
+def stalled_write(number, inherited_handler):
+    def inherit():
+        if number != signal.SIGKILL:
+            signal.signal(number, inherited_handler)
+
+    command = [sys.executable, "-c", WRITE_AND_WAIT, "convert", "run.json", "-o", "old.json"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, preexec_fn=inherit) as child:
+        assert child.stdout.readline() == b"writing\n"
+        yield child
+
+
 @posix_only
-@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGKILL"])
+def test_a_hangup_stays_ignored_under_nohup():
+    put("run.json", RECORDS)
+    with stalled_write(signal.SIGHUP, signal.SIG_IGN) as child:
+        child.send_signal(signal.SIGHUP)
+        child.send_signal(signal.SIGTERM)
+        assert child.wait(20) == 128 + signal.SIGTERM
+
+
+@posix_only
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGXCPU", "SIGKILL"])
 def test_a_signal_in_mid_write_leaves_the_old_file(name):
     sent = signal.Signals[name]
     code = -sent if name == "SIGKILL" else 128 + sent
     put("run.json", RECORDS), put("old.json", "old")
-    with subprocess.Popen(
-        [sys.executable, "-c", WRITE_AND_WAIT, "convert", "run.json", "-o", "old.json"],
-        stdout=subprocess.PIPE,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    ) as child:
-        assert child.stdout.readline() == b"writing\n"
+    with stalled_write(sent, signal.SIG_DFL) as child:
         child.send_signal(sent)
         assert child.wait(20) == code
     assert text_of("old.json") == "old"

@@ -8,6 +8,9 @@ from contextlib import suppress
 from io import BufferedIOBase, TextIOWrapper
 from typing import BinaryIO, cast
 
+# What terminals and batch schedulers end a job with. No system has them all.
+ENDING_SIGNALS = ("SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2", "SIGALRM", "SIGXCPU", "SIGBREAK")
+
 
 class _ClosedStdout(BufferedIOBase):
     """Fails only a command that has something to print."""
@@ -30,8 +33,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    # As an exception, so that a write in progress removes its draft.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    _exit_on_signals()
     try:
         from benchlint_cli.app import run
 
@@ -58,6 +60,22 @@ def _stand_in_for_closed_streams() -> None:
         sys.stdout = TextIOWrapper(cast(BinaryIO, _ClosedStdout()), "utf-8", write_through=True)
     if sys.stderr is None:
         sys.stderr = os.fdopen(os.open(os.devnull, os.O_WRONLY), "w", closefd=False)
+
+
+def _exit_on_signals() -> None:
+    """As an exception, so that a write in progress removes its draft."""
+    exiting = False
+
+    def leave(number: int, _frame: object) -> None:
+        nonlocal exiting
+        if not exiting:  # a hangup often comes twice, and the second must not cut the cleaning short
+            exiting = True
+            sys.exit(128 + number)
+
+    for name in ENDING_SIGNALS:
+        number = getattr(signal, name, None)
+        if number and signal.getsignal(number) == signal.SIG_DFL:  # what nohup ignores stays ignored
+            signal.signal(number, leave)
 
 
 def _with_plain_file_names(arguments: list[str]) -> list[str]:
