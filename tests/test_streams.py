@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 
@@ -129,3 +130,28 @@ def test_a_name_that_is_not_utf8_in_a_per_item_file(name, read):
 def test_a_name_that_is_not_utf8_in_a_plot_or_an_archive(arguments):
     put(ODD_NAME, text_of("good.json"))
     assert cli(arguments).code == 0
+
+
+@pytest.mark.parametrize("tool", ["patch -p0 --batch", "git apply -p0"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "my run.json",
+        "old runs/run 2020-01-01 10:00:00",
+        " edges.json ",
+        '"quoted".json',
+        "back\\slash.json",
+        "tab\tand\nline\x1b.json",
+        "猫.json",
+        pytest.param(ODD_NAME, marks=linux_only),
+    ],
+)
+def test_a_diff_applies_whatever_the_name(name, tool):
+    if not shutil.which(tool.split()[0]):
+        pytest.skip("the program is not installed")
+    if sys.platform != "linux" and tool.startswith("patch") and name not in ("my run.json", "猫.json"):
+        pytest.skip("only GNU patch is known to read quoted names")
+    put(name, '[{"question_id": "1", "answer": "yes"}]\n')
+    diff = cli(f"check {shlex.quote(name)} --diff").out
+    subprocess.run(tool.split(), input=diff.encode(), check=True, timeout=60)
+    assert text_of(name) == '[{"question_id": 1, "answer": "yes"}]\n'

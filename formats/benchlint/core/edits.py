@@ -1,5 +1,6 @@
 """Applying edits to a document, and showing their effect as a unified diff."""
 
+import os
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from io import BytesIO
@@ -38,7 +39,8 @@ class Diff:
 
     def unified(self, path: str, result: bytes) -> str:
         blocks = list(self._blocks(result))
-        lines = [b"--- %b\n+++ %b\n" % ((path.encode(errors="surrogateescape"),) * 2)]
+        name = _header_name(path)
+        lines = [f"--- {name}\n+++ {name}\n".encode()]
         near_change = {
             index + step
             for index, (old, new) in enumerate(blocks)
@@ -63,6 +65,24 @@ class Diff:
             while stream.tell() < end:
                 new.append(stream.readline())
             yield [line], new
+
+
+def _header_name(path: str) -> str:
+    """Spelt as git does, so that `patch` and `git apply` can tell where the name ends."""
+    path = path.replace(os.sep, "/")
+    if all(map(_is_plain, path)) and path == path.strip():
+        return f"{path}\t" if " " in path else path
+    return '"' + "".join(map(_in_quotes, path)) + '"'
+
+
+def _is_plain(character: str) -> bool:
+    return character.isprintable() and character not in '"\\'
+
+
+def _in_quotes(character: str) -> str:
+    if _is_plain(character):
+        return character
+    return "".join(f"\\{byte:03o}" for byte in os.fsencode(character))
 
 
 def _block_lines(old: list[bytes], new: list[bytes]) -> Iterator[bytes]:
