@@ -5,12 +5,13 @@ import shlex
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
 
 import orjson
 import pandas as pd
 import pytest
 
-from support import COMMAND, cli, put, put_examples, records, text_of
+from support import COMMAND, cli, process, put, put_examples, records, text_of
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs a POSIX shell, terminals and file names")
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs /proc, or file names that are not UTF-8")
@@ -155,3 +156,55 @@ def test_a_diff_applies_whatever_the_name(name, tool):
     diff = cli(f"check {shlex.quote(name)} --diff").out
     subprocess.run(tool.split(), input=diff.encode(), check=True, timeout=60)
     assert text_of(name) == '[{"question_id": 1, "answer": "yes"}]\n'
+
+
+def on_terminal(arguments):
+    """The exit code, and all that reaches a terminal of the command's own. {tty} stands for its path."""
+    import fcntl
+    import termios
+
+    screen, terminal = os.openpty()
+
+    def control():
+        fcntl.ioctl(1, termios.TIOCSCTTY, 0)
+
+    command = COMMAND + arguments.format(tty=os.ttyname(terminal)).split()
+    streams = {"stdout": terminal, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen(command, start_new_session=True, preexec_fn=control, **streams) as child:
+        os.close(terminal)
+        shown = b""
+        with suppress(OSError):  # Linux ends a terminal's output with an error
+            while chunk := os.read(screen, 4096):
+                shown += chunk
+    os.close(screen)
+    return child.returncode, shown
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "score run.json --truth truth.json --per-item -",
+        "convert run.json --to csv -o -",
+        "convert run.json --to csv -o /dev/stdout",
+        "convert run.json --to csv -o /dev/tty",
+        "convert run.json --to csv -o {tty}",
+    ],
+)
+def test_a_terminal_gets_escapes_for_control_characters(arguments):
+    put("run.json", records("猫\x1b]0;title\x07", "\x9b2J\u202e", "a\rb"))
+    code, shown = on_terminal(arguments)
+    assert code == 0
+    for text in ('"猫\\x1b]0;title\\x07"', '"\\x9b2J\\u202e"', '"a\\rb"'):
+        assert text.encode() in shown
+    assert (b"\x1b]" in shown, shown.count(b"\n")) == (False, 4)
+
+
+@pytest.mark.parametrize("target", ["-", "/dev/stdout", "/dev/tty"])
+def test_a_terminal_gets_no_workbook(target):
+    assert on_terminal(f"convert good.json --to xlsx -o {target}") == (2, b"")
+
+
+@pytest.mark.parametrize("target", ["-", "/dev/stdout"])
+def test_a_pipe_gets_control_characters_as_they_are(target):
+    put("run.json", records("\x1b[2J\u202e"))
+    assert process(f"convert run.json --to csv -o {target}").out == '"question_id","answer"\n1,"\x1b[2J\u202e"\n'

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, TextIO
 
 from benchlint.core import progress
-from benchlint.core.wording import encodable
+from benchlint.core.wording import encodable, printable
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -36,10 +36,8 @@ def pipe_watched() -> Iterator[None]:
 
 def visible(text: str) -> str:
     """With control, bidirectional and other unseen characters as escapes."""
-    if not text.isprintable():
-        text = "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
     # GitHub's runner obeys this anywhere in a line of a log.
-    return text.replace("##[", "##\\x5b")
+    return printable(text).replace("##[", "##\\x5b")
 
 
 def width_of(text: str) -> int:

@@ -16,6 +16,13 @@ def encodable(text: str) -> str:
     return text.encode(errors="backslashreplace").decode()
 
 
+def printable(text: str, keep: str = "") -> str:
+    """With control, bidirectional and other unseen characters as escapes, but for those to keep."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() or c in keep else c.encode("unicode_escape").decode() for c in text)
+
+
 def quoted(value: object) -> str:
     return f'"{shortened(value)}"' if isinstance(value, str) else shortened(str(value))
 

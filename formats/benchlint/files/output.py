@@ -7,11 +7,12 @@ import stat
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from io import BytesIO, IOBase
 from typing import IO
 
 from benchlint.core.errors import UsageError
 from benchlint.core.options import StrPath, as_path
-from benchlint.core.wording import encodable
+from benchlint.core.wording import encodable, printable
 from benchlint.files.source import split_member
 
 Target = StrPath | IO[bytes]
@@ -34,11 +35,11 @@ def refuse_overwriting(target: object, inputs: Iterable[object]) -> None:
 def write_bytes(target: Target, chunks: Iterable[bytes]) -> None:
     """Write to a stream, or atomically to a path. A name in .gz or .zip is compressed."""
     if not isinstance(target, str | os.PathLike):
-        target.writelines(chunks)
+        _write_to_stream(target, "", chunks)
         return
     path = os.fspath(target)
     with _failure_explained(path), _opened(path) as file:
-        _write_packed(file, os.path.basename(path), chunks)
+        _write_to_stream(file, os.path.basename(path), chunks)
 
 
 class WatchedFile:
@@ -107,6 +108,24 @@ def _failure_explained(path: str) -> Iterator[None]:
         yield
     except OSError as error:
         raise UsageError(f"cannot write {path}: {(error.strerror or str(error)).lower()}") from None
+
+
+def _write_to_stream(stream: IO[bytes], name: str, chunks: Iterable[bytes]) -> None:
+    """Exactly, except to a terminal, which would obey the control characters of a run."""
+    if not is_terminal(stream):
+        _write_packed(stream, name, chunks)
+        return
+    content = BytesIO()
+    _write_packed(content, name, chunks)
+    try:
+        text = content.getvalue().decode()
+    except UnicodeDecodeError:
+        raise UsageError("a terminal cannot show binary output; write to a file or a pipe") from None
+    stream.write(printable(text, keep="\t\n").encode())
+
+
+def is_terminal(stream: object) -> bool:
+    return isinstance(stream, IOBase) and stream.isatty()
 
 
 def _write_packed(file: IO[bytes], name: str, chunks: Iterable[bytes]) -> None:
