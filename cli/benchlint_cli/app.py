@@ -1,5 +1,6 @@
 """The typer application."""
 
+import glob
 import os
 import sys
 from contextlib import suppress
@@ -23,6 +24,8 @@ COMMANDS = (
     describe.rule,
     describe.schema,
 )
+FILE_COMMANDS = ("check", "score", "compare", "convert")
+SHELL_EXPANDS_WILDCARDS = os.name != "nt"
 # If a failure cannot be reported, the exit code must still tell of it.
 WRITE_FAILURES = (OSError, ClosedPipeError)
 
@@ -44,7 +47,7 @@ def benchlint(
 def run(arguments: list[str]) -> int:
     """Run a command, and give its exit code."""
     try:
-        _dispatch(arguments)
+        _dispatch(_with_wildcards_expanded(arguments))
     except SystemExit as ending:
         code = int(ending.code or 0)
         reasons = ["the command line is not valid"]  # if the code is 2; typer has said why
@@ -65,6 +68,19 @@ def run(arguments: list[str]) -> int:
         with suppress(*WRITE_FAILURES):
             write_json(machine.failed_sarif_report(reasons))
     return code
+
+
+def _with_wildcards_expanded(arguments: list[str]) -> list[str]:
+    """Windows leaves * and ? to each program. Brackets are no wildcards there."""
+    if SHELL_EXPANDS_WILDCARDS or not arguments or arguments[0] not in FILE_COMMANDS:
+        return arguments
+    expanded: list[str] = []
+    for word in arguments:
+        matches = []
+        if "*" in word or "?" in word:
+            matches = sorted(glob.glob(word.replace("[", "[[]"), recursive=True))
+        expanded += matches or [word]
+    return expanded
 
 
 def _dispatch(arguments: list[str]) -> None:
