@@ -1,11 +1,14 @@
 """What differs on Windows, imitated so that these tests run anywhere."""
 
+import contextlib
+import io
 import os
+from unittest import mock
 
 import pytest
 
 from benchlint_cli import app
-from support import GOOD_JSON, cli, cli_json, put, put_examples
+from support import GOOD_JSON, cli, cli_json, process, put, put_examples, records
 
 
 @pytest.fixture(autouse=True)
@@ -39,3 +42,39 @@ def test_text_and_wildcards_without_a_match_stay(monkeypatch):
 def test_wildcards_that_a_shell_has_left_alone_stay(monkeypatch):
     monkeypatch.setattr(app, "SHELL_EXPANDS_WILDCARDS", True)
     assert "cannot read *.json" in cli("check *.json").err
+
+
+class Nul(io.BytesIO):
+    """Like every character device on Windows, it claims to be a terminal."""
+
+    def isatty(self):
+        return True
+
+    def fileno(self):
+        return 1
+
+
+@pytest.mark.parametrize(
+    ("arguments", "code"),
+    [
+        ("check bad.json", 1),
+        ("score good.txt --truth truth.txt --concepts concepts.txt", 0),
+        ("convert good.json -o - --to xlsx", 0),
+    ],
+)
+def test_output_may_go_to_nul(arguments, code):
+    put("bad.json", records(1))
+    with (
+        contextlib.redirect_stdout(io.TextIOWrapper(Nul(), "utf-8")),
+        mock.patch("os.isatty", return_value=True),
+        mock.patch("os.get_terminal_size", side_effect=OSError("The handle is invalid")),
+    ):
+        assert app.run(arguments.split()) == code
+
+
+@pytest.mark.parametrize(("chosen", "shown"), [("", "é猫"), (":strict", "é猫"), ("ascii", "\\xe9\\u732b")])
+def test_piped_output_is_utf8_unless_another_encoding_is_chosen(chosen, shown):
+    code_page = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0", "PYTHONIOENCODING": chosen}
+    put("bad.json", [{"question_id": "é猫", "answer": "yes"}])
+    assert shown in process("check bad.json", env=os.environ | code_page).out
+    assert shown in process("convert bad.json -o out.csv", env=os.environ | code_page).err

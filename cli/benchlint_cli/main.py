@@ -30,9 +30,7 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
     _stand_in_for_closed_streams()
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+    _choose_encodings()
     _exit_on_signals()
     try:
         from benchlint_cli.app import run
@@ -60,6 +58,17 @@ def _stand_in_for_closed_streams() -> None:
         sys.stdout = TextIOWrapper(cast(BinaryIO, _ClosedStdout()), "utf-8", write_through=True)
     if sys.stderr is None:
         sys.stderr = os.fdopen(os.open(os.devnull, os.O_WRONLY), "w", closefd=False)
+
+
+def _choose_encodings() -> None:
+    """A pipe or a file gets the same bytes on every system, not those of a code page."""
+    chosen = os.environ.get("PYTHONIOENCODING", "").partition(":")[0]
+    for stream in (sys.stdout, sys.stderr):
+        if not isinstance(stream, TextIOWrapper):
+            continue
+        if not stream.isatty():
+            stream.reconfigure(encoding=chosen or "utf-8", newline="\n")
+        stream.reconfigure(errors="backslashreplace")
 
 
 def _exit_on_signals() -> None:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, TextIO
 
 from benchlint.core import progress
 from benchlint.core.wording import encodable, printable
+from benchlint.files.output import is_terminal
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -58,7 +59,7 @@ def can_show(text: str) -> bool:
 
 def wrapped(text: str, indent: str = "", style: str = "") -> list[Line]:
     """Prose, broken at spaces to fit the terminal. A command in backticks stays whole."""
-    width = os.get_terminal_size(1).columns or PIPED_WIDTH if os.isatty(1) else PIPED_WIDTH
+    width = _line_width()
     lines = [indent]
     for word in re.findall(r"(?:`[^`]*`|[^ ])+", text):
         if lines[-1] != indent and len(lines[-1]) + len(word) >= width:
@@ -67,10 +68,17 @@ def wrapped(text: str, indent: str = "", style: str = "") -> list[Line]:
     return [[(line, style)] for line in lines]
 
 
+def _line_width() -> int:
+    try:
+        return os.get_terminal_size(1).columns or PIPED_WIDTH
+    except OSError:  # a pipe, a file, or NUL on Windows
+        return PIPED_WIDTH
+
+
 def write_lines(lines: Iterable[Line], stream: TextIO | None = None) -> None:
     stream = stream or sys.stdout
     pieces = (piece for line in lines for piece in (*map(_styled, line), ("\n", "")))
-    if os.environ.get("NO_COLOR") or not (stream.isatty() or os.environ.get("FORCE_COLOR")):
+    if os.environ.get("NO_COLOR") or not (is_terminal(stream) or os.environ.get("FORCE_COLOR")):
         write_text("".join(text for text, _ in pieces), stream)
         return
     from rich.console import Console
@@ -129,7 +137,7 @@ def progress_shown() -> Iterator[None]:
             due, bar = now + 0.1, bar or _started_bar()
             bar.update(bar.task_ids[0], description=visible(task)[-40:], completed=done, total=total, refresh=True)
 
-    token = progress.listener.set(listen if sys.stderr.isatty() else None)
+    token = progress.listener.set(listen if is_terminal(sys.stderr) else None)
     try:
         yield
     finally:

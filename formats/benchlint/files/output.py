@@ -125,7 +125,16 @@ def _write_to_stream(stream: IO[bytes], name: str, chunks: Iterable[bytes]) -> N
 
 
 def is_terminal(stream: object) -> bool:
-    return isinstance(stream, IOBase) and stream.isatty()
+    """On Windows, NUL also claims to be one, but it has no size."""
+    if not isinstance(stream, IOBase) or not stream.isatty():
+        return False
+    try:
+        os.get_terminal_size(stream.fileno())
+    except ValueError:  # Windows tells the size of standard streams only
+        return str(getattr(stream, "name", "")).lower() != os.devnull
+    except OSError:
+        return False
+    return True
 
 
 def _write_packed(file: IO[bytes], name: str, chunks: Iterable[bytes]) -> None:
