@@ -1,8 +1,12 @@
 """What GitHub gets: workflow commands and SARIF."""
 
+import gzip
 import json
+import re
+import zipfile
 from unittest import mock
 
+import pandas as pd
 import pytest
 
 from benchlint_cli.terminal import ClosedPipeError
@@ -79,3 +83,55 @@ def test_a_check_whose_stderr_broke_still_writes_its_failure():
     with mock.patch("benchlint_cli.commands.check.write_notes", side_effect=ClosedPipeError):
         done = cli("check good.json --output-format sarif")
     assert (done.code, "results" in sarif_run(done)) == (2, False)
+
+
+def commands(arguments):
+    """Each workflow command as its severity, properties and message."""
+    out = cli(f"check {arguments} --output-format github").out
+    found = re.findall(r"^::(\w+) (.*?)::(.*)$", out, re.MULTILINE)
+    return [(level, dict(pair.split("=") for pair in pairs.split(",")), text) for level, pairs, text in found]
+
+
+def test_the_ten_annotations_of_each_severity_are_spread_over_the_files():
+    names = [f"runs/{letter}.json" for letter in "abcd"]
+    for name in names:
+        put(name, [{"question_id": str(key), "answer": "Yes"} for key in range(12)])
+    found = commands("runs --max-findings 0")
+    errors = [properties["file"] for level, properties, _ in found if level == "error"]
+    assert errors[:10] == (names * 3)[:10]
+    assert errors[10:] == sorted(errors[10:])
+    assert [properties["file"] for level, properties, _ in found if level == "warning"] == names
+    assert len(found) == len(re.findall(r"(?:error|warning)\[", cli("check runs --max-findings 0").out))
+
+
+def packed(name):
+    if name.endswith(".gz"):
+        put(name, gzip.compress(BAD.encode()))
+    elif name.endswith(".zip"):
+        with zipfile.ZipFile(name, "w") as archive:
+            archive.writestr("inner/run.json", BAD)
+    else:
+        pd.DataFrame({"question_id": ["x"], "answer": ["yes"]}).to_excel(name, sheet_name="val", index=False)
+
+
+@pytest.mark.parametrize("path", ["a.zip::inner/run.json", "a.zip", "a.json.gz", "a.xlsx::val", "a.xlsx"])
+def test_a_place_inside_a_packed_file_is_told_in_the_message(path):
+    name = path.partition("::")[0]
+    packed(name)
+    (result,) = sarif_run(cli(f"check {path} --output-format sarif"))["results"]
+    assert result["locations"][0]["physicalLocation"] == {
+        "artifactLocation": {"uri": name},
+        "region": {"startLine": 1, "startColumn": 1, "endLine": 1, "endColumn": 2},
+    }
+    assert result["message"]["text"].startswith(f"{path}:2:")
+    ((_, properties, text),) = commands(path)
+    assert (properties["file"], properties["line"], text.startswith(f"{path}:2:")) == (name, "1", True)
+
+
+@pytest.mark.parametrize(
+    ("content", "region"), [(BAD, (2, 17, 2, 20)), (BAD.replace("1", "猫猫"), (2, 17, 2, 21)), ("", (1, 1, 1, 2))]
+)
+def test_a_sarif_region_ends_after_the_offending_text(content, region):
+    (result,) = sarif_run(cli(f"check {put('run.json', content)} --output-format sarif"))["results"]
+    found = result["locations"][0]["physicalLocation"]["region"]
+    assert found == dict(zip(("startLine", "startColumn", "endLine", "endColumn"), region, strict=True))

@@ -117,7 +117,7 @@ def test_sarif_points_at_the_finding():
         {
             "physicalLocation": {
                 "artifactLocation": {"uri": "my%20run.json"},
-                "region": {"startLine": 2, "startColumn": 17},
+                "region": {"startLine": 2, "startColumn": 17, "endLine": 2, "endColumn": 22},
             }
         }
     ]

@@ -78,3 +78,17 @@ def test_piped_output_is_utf8_unless_another_encoding_is_chosen(chosen, shown):
     put("bad.json", [{"question_id": "é猫", "answer": "yes"}])
     assert shown in process("check bad.json", env=os.environ | code_page).out
     assert shown in process("convert bad.json -o out.csv", env=os.environ | code_page).err
+
+
+@pytest.mark.parametrize(
+    ("flag", "expected"),
+    [
+        ("--output-format github", "file=runs/bad.json,"),
+        ("--output-format sarif", '"uri": "runs/bad.json"'),
+        ("--diff", "--- runs/bad.json\n"),
+    ],
+)
+def test_paths_for_other_programs_have_forward_slashes(flag, expected):
+    put("runs\\bad.json", records(1))
+    with mock.patch("os.sep", "\\"):
+        assert expected in cli(f"check 'runs\\bad.json' {flag}").out

@@ -1,16 +1,38 @@
 """Findings for programs: JSON, GitHub's workflow commands, and SARIF."""
 
 import os
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from benchlint import Finding, __version__, registry
+from benchlint.files.source import split_member
 from benchlint.fixing import Outcome
 from benchlint.schemas import CheckReport, FileEntry, FindingEntry
 from benchlint_cli.reports.findings import advice
 from benchlint_cli.terminal import visible
+
+GITHUB_ANNOTATIONS = 10
+"""How many of each severity GitHub shows for a step. The others appear only in its log."""
+PACKED_SUFFIXES = (".gz", ".zip", ".xlsx", ".npy", ".parquet")
+
+
+class Annotation(NamedTuple):
+    finding: Finding
+    text: str
+    """Stands alone, without the other findings."""
+
+
+class Location(NamedTuple):
+    """A place in a file as it is stored. The end is the first column after the place."""
+
+    path: str
+    line: int = 1
+    column: int = 1
+    end_column: int = 2
+    is_exact: bool = False
 
 
 def json_report(outcomes: Sequence[Outcome]) -> CheckReport:
@@ -34,28 +56,65 @@ def json_report(outcomes: Sequence[Outcome]) -> CheckReport:
     )
 
 
-def _annotated(outcomes: Sequence[Outcome]) -> Iterator[tuple[Finding, str]]:
-    """Each finding with a text that stands alone. The first of its kind says how many are not listed."""
+def _annotated(outcomes: Sequence[Outcome]) -> Iterator[Annotation]:
+    """The first finding of its kind says how many are not listed."""
     for report, _, _ in outcomes:
         unlisted = dict(report.unlisted)
         for finding in report.findings:
             more = unlisted.pop((finding.rule, finding.fix), 0)
             text = finding.message + (f" (and {more:,} more that are not listed)" if more else "")
-            yield finding, f"{text}{'' if text.endswith('?') else '.'} {advice([finding], report)}"
+            yield Annotation(finding, f"{text}{'' if text.endswith('?') else '.'} {advice([finding], report)}")
+
+
+def _location(finding: Finding) -> Location:
+    """An archive or a workbook has no lines to point at, so its start stands for all that it holds."""
+    file, member = split_member(finding.path)
+    path = file.replace(os.sep, "/")
+    if member is not None or file.lower().endswith(PACKED_SUFFIXES):
+        return Location(path)
+    start, end = finding.mark
+    return Location(path, finding.line, finding.column, finding.column + max(1, end - start), is_exact=True)
+
+
+def _with_place(finding: Finding, text: str) -> str:
+    return f"{finding.path}:{finding.line}:{finding.column}: {text}"
 
 
 def github_commands(outcomes: Sequence[Outcome]) -> str:
-    def data(text: str) -> str:
-        return visible(text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A"))
+    annotations = _spread_over_files(list(_annotated(outcomes)))
+    return "".join(_github_command(finding, text) for finding, text in annotations)
 
-    def command(finding: Finding, text: str) -> str:
-        path = data(finding.path).replace(":", "%3A").replace(",", "%2C")
-        where = f"file={path},line={finding.line},col={finding.column},title=benchlint ({finding.rule})"
-        # The log shows only the message, so the place is repeated there.
-        message = data(f"{finding.path}:{finding.line}:{finding.column}: {text}")
-        return f"::{finding.severity} {where}::{message}\n"
 
-    return "".join(command(finding, text) for finding, text in _annotated(outcomes))
+def _spread_over_files(annotations: list[Annotation]) -> list[Annotation]:
+    """The files take turns for the annotations that GitHub shows. The rest follow in their own order."""
+    earlier: Counter[tuple[str, str]] = Counter()
+    turns = []
+    for index, (finding, _) in enumerate(annotations):
+        turns.append((earlier[finding.path, finding.severity], index))
+        earlier[finding.path, finding.severity] += 1
+
+    taken: Counter[str] = Counter()
+    shown = []
+    for _, index in sorted(turns):
+        severity = annotations[index].finding.severity
+        if taken[severity] < GITHUB_ANNOTATIONS:
+            taken[severity] += 1
+            shown.append(index)
+
+    rest = [index for index in range(len(annotations)) if index not in shown]
+    return [annotations[index] for index in shown + rest]
+
+
+def _github_command(finding: Finding, text: str) -> str:
+    location = _location(finding)
+    path = _github_data(location.path).replace(":", "%3A").replace(",", "%2C")
+    where = f"file={path},line={location.line},col={location.column},title=benchlint ({finding.rule})"
+    # The log shows only the message, so the place is repeated there.
+    return f"::{finding.severity} {where}::{_github_data(_with_place(finding, text))}\n"
+
+
+def _github_data(text: str) -> str:
+    return visible(text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A"))
 
 
 def sarif_report(outcomes: Sequence[Outcome]) -> dict[str, object]:
@@ -89,16 +148,20 @@ def _sarif_log(outcome: dict[str, object]) -> dict[str, object]:
 
 
 def _sarif_result(finding: Finding, text: str) -> dict[str, object]:
-    path = Path(finding.path)
-    location = {
-        "artifactLocation": {"uri": path.as_uri() if path.is_absolute() else quote(os.fsencode(path.as_posix()))},
-        "region": {"startLine": finding.line, "startColumn": finding.column},
+    location = _location(finding)
+    path = Path(location.path)
+    uri = path.as_uri() if path.is_absolute() else quote(os.fsencode(path.as_posix()))
+    region = {
+        "startLine": location.line,
+        "startColumn": location.column,
+        "endLine": location.line,
+        "endColumn": location.end_column,
     }
     return {
         "ruleId": finding.rule,
         "level": finding.severity,
-        "message": _sarif_message(text),
-        "locations": [{"physicalLocation": location}],
+        "message": _sarif_message(text if location.is_exact else _with_place(finding, text)),
+        "locations": [{"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}],
     }
 
 
