@@ -3,12 +3,14 @@
 import contextlib
 import io
 import os
+import shutil
+import subprocess
 from unittest import mock
 
 import pytest
 
 from benchlint_cli import app
-from support import GOOD_JSON, cli, cli_json, process, put, put_examples, records
+from support import GOOD_JSON, ROOT, cli, cli_json, needs_git, process, put, put_examples, records, text_of
 
 
 @pytest.fixture(autouse=True)
@@ -92,3 +94,28 @@ def test_paths_for_other_programs_have_forward_slashes(flag, expected):
     put("runs\\bad.json", records(1))
     with mock.patch("os.sep", "\\"):
         assert expected in cli(f"check 'runs\\bad.json' {flag}").out
+
+
+@needs_git
+def test_autocrlf_spares_our_scripts_and_data(monkeypatch):
+    def git(*arguments):
+        subprocess.run(["git", "-c", "core.autocrlf=true", *arguments], check=True, capture_output=True)
+
+    for variable in ("GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE"):  # set while one of git's hooks runs
+        monkeypatch.delenv(variable, raising=False)
+    contents = {
+        ".ci/run": "a\n",
+        "docs/rules.md": "a\n",
+        "docs/examples/run.txt": "a\n",
+        "docs/examples/crlf.res": "a\r\n",
+        "tests/vectors/crlf.jsonl": "a\r\n",
+        "tests/released/crlf.txt": "a\r\n",
+        "samples/crlf.csv": "a\r\n",
+    }
+    for name, content in contents.items():
+        put(name, content)
+    shutil.copy(ROOT / ".gitattributes", ".")
+    git("init")
+    git("add", ".")
+    git("checkout-index", "--all", "--prefix=copy/")
+    assert {name: text_of(f"copy/{name}") for name in contents} == contents
