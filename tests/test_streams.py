@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 from contextlib import suppress
+from functools import partial
 
 import orjson
 import pandas as pd
@@ -115,7 +116,8 @@ def test_a_name_that_is_not_utf8_is_shown_with_escapes(arguments):
 
 @linux_only
 @pytest.mark.parametrize(
-    ("name", "read"), [("a.csv", pd.read_csv), ("a.json", pd.read_json), ("a.xlsx", pd.read_excel)]
+    ("name", "read"),
+    [("a.csv", pd.read_csv), ("a.json", pd.read_json), ("a.xlsx", partial(pd.read_excel, engine="openpyxl"))],
 )
 def test_a_name_that_is_not_utf8_in_a_per_item_file(name, read):
     put(ODD_NAME, text_of("good.json"))
