@@ -83,6 +83,7 @@ def test_stdin_and_stdout():
     assert process("convert - -o -", input=done.out.encode()).out == cli("convert good.json -o -").out != ""
 
 
+@pytest.mark.skipif(os.name == "nt", reason="a closed pipe is an invalid argument there")
 @pytest.mark.parametrize("arguments", ["check good.json", "convert good.json -o -"])
 def test_a_closed_pipe_ends_quietly(arguments):
     reader, writer = os.pipe()
@@ -101,6 +102,7 @@ def test_a_files_text_stays_text(output_format):
     assert sum(line.lstrip().startswith("::") for line in out.split("\n")) == (output_format == "github")
 
 
+@pytest.mark.skipif(os.name == "nt", reason="a file name cannot hold a colon")
 def test_github_escapes_paths_and_messages():
     put("a,b:%.json", [{"question_id": "%\n", "answer": "x"}])
     command = cli("check a,b:%.json --output-format github").out.split("\n")[0]

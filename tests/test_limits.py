@@ -2,12 +2,14 @@
 
 import gzip
 import json
-import resource
+import sys
 import zipfile
 
 import pytest
 
 from support import process, put
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces a limit on memory")
 
 MEMORY, SECONDS = 600 * 2**20, 20
 
@@ -51,6 +53,8 @@ PAST_LIMITS = {
 
 
 def capped():
+    import resource
+
     resource.setrlimit(resource.RLIMIT_DATA, (MEMORY, MEMORY))
     resource.setrlimit(resource.RLIMIT_CPU, (SECONDS, SECONDS))
 
