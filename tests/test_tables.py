@@ -184,3 +184,8 @@ def test_a_repeated_pair_costs_one_row_not_one_record():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert (first.scores[0, 0], last.scores[0, 0], peak < 50e6) == (0.5, 0.25, True)
+
+
+def test_an_id_that_looks_like_an_error_is_text_in_a_workbook():
+    benchlint.convert(put("run.txt", "#NAME? 0.5 1\n"), "run.xlsx")
+    assert benchlint.read("run.xlsx").ids == ["#NAME?"]

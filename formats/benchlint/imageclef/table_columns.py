@@ -47,7 +47,7 @@ def image_ids(table: Table, cells: list[str], first: int, column: int, guard: Gu
         index: f"a spreadsheet has turned the id into {kind}"
         for index, kind in table.retyped(cells, first, column).items()
     }
-    if "#NAME?" in cells:
+    if "#NAME?" in cells and table.sheet.format == "csv":  # a workbook tells errors from text
         faults |= {
             index: "a spreadsheet ran the id as a formula" for index, cell in enumerate(cells) if cell == "#NAME?"
         }
