@@ -7,7 +7,15 @@ import sys
 
 from support import ROOT, put, text_of
 
-LAYERS = [{"core"}, {"files"}, {"benchmark"}, {"vqa", "imageclef"}, {"registry", "bridge"}, {"detecting"}, {"loading"}]
+LAYERS = [
+    {"core"},
+    {"containers"},
+    {"benchmark"},
+    {"vqa", "imageclef"},
+    {"registry", "bridge"},
+    {"detecting"},
+    {"loading"},
+]
 TOY = '''
 import numpy as np
 from benchlint.benchmark import Benchmark, Fit
@@ -16,7 +24,7 @@ from benchlint.core.findings import Place
 from benchlint.core.ids import ExpectedIds
 from benchlint.core.runs import Locator, Reading, Run
 from benchlint.core.statistics import Mean
-from benchlint.files.table_writer import Tabulation
+from benchlint.containers.table_writer import Tabulation
 
 class Truth(dict):
     digest = "toy"

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import benchlint
-from benchlint.files import document, json_cursor, source, table
+from benchlint.containers import document, json_cursor, source, table
 from benchlint.vqa import json_layout
 from support import CONCEPTS, GOOD_LINES, LABELS, RECORDS, cli, put, text_of, truth
 

@@ -12,12 +12,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import benchlint
+from benchlint.containers import workbook_xml
+from benchlint.containers.workbook import worksheets
+from benchlint.containers.workbook_grid import WIDEST_GAP
+from benchlint.containers.workbook_writer import workbook_bytes
 from benchlint.core import limits
 from benchlint.core.errors import UnreadableError
-from benchlint.files import workbook_xml
-from benchlint.files.workbook import worksheets
-from benchlint.files.workbook_grid import WIDEST_GAP
-from benchlint.files.workbook_writer import workbook_bytes
 from support import ROOT, only_finding, process, put, records, text_of
 
 SAMPLES = ROOT / "tests/data/workbooks"

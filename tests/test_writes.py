@@ -206,7 +206,7 @@ def test_a_lease_that_cannot_be_asked_for_does_not_block_the_fix(reason):
 def test_a_network_file_system_denies_leases_with_no_writer_in_sight(file_system, code, monkeypatch):
     device = os.stat(put("run.jsonl", LINE)).st_dev
     mount = f"36 35 {os.major(device)}:{os.minor(device)} / /data rw shared:1 - {file_system} store rw\n"
-    monkeypatch.setattr("benchlint.files.output.MOUNT_TABLE", put("mounts", mount))
+    monkeypatch.setattr("benchlint.containers.output.MOUNT_TABLE", put("mounts", mount))
     with mock.patch("fcntl.fcntl", side_effect=BlockingIOError):
         assert cli("check run.jsonl --fix").code == code
 

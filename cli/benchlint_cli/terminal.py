@@ -9,9 +9,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, TextIO
 
+from benchlint.containers.output import is_terminal
 from benchlint.core import progress
 from benchlint.core.wording import encodable, printable
-from benchlint.files.output import is_terminal
 
 if TYPE_CHECKING:
     from rich.progress import Progress

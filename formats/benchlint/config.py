@@ -10,12 +10,12 @@ from pydantic import ConfigDict, Field, ValidationError, with_config
 from typing_extensions import TypedDict
 
 from benchlint import registry
+from benchlint.containers.document import read_document
+from benchlint.containers.source import Source
 from benchlint.core.columns import adapter
 from benchlint.core.errors import UnreadableError, UsageError
 from benchlint.core.options import Options
 from benchlint.core.wording import quoted, unknown
-from benchlint.files.document import read_document
-from benchlint.files.source import Source
 
 READING_KEYS = ("format", "id_key", "answer_key", "encoding", "guard", "concepts")
 PATH_KEYS = frozenset(key for benchmark in registry.BENCHMARKS for key in benchmark.reference_options)

@@ -8,15 +8,15 @@ from benchlint import registry
 from benchlint.accepting import Accepted
 from benchlint.benchmark import Adjustments, Benchmark
 from benchlint.bridge import BRIDGES
+from benchlint.containers.output import Target, refuse_overwriting, write_bytes
+from benchlint.containers.source import content_suffix
+from benchlint.containers.table_writer import table_chunks
 from benchlint.core.collector import collection_paused
 from benchlint.core.errors import UsageError
 from benchlint.core.ids import OnConflict
 from benchlint.core.options import FILE_OPTIONS, Data, Job, Options, as_path
 from benchlint.core.runs import Run
 from benchlint.core.wording import counted, listed, unknown
-from benchlint.files.output import Target, refuse_overwriting, write_bytes
-from benchlint.files.source import content_suffix
-from benchlint.files.table_writer import table_chunks
 from benchlint.loading import RunInput
 
 

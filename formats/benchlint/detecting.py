@@ -5,14 +5,14 @@ from typing import Any, NamedTuple
 
 from benchlint import registry
 from benchlint.benchmark import Benchmark, Fit
+from benchlint.containers.csv_sheet import DELIMITERS, CsvSheet
+from benchlint.containers.document import Document
+from benchlint.containers.table import Sheet, Table, candidate_tables
 from benchlint.core import rules
 from benchlint.core.errors import UnreadableError
 from benchlint.core.findings import Place
 from benchlint.core.options import Job
 from benchlint.core.wording import listed
-from benchlint.files.csv_sheet import DELIMITERS, CsvSheet
-from benchlint.files.document import Document
-from benchlint.files.table import Sheet, Table, candidate_tables
 
 HEAD_BYTES = 2**14
 

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from benchlint.checking import Inspection, Policy, inspect
+from benchlint.containers.output import WatchedFile
 from benchlint.core.collector import collection_paused
 from benchlint.core.edits import Diff, apply_edits
 from benchlint.core.errors import UsageError
@@ -10,7 +11,6 @@ from benchlint.core.findings import Edit, Findings, Fix, Report
 from benchlint.core.ids import check_repeats
 from benchlint.core.options import Job
 from benchlint.core.rules import ENCODING, Rule
-from benchlint.files.output import WatchedFile
 
 MOST_PASSES = 32
 

@@ -6,6 +6,11 @@ from typing import Any, NamedTuple, cast
 
 from benchlint import registry
 from benchlint.benchmark import Benchmark
+from benchlint.containers.document import Document, decode
+from benchlint.containers.json_syntax import TOO_DEEP
+from benchlint.containers.memory import refuse_frame
+from benchlint.containers.source import Source
+from benchlint.containers.table import Table
 from benchlint.core import ids, rules
 from benchlint.core.errors import UnreadableError, UsageError
 from benchlint.core.findings import Findings, Place
@@ -13,11 +18,6 @@ from benchlint.core.options import Data, Job, as_path
 from benchlint.core.runs import Reading, Run
 from benchlint.core.wording import unknown
 from benchlint.detecting import detect_text, detect_workbook
-from benchlint.files.document import Document, decode
-from benchlint.files.json_syntax import TOO_DEEP
-from benchlint.files.memory import refuse_frame
-from benchlint.files.source import Source
-from benchlint.files.table import Table
 
 RunInput = Data | Run[Any, Any]
 NUMPY_MAGIC = b"\x93NUMPY"
@@ -90,7 +90,7 @@ def _from_file(path: str, content: bytes | None, job: Job, findings: Findings) -
     source = Source(path)
     raw = source.read() if content is None else content
     if source.workbook:
-        from benchlint.files.workbook import worksheets
+        from benchlint.containers.workbook import worksheets
 
         _, benchmark, table = detect_workbook(source.name, worksheets(source.name, raw, source.member), job)
         loaded = Loaded(benchmark, benchmark.read_table(cast(Table, table).settled(), job, findings))

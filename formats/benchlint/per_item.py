@@ -6,11 +6,11 @@ from typing import Any
 
 import orjson
 
+from benchlint.containers.output import Target, write_bytes
+from benchlint.containers.source import content_suffix
+from benchlint.containers.table_writer import Tabulation, table_chunks
 from benchlint.core.options import Job, as_path
 from benchlint.core.wording import encodable
-from benchlint.files.output import Target, write_bytes
-from benchlint.files.source import content_suffix
-from benchlint.files.table_writer import Tabulation, table_chunks
 from benchlint.scoring import Score
 
 BLOCK_ROWS = 2**11

@@ -9,11 +9,11 @@ from typing import Any, Literal, cast
 from benchlint import registry
 from benchlint.checking import Policy, inspect
 from benchlint.config import Configs
+from benchlint.containers.source import Source
 from benchlint.core import progress
 from benchlint.core.errors import BenchlintError, UsageError
 from benchlint.core.options import Job, Options
 from benchlint.core.wording import listed
-from benchlint.files.source import Source
 from benchlint.fixing import Outcome, fix
 
 Mode = Literal["check", "fix", "diff"]

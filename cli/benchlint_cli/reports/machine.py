@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from benchlint import Finding, __version__, registry
-from benchlint.files.source import split_member
+from benchlint.containers.source import split_member
 from benchlint.fixing import Outcome
 from benchlint.schemas import CheckReport, FileEntry, FindingEntry
 from benchlint_cli.reports.findings import advice

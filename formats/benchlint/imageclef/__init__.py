@@ -5,6 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 from benchlint.benchmark import Adjustments, Benchmark, Fit
+from benchlint.containers.document import Document
+from benchlint.containers.table import Table
+from benchlint.containers.table_writer import Tabulation
 from benchlint.core.columns import adapter
 from benchlint.core.errors import UnreadableError, UsageError
 from benchlint.core.evaluation import Evaluation, Method, Truth
@@ -13,9 +16,6 @@ from benchlint.core.ids import ExpectedIds
 from benchlint.core.options import Data, Job
 from benchlint.core.runs import Reading
 from benchlint.core.wording import listed
-from benchlint.files.document import Document
-from benchlint.files.table import Table
-from benchlint.files.table_writer import Tabulation
 from benchlint.imageclef import fields, sniffing, table_columns, writer
 from benchlint.imageclef.line_reader import read_lines
 from benchlint.imageclef.references import concept_demand, read_ids

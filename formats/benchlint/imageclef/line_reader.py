@@ -7,13 +7,13 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import islice
 
+from benchlint.containers.document import Document
 from benchlint.core import limits, progress
 from benchlint.core.findings import Edit, Findings, Place, Span
 from benchlint.core.options import Job
 from benchlint.core.rules import LIMIT
 from benchlint.core.runs import Locator, Reading
 from benchlint.core.wording import counted, listed
-from benchlint.files.document import Document
 from benchlint.imageclef import fields, rules
 from benchlint.imageclef.fields import RIGHT_ORDER, Order, split_fields
 from benchlint.imageclef.header import Header

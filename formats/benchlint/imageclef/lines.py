@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import accumulate
 
+from benchlint.containers.document import Document
 from benchlint.core.findings import Edit, Findings, Place, Span
 from benchlint.core.wording import counted
-from benchlint.files.document import Document
 from benchlint.imageclef import fields, rules
 from benchlint.imageclef.fields import split_fields
 

@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from benchlint.containers.guard import table_guard
+from benchlint.containers.table import Row, Table, column_name
 from benchlint.core import rules
 from benchlint.core.coded import Coded, Integers
 from benchlint.core.errors import UnreadableError
@@ -14,8 +16,6 @@ from benchlint.core.findings import Findings, Place
 from benchlint.core.options import Job
 from benchlint.core.runs import Locator, Reading
 from benchlint.core.wording import counted, listed, quoted
-from benchlint.files.guard import table_guard
-from benchlint.files.table import Row, Table, column_name
 from benchlint.imageclef import table_columns
 from benchlint.imageclef.run import ImageClefRun
 from benchlint.imageclef.values import Cells, read_decisions, read_scores

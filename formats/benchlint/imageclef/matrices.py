@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from benchlint.containers.arrays import load_array
 from benchlint.core.errors import UsageError
 from benchlint.core.findings import Findings, Place
 from benchlint.core.options import Job, as_path
 from benchlint.core.runs import Locator, Reading
-from benchlint.files.arrays import load_array
 from benchlint.imageclef.references import ConceptDemand, concept_demand, read_ids
 from benchlint.imageclef.run import ImageClefRun, packed_rows
 from benchlint.imageclef.values import Cells, Notation, Packer, read_scores

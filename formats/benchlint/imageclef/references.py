@@ -7,15 +7,15 @@ from typing import Any, NamedTuple
 
 import orjson
 
+from benchlint.containers.document import Document, read_document
+from benchlint.containers.json_syntax import explain
+from benchlint.containers.source import Source
 from benchlint.core import limits
 from benchlint.core.columns import adapter, rejected
 from benchlint.core.errors import UsageError
 from benchlint.core.ids import ExpectedIds
 from benchlint.core.options import Data, Job, as_path
 from benchlint.core.wording import quoted
-from benchlint.files.document import Document, read_document
-from benchlint.files.json_syntax import explain
-from benchlint.files.source import Source
 from benchlint.imageclef.schema import SPLITS, ConceptName, ImageId
 
 Entry = tuple[int, Any]

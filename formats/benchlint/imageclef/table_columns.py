@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from benchlint.containers.guard import Guard
+from benchlint.containers.table import Table, column_name
 from benchlint.core import limits
 from benchlint.core.columns import column_of, rejected
 from benchlint.core.errors import UnreadableError
@@ -11,8 +13,6 @@ from benchlint.core.findings import Findings, Place
 from benchlint.core.options import Job
 from benchlint.core.rules import INVALID_TABLE, LIMIT
 from benchlint.core.wording import counted, listed, quoted
-from benchlint.files.guard import Guard
-from benchlint.files.table import Table, column_name
 from benchlint.imageclef import rules
 from benchlint.imageclef.references import concept_demand
 from benchlint.imageclef.schema import Line

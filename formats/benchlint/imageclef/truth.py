@@ -7,14 +7,14 @@ from itertools import chain, compress
 
 import numpy as np
 
+from benchlint.containers.arrays import load_array
+from benchlint.containers.document import read_document
+from benchlint.containers.source import Source
 from benchlint.core.errors import UsageError
 from benchlint.core.ids import ExpectedIds
 from benchlint.core.options import Data, Job, as_path
 from benchlint.core.statistics import Booleans
 from benchlint.core.wording import unknown
-from benchlint.files.arrays import load_array
-from benchlint.files.document import read_document
-from benchlint.files.source import Source
 from benchlint.imageclef.fields import has_pairs
 from benchlint.imageclef.matrices import check_shape, is_binary
 from benchlint.imageclef.references import distinct_values, read_concepts, read_ids

@@ -3,14 +3,14 @@
 from operator import itemgetter
 from typing import Any
 
+from benchlint.containers.guard import Guard, table_guard
+from benchlint.containers.table import Row, Table
 from benchlint.core.errors import UnreadableError
 from benchlint.core.findings import Findings
 from benchlint.core.options import Job
 from benchlint.core.rules import INVALID_TABLE
 from benchlint.core.runs import Locator, Reading
 from benchlint.core.wording import quoted
-from benchlint.files.guard import Guard, table_guard
-from benchlint.files.table import Row, Table
 from benchlint.imageclef import table_columns
 from benchlint.imageclef.run import ImageClefRun
 from benchlint.imageclef.values import Cells, Packer, read_decisions, read_scores

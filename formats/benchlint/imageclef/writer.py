@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 import orjson
 
+from benchlint.containers.table_writer import Column, Numbers, Tabulation
 from benchlint.core import progress
-from benchlint.files.table_writer import Column, Numbers, Tabulation
 from benchlint.imageclef.run import ImageClefRun
 from benchlint.imageclef.table_columns import LONG_COLUMNS
 

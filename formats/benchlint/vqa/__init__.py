@@ -5,17 +5,17 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from benchlint.benchmark import Adjustments, Benchmark, Fit
+from benchlint.containers.document import Document
+from benchlint.containers.json_spans import members, value_end
+from benchlint.containers.memory import json_document
+from benchlint.containers.table import Table
+from benchlint.containers.table_writer import Tabulation
 from benchlint.core.columns import adapter
 from benchlint.core.evaluation import Evaluation, Method, Truth
 from benchlint.core.findings import Findings
 from benchlint.core.ids import ExpectedIds
 from benchlint.core.options import Data, Job
 from benchlint.core.runs import Reading
-from benchlint.files.document import Document
-from benchlint.files.json_spans import members, value_end
-from benchlint.files.memory import json_document
-from benchlint.files.table import Table
-from benchlint.files.table_writer import Tabulation
 from benchlint.vqa import adjusting, review, writer
 from benchlint.vqa.json_reader import JsonReader
 from benchlint.vqa.references import read_questions

@@ -10,15 +10,15 @@ from typing import Any, NamedTuple
 
 import orjson
 
+from benchlint.containers.document import Document
+from benchlint.containers.json_cursor import SLICE_BYTES, JsonCursor
+from benchlint.containers.json_spans import STRING, item_spans, members, skip_space, value_end
+from benchlint.containers.json_syntax import JsonError, explain
 from benchlint.core import limits
 from benchlint.core.errors import UnreadableError
 from benchlint.core.findings import Edit, Findings, Place, Span
 from benchlint.core.rules import LIMIT, Rule
 from benchlint.core.wording import listed, quoted
-from benchlint.files.document import Document
-from benchlint.files.json_cursor import SLICE_BYTES, JsonCursor
-from benchlint.files.json_spans import STRING, item_spans, members, skip_space, value_end
-from benchlint.files.json_syntax import JsonError, explain
 from benchlint.vqa import rules
 from benchlint.vqa.keys import Keys
 from benchlint.vqa.values import REPORTED, Decimal, integer_in, parse_exactly

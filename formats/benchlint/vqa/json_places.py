@@ -6,10 +6,10 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 
+from benchlint.containers.document import Document
+from benchlint.containers.json_spans import Member, members
 from benchlint.core.findings import Edit, Place, Span
 from benchlint.core.runs import Locator, Part
-from benchlint.files.document import Document
-from benchlint.files.json_spans import Member, members
 from benchlint.vqa.json_layout import Batch, Layout
 from benchlint.vqa.keys import Keys
 from benchlint.vqa.values import parse_exactly

@@ -6,15 +6,15 @@ from typing import Any
 
 import orjson
 
+from benchlint.containers.document import Document
+from benchlint.containers.json_spans import too_deep_at
+from benchlint.containers.json_syntax import TOO_DEEP
 from benchlint.core import progress
 from benchlint.core.findings import Findings, Place
 from benchlint.core.options import Job
 from benchlint.core.rules import LIMIT
 from benchlint.core.runs import Reading
 from benchlint.core.wording import quoted
-from benchlint.files.document import Document
-from benchlint.files.json_spans import too_deep_at
-from benchlint.files.json_syntax import TOO_DEEP
 from benchlint.vqa import rules
 from benchlint.vqa.json_layout import Batch, Layout
 from benchlint.vqa.json_places import JsonPlaces

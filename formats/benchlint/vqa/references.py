@@ -8,6 +8,12 @@ from typing import Any, NamedTuple
 import orjson
 from pydantic import ValidationError
 
+from benchlint.containers.document import Document, read_document
+from benchlint.containers.json_cursor import JsonCursor
+from benchlint.containers.json_spans import item_spans
+from benchlint.containers.json_syntax import JsonError
+from benchlint.containers.memory import json_document
+from benchlint.containers.source import Source
 from benchlint.core import progress
 from benchlint.core.columns import adapter
 from benchlint.core.errors import UsageError
@@ -15,12 +21,6 @@ from benchlint.core.findings import Span
 from benchlint.core.ids import ExpectedIds
 from benchlint.core.options import Data, Job, as_path
 from benchlint.core.wording import quoted
-from benchlint.files.document import Document, read_document
-from benchlint.files.json_cursor import JsonCursor
-from benchlint.files.json_spans import item_spans
-from benchlint.files.json_syntax import JsonError
-from benchlint.files.memory import json_document
-from benchlint.files.source import Source
 from benchlint.vqa.schema import Question
 
 ARRAY_KEYS = ("annotations", "questions", "data")

@@ -8,14 +8,14 @@ from typing import Any
 
 import orjson
 
+from benchlint.containers.guard import table_guard
+from benchlint.containers.table import Row, Table, column_name
 from benchlint.core.errors import UnreadableError
 from benchlint.core.findings import Findings, Place
 from benchlint.core.options import Job
 from benchlint.core.rules import INVALID_TABLE, Rule
 from benchlint.core.runs import Locator, Reading
 from benchlint.core.wording import quoted
-from benchlint.files.guard import table_guard
-from benchlint.files.table import Row, Table, column_name
 from benchlint.vqa import rules
 from benchlint.vqa.keys import Keys, ambiguity, report_unknown_keys
 from benchlint.vqa.run import VqaRun

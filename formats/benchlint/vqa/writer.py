@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from json.encoder import encode_basestring_ascii
 
-from benchlint.files.table_writer import Tabulation
+from benchlint.containers.table_writer import Tabulation
 from benchlint.vqa.run import VqaRun
 
 BLOCK_RECORDS = 2**12

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from benchlint.containers.memory import refuse_frame
+from benchlint.containers.source import Source
 from benchlint.core.errors import UsageError
 from benchlint.core.options import as_path
-from benchlint.files.memory import refuse_frame
-from benchlint.files.source import Source
 
 
 def load_array(data: object, name: str) -> NDArray[Any]:

@@ -5,8 +5,8 @@ from typing import Any
 
 import orjson
 
+from benchlint.containers.document import Document
 from benchlint.core.errors import UsageError
-from benchlint.files.document import Document
 
 
 def json_document(name: str, data: Any) -> Document:

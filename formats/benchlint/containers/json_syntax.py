@@ -4,8 +4,8 @@ import re
 
 import orjson
 
+from benchlint.containers.json_spans import too_deep_at
 from benchlint.core import limits
-from benchlint.files.json_spans import too_deep_at
 
 CUT_OFF = "the JSON is cut off: it ends before everything is closed"
 TOO_DEEP = f"JSON is nested more than {limits.NESTING} levels deep"

@@ -6,11 +6,11 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator
 
+from benchlint.containers.source import Source
 from benchlint.core import limits, rules
 from benchlint.core.errors import UnreadableError, UsageError
 from benchlint.core.findings import Place, Span
 from benchlint.core.rules import Rule
-from benchlint.files.source import Source
 
 CHECKPOINT_BYTES = 2**13
 EXCERPT_BEFORE, EXCERPT_VALUE, EXCERPT_AFTER = 26, 30, 12

@@ -10,10 +10,10 @@ from io import BytesIO, TextIOWrapper
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
+from benchlint.containers.document import Document
+from benchlint.containers.table import BrokenRow, Row, Sheet
 from benchlint.core import limits, progress
 from benchlint.core.findings import Place, Span
-from benchlint.files.document import Document
-from benchlint.files.table import BrokenRow, Row, Sheet
 
 if TYPE_CHECKING:
     from _csv import Reader

@@ -9,10 +9,10 @@ from string import digits
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
-from benchlint.files.table import Row
-from benchlint.files.workbook_cells import Retyped, cell_text, uncalculated_range
-from benchlint.files.workbook_package import Package
-from benchlint.files.workbook_xml import Part
+from benchlint.containers.table import Row
+from benchlint.containers.workbook_cells import Retyped, cell_text, uncalculated_range
+from benchlint.containers.workbook_package import Package
+from benchlint.containers.workbook_xml import Part
 
 WIDEST_GAP = 64
 

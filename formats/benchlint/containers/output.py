@@ -10,10 +10,10 @@ from contextlib import contextmanager, suppress
 from io import BytesIO, IOBase
 from typing import IO
 
+from benchlint.containers.source import split_member
 from benchlint.core.errors import UsageError
 from benchlint.core.options import StrPath, as_path
 from benchlint.core.wording import encodable, printable
-from benchlint.files.source import split_member
 
 Target = StrPath | IO[bytes]
 ZIP_EPOCH = (1980, 1, 1, 0, 0, 0)

@@ -5,10 +5,10 @@ import re
 from datetime import datetime, timedelta
 from xml.etree.ElementTree import Element
 
-from benchlint.files.guard import has_guard
-from benchlint.files.workbook_package import Package
-from benchlint.files.workbook_styles import Style
-from benchlint.files.workbook_text import string_text, unescaped
+from benchlint.containers.guard import has_guard
+from benchlint.containers.workbook_package import Package
+from benchlint.containers.workbook_styles import Style
+from benchlint.containers.workbook_text import string_text, unescaped
 
 EXACT_DIGITS = 15
 EXACT_INTEGERS = 10**EXACT_DIGITS

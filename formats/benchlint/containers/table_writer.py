@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 import orjson
 
+from benchlint.containers.guard import Guard
 from benchlint.core import progress
 from benchlint.core.options import Job
 from benchlint.core.wording import counted
-from benchlint.files.guard import Guard
 
 
 class Numbers(NamedTuple):
@@ -58,7 +58,7 @@ def _spelt(column: Column, guard: Guard, delimiter: str) -> list[str]:
 
 
 def _workbook_chunks(table: Tabulation) -> Iterator[bytes]:
-    from benchlint.files.workbook_writer import workbook_bytes
+    from benchlint.containers.workbook_writer import workbook_bytes
 
     yield workbook_bytes(chain([table.header], _rows(table)), table.height + 1)
 

@@ -7,10 +7,10 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element
 from zipfile import ZipFile
 
-from benchlint.files.source import WORKBOOK_MEMBER
-from benchlint.files.workbook_styles import cell_styles
-from benchlint.files.workbook_text import string_text, unescaped
-from benchlint.files.workbook_xml import Part
+from benchlint.containers.source import WORKBOOK_MEMBER
+from benchlint.containers.workbook_styles import cell_styles
+from benchlint.containers.workbook_text import string_text, unescaped
+from benchlint.containers.workbook_xml import Part
 
 _TRUE = ("1", "true")
 

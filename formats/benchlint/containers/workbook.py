@@ -8,15 +8,15 @@ error or a formula with no result as an empty cell.
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from benchlint.containers.table import Row, Sheet
+from benchlint.containers.workbook_cells import Retyped
+from benchlint.containers.workbook_grid import Grid
+from benchlint.containers.workbook_package import Package
+from benchlint.containers.workbook_xml import Part
 from benchlint.core import progress, rules
 from benchlint.core.errors import UnreadableError, UsageError
 from benchlint.core.findings import Place
 from benchlint.core.wording import shortened, unknown
-from benchlint.files.table import Row, Sheet
-from benchlint.files.workbook_cells import Retyped
-from benchlint.files.workbook_grid import Grid
-from benchlint.files.workbook_package import Package
-from benchlint.files.workbook_xml import Part
 
 __all__ = ["Retyped", "Worksheet", "worksheets"]
 

@@ -2,9 +2,9 @@
 
 import re
 
+from benchlint.containers.table import Table
 from benchlint.core.options import Job
 from benchlint.core.wording import counted
-from benchlint.files.table import Table
 
 _RISKY = r"'*[=+\-@\t\r]"
 _is_risky = re.compile(_RISKY).match

@@ -6,10 +6,10 @@ from typing import Any, TypeVar
 
 import orjson
 
+from benchlint.containers.json_spans import skip_space, value_end
+from benchlint.containers.json_syntax import CUT_OFF, JsonError, cause, explain
 from benchlint.core import limits
 from benchlint.core.findings import Span
-from benchlint.files.json_spans import skip_space, value_end
-from benchlint.files.json_syntax import CUT_OFF, JsonError, cause, explain
 
 T = TypeVar("T")
 
