@@ -12,9 +12,8 @@ from benchlint.config import config_schema
 from benchlint.core.columns import adapter
 from benchlint.core.errors import UsageError
 from benchlint.core.evaluation import Contrast
-from benchlint.core.findings import Fix
+from benchlint.core.findings import Fix, Severity
 from benchlint.core.options import Job, Options
-from benchlint.core.rules import Severity
 from benchlint.core.wording import unknown
 
 

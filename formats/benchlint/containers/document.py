@@ -7,10 +7,10 @@ from bisect import bisect_left
 from collections.abc import Iterator
 
 from benchlint.containers.source import Source
-from benchlint.core import limits, rules
+from benchlint.core import limits
 from benchlint.core.errors import UnreadableError, UsageError
-from benchlint.core.findings import Place, Span
-from benchlint.core.rules import Rule
+from benchlint.core.findings import Place, Rule, Span
+from benchlint.rules.files import ENCODING, LIMIT
 
 CHECKPOINT_BYTES = 2**13
 EXCERPT_BEFORE, EXCERPT_VALUE, EXCERPT_AFTER = 26, 30, 12
@@ -41,9 +41,7 @@ class Document:
         start = 0
         while (end := start + limits.RECORD_BYTES + 1) <= len(self.data):
             if (last := max(self.data.rfind(mark, start, end) for mark in (b"\n", b"\r"))) < 0:
-                raise self.error(
-                    rules.LIMIT, f"a line is longer than {limits.RECORD_BYTES // 2**20} MiB", (start, start)
-                )
+                raise self.error(LIMIT, f"a line is longer than {limits.RECORD_BYTES // 2**20} MiB", (start, start))
             start = last + 1
 
     def line_start(self, line: int) -> int:
@@ -99,7 +97,7 @@ def decode(name: str, raw: bytes, encoding: str | None = None) -> Document:
         raise _binary(name)
     if codec != detected and data != raw and not raw.isascii() and raw.decode(errors="ignore").encode() == raw:
         # As after an earlier fix, or among shards from several programs: every accent would be garbled.
-        raise UnreadableError(rules.ENCODING, f"the file is valid UTF-8, not {codec}", Place(name), "Drop --encoding.")
+        raise UnreadableError(ENCODING, f"the file is valid UTF-8, not {codec}", Place(name), "Drop --encoding.")
     return Document(name, data, "utf-8" if data == raw else codec)
 
 
@@ -116,7 +114,7 @@ def text_codec(encoding: str) -> str:
 
 
 def _binary(name: str) -> UnreadableError:
-    return UnreadableError(rules.ENCODING, "this is a binary file, not text", Place(name), "Check the path.")
+    return UnreadableError(ENCODING, "this is a binary file, not text", Place(name), "Check the path.")
 
 
 def _undecodable(name: str, raw: bytes, codec: str, offset: int) -> UnreadableError:
@@ -126,7 +124,7 @@ def _undecodable(name: str, raw: bytes, codec: str, offset: int) -> UnreadableEr
     start = len(raw[:offset].decode(codec, "replace").encode(errors="replace"))
     document = Document(name, raw[: offset + 200].decode(codec, "replace").encode(errors="replace"))
     return document.error(
-        rules.ENCODING,
+        ENCODING,
         f"byte 0x{raw[offset : offset + 1].hex()} is not valid {codec.removesuffix('-sig').upper()}",
         (start, start + 3),
         "Save the file as UTF-8, or name its codec with --encoding (Excel on Windows often writes cp1252).",

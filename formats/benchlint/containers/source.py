@@ -8,10 +8,11 @@ from contextlib import ExitStack, contextmanager
 from io import BytesIO
 from typing import IO, TYPE_CHECKING, cast
 
-from benchlint.core import limits, rules
+from benchlint.core import limits
 from benchlint.core.errors import UnreadableError, UsageError
 from benchlint.core.findings import Place
 from benchlint.core.wording import listed
+from benchlint.rules.files import ENCODING, LIMIT
 
 if TYPE_CHECKING:
     from zipfile import ZipFile
@@ -114,7 +115,7 @@ class Source:
                 yield cast(IO[bytes], gzip.GzipFile(fileobj=stored))
         except (OSError, EOFError, ValueError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
             message = f"the archive is cut off, damaged or locked ({error})"
-            raise UnreadableError(rules.ENCODING, message, Place(self.name), "Copy or pack it again.") from None
+            raise UnreadableError(ENCODING, message, Place(self.name), "Copy or pack it again.") from None
 
     def _zip_member(self, archive: "ZipFile", stored: IO[bytes]) -> IO[bytes]:
         names = [name for name in archive.namelist() if not name.endswith(("/", ".DS_Store"))]
@@ -135,7 +136,7 @@ class Source:
         """Both sizes may be those of a beginning, so that a bomb is stopped early."""
         if content > limits.FILE_BYTES:
             message = f"the content is larger than {limits.FILE_BYTES // 2**30} GiB"
-            raise UnreadableError(rules.LIMIT, message, Place(self.name))
+            raise UnreadableError(LIMIT, message, Place(self.name))
         if content > limits.most_unpacked(stored):
             message = f"the archive unpacks to over {limits.ARCHIVE_RATIO} times its size"
-            raise UnreadableError(rules.LIMIT, message, Place(self.name), "If you trust it, unpack it first.")
+            raise UnreadableError(LIMIT, message, Place(self.name), "If you trust it, unpack it first.")

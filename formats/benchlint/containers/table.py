@@ -8,10 +8,10 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from operator import itemgetter
 
-from benchlint.core import rules
 from benchlint.core.errors import UnreadableError
 from benchlint.core.findings import Findings, Place
 from benchlint.core.wording import counted, quoted
+from benchlint.rules.files import INVALID_TABLE
 
 Row = list[str]
 TITLE_ROWS = 30
@@ -89,9 +89,7 @@ class Table:
         for number, row in enumerate(self._titles):
             if sum(map(bool, row)) > 1 and re.fullmatch(r"\s*-?\d[\d.,eE+-]*\s*", "".join(row[numeric_column:][:1])):
                 message = "this row looks like a record, but stands above the header"
-                raise UnreadableError(
-                    rules.INVALID_TABLE, message, self.sheet.place(number, 0), "Put the header first."
-                )
+                raise UnreadableError(INVALID_TABLE, message, self.sheet.place(number, 0), "Put the header first.")
 
     def row_number(self, index: int) -> int:
         return index + self._skipped[bisect_right(self._skipped, index, key=itemgetter(0)) - 1][1]
@@ -144,7 +142,7 @@ class Table:
                 self._skipped.pop()
             self._skipped.append((index, number + 1 - index))
         self.whole = self.whole and not misfits
-        findings.add_each(rules.INVALID_TABLE, misfits, self._describe_misfit)
+        findings.add_each(INVALID_TABLE, misfits, self._describe_misfit)
         return kept
 
     def _is_header(self, row: Row, id_column: int) -> bool:

@@ -13,10 +13,11 @@ from benchlint.containers.workbook_cells import Retyped
 from benchlint.containers.workbook_grid import Grid
 from benchlint.containers.workbook_package import Package
 from benchlint.containers.workbook_xml import Part
-from benchlint.core import progress, rules
+from benchlint.core import progress
 from benchlint.core.errors import UnreadableError, UsageError
 from benchlint.core.findings import Place
 from benchlint.core.wording import shortened, unknown
+from benchlint.rules.files import INVALID_TABLE
 
 __all__ = ["Retyped", "Worksheet", "worksheets"]
 
@@ -78,4 +79,4 @@ def _reporting_damage(name: str) -> Iterator[None]:
     except Exception as error:  # zipfile passes on whatever its decompressors raise, and expat its codecs' errors
         cause = str(error) or "it is cut off"
         message = f"the workbook is damaged ({shortened(cause, 80)})"
-        raise UnreadableError(rules.INVALID_TABLE, message, Place(name), "Save it again.") from None
+        raise UnreadableError(INVALID_TABLE, message, Place(name), "Save it again.") from None

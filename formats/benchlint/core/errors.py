@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from benchlint.core.findings import Findings, Place, Report
-from benchlint.core.rules import Rule
+from benchlint.core.findings import Findings, Place, Report, Rule
 
 
 class BenchlintError(Exception):

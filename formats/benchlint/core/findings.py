@@ -5,15 +5,28 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeVar
 
-from benchlint.core.rules import Rule, Severity
-
 T = TypeVar("T")
+Severity = Literal["error", "warning"]
 Fix = Literal["safe", "unsafe"]
 Span = tuple[int, int]
 Edit = tuple[int, int, bytes]
 """Start and end in a document's bytes, and what replaces them."""
 
 DEFAULT_MAX_FINDINGS = 5
+
+
+class Rule(NamedTuple):
+    """A rule with its documentation, from which `benchlint rule` and docs/rules.md are made."""
+
+    name: str
+    severity: Severity
+    finds: str
+    why: str
+    example: str
+    remedy: str
+    fix: str = "None."
+    # Unless it has a safe fix, such a finding leaves in doubt what the file says, and holds up all other fixes.
+    stops_fixes: bool = False
 
 
 class Place(NamedTuple):

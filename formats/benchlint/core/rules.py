@@ -1,43 +1,10 @@
 """What a rule is, and the rules that hold for every benchmark."""
 
-from typing import Literal, NamedTuple
+from benchlint.core.findings import Rule
+from benchlint.rules.files import EMPTY_FILE, ENCODING, INVALID_TABLE, LIMIT
 
-Severity = Literal["error", "warning"]
+__all__ = ["EMPTY_FILE", "ENCODING", "INVALID_TABLE", "LIMIT", "Rule"]
 
-
-class Rule(NamedTuple):
-    """A rule with its documentation, from which `benchlint rule` and docs/rules.md are made."""
-
-    name: str
-    severity: Severity
-    finds: str
-    why: str
-    example: str
-    remedy: str
-    fix: str = "None."
-    # Unless it has a safe fix, such a finding leaves in doubt what the file says, and holds up all other fixes.
-    stops_fixes: bool = False
-
-
-ENCODING = Rule(
-    "encoding",
-    "error",
-    finds="A byte-order mark, UTF-16, or bytes that cannot be decoded.",
-    why="The organisers' loaders read plain UTF-8 and crash on anything else.",
-    example="python predict.py > results.json    (Windows PowerShell writes UTF-16)",
-    remedy="Save the file as UTF-8 without a byte-order mark.",
-    fix="Safe: saves the text as UTF-8. None for undecodable bytes until `--encoding` names their codec.",
-    stops_fixes=True,
-)
-EMPTY_FILE = Rule(
-    "empty-file",
-    "error",
-    finds="A file with no records.",
-    why="The job that should have written the run failed, or has not finished.",
-    example="[]",
-    remedy="Write the run again.",
-    stops_fixes=True,
-)
 DUPLICATE_ID = Rule(
     "duplicate-id",
     "error",
@@ -80,15 +47,6 @@ RECORD_COUNT = Rule(
     example="214,354 answers checked with --split vqa2-test",
     remedy="Predict every item of the split, and no others.",
 )
-INVALID_TABLE = Rule(
-    "invalid-table",
-    "error",
-    finds="An unclosed quote, a row of the wrong width, a missing column or cell, or a swallowed row.",
-    why="A lenient reader would shift, merge or drop cells without a word.",
-    example="question_id,answer\n1,red, white",
-    remedy="Correct the table, or export it again with every text cell in quotes.",
-    stops_fixes=True,
-)
 NOT_UPLOADABLE = Rule(
     "not-uploadable",
     "error",
@@ -96,15 +54,6 @@ NOT_UPLOADABLE = Rule(
     why="The server takes only the organisers' own format, and a refused file may still cost an upload.",
     example="benchlint check results.jsonl --split vqa2-test --submission",
     remedy="Write the file to upload with `benchlint convert`.",
-)
-LIMIT = Rule(
-    "limit",
-    "error",
-    finds="Input past a documented limit on size, length, nesting or concept count.",
-    why="No real run comes near the limits, and reading on could exhaust time or memory.",
-    example="A 1 MB archive that unpacks to 1 GB.",
-    remedy="Make sure that this is the right file, and that it is whole.",
-    stops_fixes=True,
 )
 
 SHARED_RULES = (

@@ -1,26 +1,10 @@
 """The rules for VQA results."""
 
-from benchlint.core.rules import Rule
+from benchlint.core.findings import Rule
+from benchlint.rules.files import DUPLICATE_KEY, INVALID_JSON, NOT_AN_ARRAY
 
-INVALID_JSON = Rule(
-    "invalid-json",
-    "error",
-    finds="Text that is not JSON: cut off, a trailing comma, single quotes, `NaN`, a comment.",
-    why="The server cannot read the file.",
-    example="[{'question_id': 1, 'answer': 'yes'}]",
-    remedy="Mend it by hand, or write it again with json.dump(..., allow_nan=False).",
-    stops_fixes=True,
-)
-NOT_AN_ARRAY = Rule(
-    "not-an-array",
-    "error",
-    finds="JSON Lines saved as `.json`, several arrays, a wrapper object, or `{id: answer}`.",
-    why="The organisers' loader takes one array of records and nothing else.",
-    example='{"results": [{"question_id": 1, "answer": "yes"}]}',
-    remedy='Write one array: [{"question_id": 1, "answer": "yes"}, ...].',
-    fix="Safe: makes one array of the records. None if a sibling key or a repeated key would be lost.",
-    stops_fixes=True,
-)
+__all__ = ["DUPLICATE_KEY", "INVALID_JSON", "NOT_AN_ARRAY"]
+
 MISSING_KEY = Rule(
     "missing-key",
     "error",
@@ -37,15 +21,6 @@ AMBIGUOUS_ANSWER = Rule(
     why="`answer` may then hold the ground truth, and scoring it would give a false, near-perfect figure.",
     example='{"question_id": 1, "answer": "yes", "prediction": "no"}',
     remedy="Say with --answer-key which one holds the model's output.",
-    stops_fixes=True,
-)
-DUPLICATE_KEY = Rule(
-    "duplicate-key",
-    "error",
-    finds="A key twice in one record.",
-    why="JSON parsers silently keep only one of the values.",
-    example='{"question_id": 1, "answer": "yes", "answer": "no"}',
-    remedy="Keep one of the two.",
     stops_fixes=True,
 )
 ID_TYPE = Rule(

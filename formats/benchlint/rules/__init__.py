@@ -1,0 +1,1 @@
+"""The rules: each one's text, beside the code that finds it."""
