@@ -12,10 +12,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import benchlint
-from benchlint.containers import workbook_xml
 from benchlint.containers.workbook import worksheets
-from benchlint.containers.workbook_grid import WIDEST_GAP
-from benchlint.containers.workbook_writer import workbook_bytes
+from benchlint.containers.workbook.grid import WIDEST_GAP
+from benchlint.containers.workbook.writer import workbook_bytes
 from benchlint.core import limits
 from benchlint.core.errors import UnreadableError
 from support import ROOT, only_finding, process, put, records, text_of
@@ -198,7 +197,7 @@ def test_prefixes_indentation_utf_16_and_the_cuts_between_chunks_do_not_count(mo
     prefixed = members[SHEET].replace("<", "<x:").replace("<x:/", "</x:").replace("xmlns", "xmlns:x")
     members[SHEET] = prefixed.replace("><", ">\n <").encode("utf-16")
     for size in (1, 7, 100):
-        monkeypatch.setattr(workbook_xml, "CHUNK_BYTES", size)
+        monkeypatch.setattr("benchlint.containers.workbook.parts.CHUNK_BYTES", size)
         assert rows_of(packed(members)) == [["question_id", "answer"], ["1", "yes"]]
 
 

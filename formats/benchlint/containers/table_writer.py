@@ -58,7 +58,7 @@ def _spelt(column: Column, guard: Guard, delimiter: str) -> list[str]:
 
 
 def _workbook_chunks(table: Tabulation) -> Iterator[bytes]:
-    from benchlint.containers.workbook_writer import workbook_bytes
+    from benchlint.containers.workbook.writer import workbook_bytes
 
     yield workbook_bytes(chain([table.header], _rows(table)), table.height + 1)
 

@@ -8,9 +8,9 @@ from xml.etree.ElementTree import Element
 from zipfile import ZipFile
 
 from benchlint.containers.source import WORKBOOK_MEMBER
-from benchlint.containers.workbook_styles import cell_styles
-from benchlint.containers.workbook_text import string_text, unescaped
-from benchlint.containers.workbook_xml import Part
+from benchlint.containers.workbook.parts import Part
+from benchlint.containers.workbook.styles import cell_styles
+from benchlint.containers.workbook.text import string_text, unescaped
 
 _TRUE = ("1", "true")
 

@@ -6,9 +6,9 @@ from datetime import datetime, timedelta
 from xml.etree.ElementTree import Element
 
 from benchlint.containers.guard import has_guard
-from benchlint.containers.workbook_package import Package
-from benchlint.containers.workbook_styles import Style
-from benchlint.containers.workbook_text import string_text, unescaped
+from benchlint.containers.workbook.package import Package
+from benchlint.containers.workbook.styles import Style
+from benchlint.containers.workbook.text import string_text, unescaped
 
 EXACT_DIGITS = 15
 EXACT_INTEGERS = 10**EXACT_DIGITS

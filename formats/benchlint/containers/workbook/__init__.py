@@ -9,10 +9,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from benchlint.containers.table import Row, Sheet
-from benchlint.containers.workbook_cells import Retyped
-from benchlint.containers.workbook_grid import Grid
-from benchlint.containers.workbook_package import Package
-from benchlint.containers.workbook_xml import Part
+from benchlint.containers.workbook.cells import Retyped
+from benchlint.containers.workbook.grid import Grid
+from benchlint.containers.workbook.package import Package
+from benchlint.containers.workbook.parts import Part
 from benchlint.core import progress
 from benchlint.core.errors import UnreadableError, UsageError
 from benchlint.core.findings import Place

@@ -10,9 +10,9 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from benchlint.containers.table import Row
-from benchlint.containers.workbook_cells import Retyped, cell_text, uncalculated_range
-from benchlint.containers.workbook_package import Package
-from benchlint.containers.workbook_xml import Part
+from benchlint.containers.workbook.cells import Retyped, cell_text, uncalculated_range
+from benchlint.containers.workbook.package import Package
+from benchlint.containers.workbook.parts import Part
 
 WIDEST_GAP = 64
 
