@@ -8,7 +8,6 @@ from benchlint import registry
 from benchlint.benchmark import Benchmark
 from benchlint.containers.document import Document, decode
 from benchlint.containers.json_syntax import TOO_DEEP
-from benchlint.containers.memory import refuse_frame
 from benchlint.containers.source import Source
 from benchlint.containers.table import Table
 from benchlint.core import ids, rules
@@ -18,6 +17,7 @@ from benchlint.core.options import Data, Job, as_path
 from benchlint.core.runs import Reading, Run
 from benchlint.core.wording import unknown
 from benchlint.detecting import detect_text, detect_workbook
+from benchlint.vqa.memory import refuse_frame
 
 RunInput = Data | Run[Any, Any]
 NUMPY_MAGIC = b"\x93NUMPY"

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from benchlint.containers.memory import refuse_frame
 from benchlint.containers.source import Source
 from benchlint.core.errors import UsageError
 from benchlint.core.options import as_path
@@ -14,7 +13,8 @@ from benchlint.core.options import as_path
 
 def load_array(data: object, name: str) -> NDArray[Any]:
     """From a path, the bytes of a .npy file, or anything that numpy takes for an array."""
-    refuse_frame(data, name)
+    if hasattr(data, "columns"):  # its labels might disagree with the ids and concepts, and nothing would notice
+        raise UsageError(f"{name} is a data frame; pass its .to_numpy(), with its labels as ids and concepts")
     if (path := as_path(data)) is not None:
         name, data = path, Source(path).read()
     try:

@@ -1,41 +1,137 @@
-"""Records in memory as a JSON document, so that they pass through the same reader as a file."""
+"""Records in memory: a list of them, a mapping, or columns."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from itertools import chain
 
-import orjson
+from benchlint.containers.base import ABSENT, Batch, Container, Keys, Numeral, reach
+from benchlint.containers.records import RecordBatch
+from benchlint.core import limits
+from benchlint.core.findings import Findings, Place
 
-from benchlint.containers.document import Document
-from benchlint.core.errors import UsageError
-
-
-def json_document(name: str, data: Any) -> Document:
-    """A list gets one record a line, so that a finding's line is its record's number."""
-    refuse_frame(data, name)
-    text = bytearray()
-    try:
-        if isinstance(data, Mapping):
-            return Document(
-                name, orjson.dumps({_plain(k): v for k, v in data.items()}, _plain, orjson.OPT_NON_STR_KEYS)
-            )
-        for record in data:
-            text += b",\n" + orjson.dumps(record, _plain)  # copied at once: each result holds on to kilobytes
-    except TypeError as error:
-        number = text.count(b"\n") + 1
-        raise UsageError(f"{name}:{number} cannot be written as JSON: {error}") from None
-    return Document(name, b"".join((b"[", text[2:], b"]")))
+BATCH_RECORDS = 2**12
+_PLAIN_TYPES = {str, int, float, bool, type(None), type(ABSENT)}
 
 
-def refuse_frame(data: object, name: str) -> None:
-    """Its labels might disagree with the ids and concepts, and nothing would notice."""
-    if hasattr(data, "columns"):
-        raise UsageError(f'{name} is a data frame; pass its .to_dict("records"), or its .to_numpy() with its labels')
+def plain(value: object, depth: int = 0) -> object:
+    """Tensors, numpy values, tuples and subclasses as Python's own types. Anything else stays, to be refused."""
+    if type(value) in _PLAIN_TYPES or depth > limits.NESTING:
+        return value
+    if hasattr(value, "tolist") and hasattr(value, "dtype"):
+        if str(value.dtype).startswith(("datetime", "timedelta")):
+            return value  # as a list, it would be a count of nanoseconds
+        number = value.tolist()
+        may_be_rounded = isinstance(number, float) and abs(number) > 2**24 and "32" in str(value.dtype)
+        return Numeral(f"{number:E}") if may_be_rounded else plain(number, depth + 1)
+    if isinstance(value, list | tuple | set | frozenset):
+        return [plain(item, depth + 1) for item in value]
+    if isinstance(value, Mapping):
+        return {str(key): plain(item, depth + 1) for key, item in value.items()}
+    return str.__str__(value) if isinstance(value, str) else value
 
 
-def _plain(value: Any) -> Any:
-    """Tensors and numpy values as Python's own; anything else in a form that the schema refuses."""
-    if not hasattr(value, "tolist"):
-        return value if isinstance(value, str | int | float) else {"unserializable": repr(value)}
-    plain = value.tolist()
-    may_be_rounded = isinstance(plain, float) and abs(plain) > 2**24 and "32" in str(value.dtype)
-    return f"{plain:E}" if may_be_rounded else plain
+def plain_column(values: list[object]) -> list[object]:
+    return values if _PLAIN_TYPES.issuperset(map(type, values)) else list(map(plain, values))
+
+
+class _MemoryBatch(RecordBatch):
+    def _values(self, key: str) -> list[object]:
+        return plain_column(super()._values(key))
+
+
+class MemoryRecords(Container):
+    """A list of dicts, or a mapping from ids to records or values. A place's line is the record's number."""
+
+    def __init__(self, name: str, data: Sequence[object] | Mapping[object, object], holder: str | None = None) -> None:
+        self.name = name
+        if isinstance(data, Mapping) and holder is not None:
+            self.metadata = {str(key): value for key, value in data.items() if key != holder}
+            data = _as_sequence(data[holder])
+        self._ids = list(data) if isinstance(data, Mapping) else None
+        self._records = list(data.values()) if isinstance(data, Mapping) else data
+        self.format = "json" if self._ids is None else "mapping"
+        self.head = [_as_dict(plain(record)) for record in self._records[:2]]
+
+    def batches(self, keys: Keys, findings: Findings) -> Iterator[Batch]:
+        for first in range(0, len(self._records), BATCH_RECORDS):
+            part = slice(first, first + BATCH_RECORDS)
+            records = list(self._records[part])
+            if set(map(type, records)) != {dict}:
+                records = list(map(plain, records))
+            if self._ids is not None:
+                records = keyed_records(self._ids[part], records, keys)
+            yield _MemoryBatch(first, records, keys)
+
+    def other_content(self, index: int, used: Collection[str]) -> object:
+        return {key: repr(value) for key, value in _as_dict(self._records[index]).items() if key not in used}
+
+
+def keyed_records(ids: Sequence[object], values: Sequence[object], keys: Keys) -> list[object]:
+    """The records that a mapping from ids stands for."""
+    id_key, value_key = [*keys, "value"][:2]
+    return [
+        {id_key: key, **value} if isinstance(value, dict) else {id_key: key, value_key: value}
+        for key, value in zip(ids, values, strict=True)
+    ]
+
+
+def _as_dict(record: object) -> Mapping[str, object]:
+    return record if isinstance(record, Mapping) else {}
+
+
+def _as_sequence(records: object) -> Sequence[object]:
+    return records if isinstance(records, Sequence) else []
+
+
+class ColumnBatch(Batch):
+    """Takes each column from a function, once, and only if it is asked for."""
+
+    def __init__(self, first: int, size: int, names: Keys, values_of: Callable[[str], list[object]]) -> None:
+        self.first = first
+        self.size = size
+        self._names = names
+        self._values_of = values_of
+        self._columns: dict[str, list[object]] = {}
+
+    def column(self, key: str) -> list[object]:
+        outer, _, inner = key.partition(".")
+        if key in self._names:
+            if key not in self._columns:
+                self._columns[key] = self._values_of(key)
+            return self._columns[key]
+        if outer in self._names:
+            return [reach(value, inner) for value in self.column(outer)]
+        return [ABSENT] * self.size
+
+    def key_sets(self) -> Mapping[Keys, Sequence[int]]:
+        return {self._names: range(self.size)}
+
+
+class Columns(Container):
+    """Lists of equal length, by name. `place_of` says where a row came from, if that was a file."""
+
+    format = "columns"
+    has_header = True
+
+    def __init__(
+        self, name: str, columns: Mapping[str, Sequence[object]], place_of: Callable[[int], Place] | None = None
+    ) -> None:
+        self.name = name
+        self._columns = columns
+        self._place_of = place_of
+        self._size = max(map(len, columns.values()), default=0)
+        rows = zip(*(chain(values[:2], [ABSENT]) for values in columns.values()), strict=False)
+        self.head = [dict(zip(columns, map(plain, row), strict=True)) for row in rows][: min(2, self._size)]
+
+    def batches(self, keys: Keys, findings: Findings) -> Iterator[Batch]:
+        for first in range(0, self._size, BATCH_RECORDS):
+            yield self._batch(first, min(BATCH_RECORDS, self._size - first))
+
+    def _batch(self, first: int, size: int) -> Batch:
+        def values_of(name: str) -> list[object]:
+            values = plain_column(list(self._columns[name][first : first + size]))
+            return values + [ABSENT] * (size - len(values))
+
+        return ColumnBatch(first, size, tuple(self._columns), values_of)
+
+    def place(self, index: int, key: str | None = None) -> Place:
+        return self._place_of(index) if self._place_of else super().place(index)

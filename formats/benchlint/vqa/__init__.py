@@ -7,7 +7,6 @@ from typing import Any
 from benchlint.benchmark import Adjustments, Benchmark, Fit
 from benchlint.containers.document import Document
 from benchlint.containers.json_spans import members, value_end
-from benchlint.containers.memory import json_document
 from benchlint.containers.table import Table
 from benchlint.containers.table_writer import Tabulation
 from benchlint.core.columns import adapter
@@ -18,6 +17,7 @@ from benchlint.core.options import Data, Job
 from benchlint.core.runs import Reading
 from benchlint.vqa import adjusting, review, writer
 from benchlint.vqa.json_reader import JsonReader
+from benchlint.vqa.memory import json_document
 from benchlint.vqa.references import read_questions
 from benchlint.vqa.rules import RULES
 from benchlint.vqa.run import VqaRun

@@ -12,7 +12,6 @@ from benchlint.containers.document import Document, read_document
 from benchlint.containers.json_cursor import JsonCursor
 from benchlint.containers.json_spans import item_spans
 from benchlint.containers.json_syntax import JsonError
-from benchlint.containers.memory import json_document
 from benchlint.containers.source import Source
 from benchlint.core import progress
 from benchlint.core.columns import adapter
@@ -21,6 +20,7 @@ from benchlint.core.findings import Span
 from benchlint.core.ids import ExpectedIds
 from benchlint.core.options import Data, Job, as_path
 from benchlint.core.wording import quoted
+from benchlint.vqa.memory import json_document
 from benchlint.vqa.schema import Question
 
 ARRAY_KEYS = ("annotations", "questions", "data")

@@ -1,0 +1,140 @@
+"""What every container of records gives: batches of columns, and the place of any value."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from enum import Enum
+
+from benchlint.containers.document import Document
+from benchlint.core.findings import Edit, Findings, Place, Span
+
+Keys = tuple[str, ...]
+Lists = tuple[list[int], list[object]]
+"""A column of lists: the length of each, and all their items in a row."""
+
+
+class Gap(Enum):
+    """Stands in a column for a value that is not there."""
+
+    ABSENT = "the record has no such key"
+    REPORTED = "the value is unreadable, and has its finding already"
+
+
+ABSENT, REPORTED = Gap.ABSENT, Gap.REPORTED
+
+
+@dataclass(frozen=True)
+class Numeral:
+    """A number with a point or an exponent, as it is spelt: 262000000.0 is exact, and 2.62E+08 was rounded."""
+
+    spelling: str
+
+
+@dataclass(frozen=True)
+class RetypedCell:
+    """A cell that a spreadsheet has turned into something other than text."""
+
+    text: str
+    kind: str
+
+
+class Batch(ABC):
+    """Some consecutive records. A dot in a key reaches into a nested record."""
+
+    first: int
+    size: int
+
+    @abstractmethod
+    def column(self, key: str) -> list[object]: ...
+
+    @abstractmethod
+    def key_sets(self) -> Mapping[Keys, Sequence[int]]:
+        """The keys that the records have, each set with the indexes of its records."""
+
+    def peek(self, key: str) -> list[object]:
+        """A column that is no part of the format, so that nothing in it is reported."""
+        return self.column(key)
+
+    def spelt(self, key: str) -> list[object]:
+        """The column with a Numeral for each float."""
+        return [Numeral(repr(value)) if type(value) is float else value for value in self.column(key)]
+
+    def record(self, index: int) -> object:
+        """What stands where a record should be, for a message."""
+        return {}
+
+    def lists(self, key: str) -> Lists | None:
+        """None unless every value is a list."""
+        column = self.column(key)
+        lists = [value for value in column if type(value) is list]
+        if len(lists) < len(column):
+            return None
+        return list(map(len, lists)), [item for items in lists for item in items]
+
+
+class Container(ABC):
+    """Records in a file or in memory. It knows keys, places and edits, but no benchmark."""
+
+    name: str
+    format: str
+    head: Sequence[Mapping[str, object]] = ()
+    """The first two records."""
+    metadata: Mapping[str, object] = {}
+    """What stands beside the records, once they have been read."""
+    has_header = False
+    """Every record has the same keys."""
+    whole = True
+    """False once part of the file could not be read."""
+
+    @abstractmethod
+    def batches(self, keys: Keys, findings: Findings) -> Iterator[Batch]:
+        """`keys` are those that will be asked for: the id's, then the value's, then any others."""
+
+    @property
+    def first_record(self) -> Mapping[str, object]:
+        return self.head[0] if self.head else {}
+
+    def find(self, key: str) -> str | None:
+        """The key as the first record spells it."""
+        return None if reach(self.first_record, key) is ABSENT else key
+
+    def holds_cells(self, key: str) -> bool:
+        """Whether values under this key are text whatever they stand for, as in CSV."""
+        return False
+
+    def place(self, index: int, key: str | None = None) -> Place:
+        """Of a value, or with no key, of the record."""
+        return Place(self.name, index + 1)
+
+    def key_place(self, index: int, key: str) -> Place:
+        return self.place(index, key)
+
+    def other_content(self, index: int, used: Collection[str]) -> object:
+        """What a record says beyond these keys, in a form that can be compared."""
+        return None
+
+
+class TextContainer(Container):
+    """One that may lie in a text file, where it can be edited."""
+
+    @property
+    @abstractmethod
+    def document(self) -> Document | None: ...
+
+    @abstractmethod
+    def span(self, index: int) -> Span: ...
+
+    @abstractmethod
+    def replacement(self, index: int, key: str, value: object) -> Edit: ...
+
+
+def reach(value: object, key: str) -> object:
+    """The value under a key. Past a list, the rest of the key reaches into each item."""
+    if isinstance(value, list):
+        return [reach(item, key) for item in value]
+    if not isinstance(value, Mapping):
+        return REPORTED if value is REPORTED else ABSENT
+    if key in value:
+        return value[key]
+    outer, dot, inner = key.partition(".")
+    return reach(value[outer], inner) if dot and outer in value else ABSENT

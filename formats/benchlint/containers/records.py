@@ -1,0 +1,65 @@
+"""A batch of parsed records, from JSON or from memory."""
+
+from collections.abc import Mapping, Sequence
+from operator import itemgetter
+from typing import Any
+
+from benchlint.containers.base import ABSENT, REPORTED, Batch, Keys, Lists, reach
+
+
+class RecordBatch(Batch):
+    def __init__(self, first: int, records: list[Any], keys: Keys) -> None:
+        self.first = first
+        self.size = len(records)
+        self.records = records
+        self._keys = keys
+        self._columns: dict[str, list[object]] = {}
+        self._in_every_record: set[str] = set()
+
+    def column(self, key: str) -> list[object]:
+        if key not in self._columns:
+            self._columns[key] = self._values(key)
+        return self._columns[key]
+
+    def _values(self, key: str) -> list[object]:
+        try:
+            values = list(map(itemgetter(key), self.records))
+            self._in_every_record.add(key)
+        except (LookupError, TypeError):
+            if "." not in key and set(map(type, self.records)) == {dict}:
+                return [record.get(key, ABSENT) for record in self.records]
+            values = [ABSENT if isinstance(record, list) else reach(record, key) for record in self.records]
+        return values
+
+    def has_only_wanted_keys(self) -> bool:
+        """Whether all records have the same keys, each of them asked for. Quicker than looking at each."""
+        sample = self.records[0]
+        if type(sample) is not dict or not sample or not sample.keys() <= set(self._keys):
+            return False
+        for key in sample:
+            self.column(key)
+        return sample.keys() <= self._in_every_record and sum(map(len, self.records)) == self.size * len(sample)
+
+    def key_sets(self) -> Mapping[Keys, Sequence[int]]:
+        if self.has_only_wanted_keys():
+            return {tuple(self.records[0]): range(self.size)}
+        indexes: dict[Keys, list[int]] = {}
+        for index, record in enumerate(self.records):
+            if record is not REPORTED:
+                indexes.setdefault(tuple(record) if type(record) is dict else (), []).append(index)
+        return indexes
+
+    def record(self, index: int) -> object:
+        return self.records[index]
+
+    def lists(self, key: str) -> Lists | None:
+        outer, dot, inner = key.partition(".")
+        if not dot:
+            return super().lists(key)
+        try:
+            lists = [record[outer] for record in self.records]
+            if set(map(type, lists)) == {list}:
+                return list(map(len, lists)), [item[inner] for items in lists for item in items]
+        except (LookupError, TypeError):
+            pass
+        return super().lists(key)

@@ -1,0 +1,31 @@
+import datetime
+
+import numpy as np
+
+from benchlint.containers.base import ABSENT, Numeral
+from benchlint.containers.memory import Columns, MemoryRecords
+from benchlint.core.findings import Findings
+
+
+def columns(container, *keys):
+    (batch,) = container.batches(keys, Findings("x"))
+    return [batch.column(key) for key in keys]
+
+
+def test_numpy_values_become_plain_and_dates_stay():
+    day = datetime.date(2026, 7, 11)
+    records = [{"a": np.int64(1), "b": np.str_("x")}, {"a": np.float32(262148001), "b": day}, {"b": ("y",)}]
+    ids, values = columns(MemoryRecords("x", records), "a", "b")
+    assert (ids, values) == ([1, Numeral("2.621480E+08"), ABSENT], ["x", day, ["y"]])
+    assert (type(ids[0]), type(values[0])) == (int, str)
+
+
+def test_a_dot_reaches_into_records_and_their_lists():
+    record = {"item": {"id": 1}, "answers": [{"text": "a"}, {"text": "b"}]}
+    for container in (MemoryRecords("x", [record]), Columns("x", {key: [value] for key, value in record.items()})):
+        assert columns(container, "item.id", "answers.text", "item.no") == [[1], [["a", "b"]], [ABSENT]]
+        assert next(container.batches((), Findings("x"))).lists("answers.text") == ([2], ["a", "b"])
+
+
+def test_a_mapping_stands_for_records():
+    assert columns(MemoryRecords("x", {"a": "yes", "b": {"value": "no"}}), "id", "value") == [["a", "b"], ["yes", "no"]]
