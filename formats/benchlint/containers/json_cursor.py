@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterator
-from typing import Any, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import orjson
 
-from benchlint.containers.json_spans import skip_space, value_end
+from benchlint.containers.json_spans import STRING, skip_space, value_end
 from benchlint.containers.json_syntax import CUT_OFF, JsonError, cause, explain
 from benchlint.core import limits
 from benchlint.core.findings import Span
@@ -16,6 +16,15 @@ T = TypeVar("T")
 # Small slices stay in the processor's cache, bound memory, and confine the search for an error's place.
 SLICE_BYTES = 2**15
 _opening = re.compile(rb'\s*(\{\s*"[^"\\]*")').match
+_first_member = re.compile(rb"\s*%b\s*:\s*(.)" % STRING, re.DOTALL).match
+_member_key = re.compile(rb"[ \t\r\n]*(?:%b[ \t\r\n]*:[ \t\r\n]*)?" % STRING, re.DOTALL).match
+
+
+class Slice(NamedTuple, Generic[T]):
+    span: Span
+    text: bytes
+    """In brackets."""
+    items: T
 
 
 class JsonCursor:
@@ -80,35 +89,50 @@ class JsonCursor:
             yield key
             separator = self.expect(b",}")
 
-    def slices(self, parse: Callable[[bytes], T]) -> Iterator[tuple[Span, T]]:
-        """An array's items, many at a time: their span, and what `parse` makes of them in brackets.
+    def slices(self, parse: Callable[[bytes], T], brackets: bytes = b"[]") -> Iterator[Slice[T]]:
+        """An array's items, or with braces an object's members, many at a time.
 
         `parse` raises ValueError for anything but JSON. A slice that starts on an item and parses
-        also ends on one, so a guessed cut proves itself.
+        in brackets also ends on one, so a guessed cut proves itself.
         """
-        self.expect(b"[")
+        self.expect(brackets[:1])
         size = min(256, SLICE_BYTES)  # small at first, as a file may hold many short arrays
-        separator = self.expect(b"]") if re.match(rb"[ \t\r\n]*\]", self.window(1024)) else b","
+        is_empty = self.window(1024).lstrip(b" \t\r\n").startswith(brackets[1:])
+        separator = self.expect(brackets[1:]) if is_empty else b","
         while separator == b",":
             start = self.position
-            cut, separator, items = self._next_slice(parse, size)
+            text, separator, items = self._next_slice(parse, size, brackets)
             size = min(4 * size, SLICE_BYTES)
-            self.position += cut + 1
-            yield (start, start + cut), items
+            self.position += len(text) - 1
+            yield Slice((start, self.position - 1), text, items)
 
-    def _next_slice(self, parse: Callable[[bytes], T], size: int) -> tuple[int, bytes, T]:
+    def _next_slice(self, parse: Callable[[bytes], T], size: int, brackets: bytes) -> tuple[bytes, bytes, T]:
+        opening, closing = brackets[:1], brackets[1:]
         for window, _ in self._growing(size):
-            for find_cut in (_guessed_cut, _scanned_cut, _cut_before_fault):
-                if cut := find_cut(window):
-                    try:
-                        return cut, window[cut : cut + 1], parse(b"".join((b"[", memoryview(window)[:cut], b"]")))
-                    except ValueError:
-                        continue
-            if window.lstrip().startswith(b"]"):
+            for cut in _cuts(window, brackets):
+                text = b"".join((opening, memoryview(window)[:cut], closing))
+                try:
+                    return text, window[cut : cut + 1], parse(text)
+                except ValueError:
+                    continue
+            if window.lstrip().startswith(closing):
                 raise JsonError(cause(b"", "trailing comma"), self.position - 1)
-            if explain(b"[" + window).offset < len(window.rstrip()) - 16:
+            if explain(opening + window).offset < len(window.rstrip()) - 16:
                 break
-        raise self._fault(b"[", window)
+        raise self._fault(opening, window)
+
+    def lines(self) -> Iterator[tuple[Span, bytes]]:
+        """The rest of the file, many whole lines at a time."""
+        while self.next_byte():
+            for window, is_last in self._growing(SLICE_BYTES):
+                end = len(window) if is_last else window.rfind(b"\n") + 1
+                if end:
+                    break
+            else:
+                message = f"a line is longer than {limits.RECORD_BYTES // 2**20} MiB"
+                raise JsonError(message, self.position, past_limit=True)
+            self.position += end
+            yield (self.position - end, self.position), window[:end]
 
     def _growing(self, size: int) -> Iterator[tuple[bytes, bool]]:
         """Ever larger windows, up to the end of the file or the limit on one record."""
@@ -125,28 +149,49 @@ class JsonCursor:
         return error
 
 
-def _guessed_cut(window: bytes) -> int | None:
+def _cuts(window: bytes, brackets: bytes) -> Iterator[int]:
+    """Where the slice might end, from the quickest guess to the slowest."""
+    guess = _guessed_item(window) if brackets == b"[]" else _guessed_member(window)
+    yield from filter(None, [guess])
+    yield from filter(None, [_scanned_cut(window, brackets)])
+    # So that the records ahead of a syntax error are still read.
+    yield from filter(None, [_scanned_cut(window[: explain(brackets[:1] + window).offset], brackets)])
+
+
+def _guessed_item(window: bytes) -> int | None:
     """The comma before the last object that opens like the first."""
-    if (opening := _opening(window)) and (last := window.rfind(opening[1], opening.end())) > 0:
-        comma = window.rfind(b",", 0, last)
-        if comma > 0 and not window[comma + 1 : last].strip():
-            return comma
-    return None
+    opening = _opening(window)
+    last = window.rfind(opening[1], opening.end()) if opening else -1
+    comma = window.rfind(b",", 0, max(0, last))
+    return comma if comma > 0 and not window[comma + 1 : last].strip() else None
 
 
-def _scanned_cut(window: bytes) -> int | None:
+def _guessed_member(window: bytes) -> int | None:
+    commas = later_members(window, max(0, len(window) - 2**12)) or later_members(window)
+    return commas[-1] if commas else None
+
+
+def later_members(text: bytes, start: int = 0) -> list[int]:
+    """The commas before what look like further members of a mapping: a key with a digit, and a like value."""
+    first = _first_member(text, text.startswith(b"{"))
+    if first is None:
+        return []
+    opening = re.escape(first[1]) if first[1] in b"[{" else b""
+    member = re.compile(rb',\s*"[^"\\\d]*+\d[^"\\]*+"\s*:\s*' + opening)
+    return [match.start() for match in member.finditer(text, start)]
+
+
+def _scanned_cut(window: bytes, brackets: bytes) -> int | None:
     """The comma or closing bracket after the last whole item."""
     cut, position = None, 0
-    while (end := value_end(window, skip_space(window, position))) is not None:
+    while True:
+        key = _member_key(window, position) if brackets == b"{}" else None
+        end = value_end(window, key.end() if key else skip_space(window, position))
+        if end is None:
+            return cut
         position = skip_space(window, end) + 1
         separator = window[position - 1 : position]
-        if separator in (b",", b"]"):
+        if separator in (b",", brackets[1:]):
             cut = position - 1
         if separator != b",":
-            break
-    return cut
-
-
-def _cut_before_fault(window: bytes) -> int | None:
-    """So that the records ahead of a syntax error are still read."""
-    return _scanned_cut(window[: explain(b"[" + window).offset])
+            return cut

@@ -73,6 +73,16 @@ def members(data: bytes, start: int) -> Iterator[Member]:
             yield Member(_key(match[1]), match.span(1), (value_start, position))
 
 
+def value_starts(head: bytes) -> Iterator[tuple[str, int]]:
+    """Each key of the object with which a text begins, and where its value starts. The last may be cut off."""
+    position: int | None = 1
+    while position and (match := _member(head, position)):
+        start = match.start(2) if match[2] else match.end()
+        if start < len(head):
+            yield _key(match[1]), start
+        position = value_end(head, start)
+
+
 @lru_cache(256)
 def _key(spelling: bytes) -> str:
     text = spelling.decode(errors="replace")

@@ -12,7 +12,7 @@ class RecordBatch(Batch):
         self.first = first
         self.size = len(records)
         self.records = records
-        self._keys = keys
+        self.keys = keys
         self._columns: dict[str, list[object]] = {}
         self._in_every_record: set[str] = set()
 
@@ -34,7 +34,7 @@ class RecordBatch(Batch):
     def has_only_wanted_keys(self) -> bool:
         """Whether all records have the same keys, each of them asked for. Quicker than looking at each."""
         sample = self.records[0]
-        if type(sample) is not dict or not sample or not sample.keys() <= set(self._keys):
+        if type(sample) is not dict or not sample or not sample.keys() <= set(self.keys):
             return False
         for key in sample:
             self.column(key)

@@ -84,7 +84,7 @@ class Layout:
     def _array(self, contents: list[Span]) -> Iterator[Batch]:
         """One array; the span of what it holds is added to `contents`."""
         spans = []
-        for span, (records, has_constants) in self._cursor.slices(self._parse):
+        for span, _, (records, has_constants) in self._cursor.slices(self._parse):
             spans.append(span)
             if has_constants:
                 self._report_constants(span)

@@ -97,7 +97,7 @@ class ReferenceFile:
         return JsonCursor(self._whole().data)
 
     def _array(self, cursor: JsonCursor) -> Iterator[list[Any]]:
-        for span, records in cursor.slices(orjson.loads):
+        for span, _, records in cursor.slices(orjson.loads):
             if not self._slices and isinstance(records[0], dict) and records[0].keys() & _TELLING_KEYS == {"answer"}:
                 raise self._fault(span[0], "it looks like a run; are the two the wrong way round?")
             self._slices.append((span, len(records)))

@@ -1,0 +1,43 @@
+import json
+from unittest import mock
+
+import pytest
+
+from benchlint.containers import json_cursor
+from benchlint.containers.document import Text
+from benchlint.containers.json_layout import Expected
+from benchlint.containers.json_records import JsonRecords
+from benchlint.containers.source import Source
+from benchlint.core.findings import Findings
+from support import put
+
+RECORDS = [{"id": f"k{number}", "more": {"value": f'{number} }}, "7": {{'}} for number in range(300)]
+LAYOUTS = {
+    "array": json.dumps(RECORDS),
+    "wrapper": json.dumps({"licenses": [{"name": "x"}], "rows": RECORDS, "name": "n"}, indent=1),
+    "lines": "\n".join(map(json.dumps, RECORDS)),
+    "objects": "".join(json.dumps(record, indent=1) for record in RECORDS),
+    "mapping": json.dumps({record["id"]: {"more": record["more"]} for record in RECORDS}),
+}
+
+
+def opened(text):
+    return JsonRecords(Text(Source(put("a.json", text))), Expected({"id"}, is_run=False))
+
+
+@pytest.mark.parametrize("size", [40, 2**15])
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_every_layout_gives_the_same_columns_with_true_places(layout, size):
+    with mock.patch.object(json_cursor, "SLICE_BYTES", size):
+        container, findings = opened(LAYOUTS[layout]), Findings("a.json")
+        batches = list(container.batches(("id", "more.value"), findings))
+    assert [key for batch in batches for key in batch.column("id")] == [record["id"] for record in RECORDS]
+    assert (batches[-1].column("more.value")[-1], findings.counts) == (RECORDS[-1]["more"]["value"], {})
+    for key, value in (("id", '"k250"'), ("more.value", '"250 }')):
+        place = container.place(250, key)
+        assert LAYOUTS[layout].split("\n")[place.line - 1][place.column - 1 :].startswith(value)
+
+
+def test_a_mapping_keeps_both_members_of_a_repeated_key():
+    batches = opened('{"1": {"a": 1}, "1": {"a": 2}, "2": {"a": 3}}').batches(("id", "a"), Findings("a.json"))
+    assert [record["a"] for batch in batches for record in batch.records] == [1, 2, 3]
