@@ -1,25 +1,19 @@
 """Measures with their 95% intervals and paired permutation tests. docs/scoring.md explains the methods."""
 
 import math
-from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from benchlint.core import progress
 from benchlint.core.evaluation import Contrast
+from benchlint.core.permutation import permutation_test
 
 Floats = NDArray[np.float64]
 Booleans = NDArray[np.bool_]
 
 Z_95 = 1.959963984540054
-RESAMPLES = 9_999
-# With more differing items than MANY_ITEMS, fewer resamples keep the wait short.
-MANY_ITEMS, RESAMPLES_FOR_MANY = 10_000, 1_999
-ENUMERATED_ITEMS = 13
-CHUNK_CELLS = 2**22
 ROUNDING = 1e-9
 
 # A concept is rare with fewer true images than this.
@@ -53,9 +47,13 @@ class Mean:
     def versus(self, first: Self, seed: int) -> Contrast:
         changes = self.values - first.values
         moved = np.sort(np.abs(changes[np.abs(changes) > ROUNDING]))
-        total = moved.sum()
-        # With every change made positive, the items that a permutation swaps are those that it negates.
-        p_value = _p_value(moved[:, None], lambda swapped: total - 2 * swapped[:, 0], changes.sum(), seed)
+        total = float(moved.sum())
+
+        def total_after(swapped: Floats) -> Floats:
+            # With every change made positive, the items that a permutation swaps are those that it negates.
+            return total - 2 * swapped[:, 0]
+
+        p_value = permutation_test(moved[:, None], total_after, changes.sum(), seed)
         return Contrast(self.value - first.value, p_value, *_won_tied_lost(changes))
 
 
@@ -84,20 +82,25 @@ class MacroF:
 
     def versus(self, first: Self, seed: int) -> Contrast:
         moved = (self.errors != first.errors).any(axis=1)
-        ours, theirs = (np.hstack([run.hits[moved], run.errors[moved]]).view(np.int8) for run in (self, first))
+        changes = self._cells(moved) - first._cells(moved)
 
-        def macro_f(run: MacroF, added: Floats) -> Any:
-            hits, errors = np.hsplit(added, 2)
-            return f_measure(run.hit_counts + hits, run.error_counts + errors).mean(axis=1)
+        def difference_after(swapped: Floats) -> Floats:
+            return self._value_with(-swapped) - first._value_with(swapped)
 
         difference = self.value - first.value
-        p_value = _p_value(
-            (ours - theirs).astype(np.float32),  # exact for sums of whole numbers up to 2**24
-            lambda swapped: macro_f(self, -swapped) - macro_f(first, swapped),
-            difference,
-            seed,
-        )
+        # float32 is exact for sums of whole numbers up to 2**24.
+        p_value = permutation_test(changes.astype(np.float32), difference_after, difference, seed)
         return Contrast(difference, p_value, *_won_tied_lost(self.per_concept - first.per_concept))
+
+    def _cells(self, images: Booleans) -> NDArray[np.int8]:
+        """A row for each of these images: its hits, then its errors."""
+        return np.hstack([self.hits[images], self.errors[images]]).view(np.int8)
+
+    def _value_with(self, added: Floats) -> Floats:
+        """The figure for each row of further hits and errors."""
+        hits, errors = np.hsplit(added, 2)
+        per_concept = f_measure(self.hit_counts + hits, self.error_counts + errors)
+        return np.asarray(per_concept.mean(axis=1), np.float64)
 
     def _has_many_rare_concepts(self) -> bool:
         rare = int((self.true_counts < RARE_BELOW).sum())
@@ -147,41 +150,3 @@ def _wilson(estimate: float, variance: float, size: float) -> tuple[float, float
 def _won_tied_lost(changes: Floats) -> tuple[int, int, int]:
     won, lost = int((changes > ROUNDING).sum()), int((changes < -ROUNDING).sum())
     return won, len(changes) - won - lost, lost
-
-
-def _p_value(changes: NDArray[Any], statistic: Callable[[Floats], Any], observed: float, seed: int) -> float:
-    """The share of swaps between two runs that differ at least as much as the runs do, in either direction.
-
-    `changes` has a row for each item on which they differ; `statistic` takes sums of swapped rows.
-    """
-    bar = abs(observed) * (1 - ROUNDING) - ROUNDING
-    if len(changes) <= ENUMERATED_ITEMS:
-        swaps = np.arange(2 ** len(changes))[:, None] >> np.arange(len(changes)) & 1
-        chunks = np.array_split(swaps, 1 + len(swaps) * changes.shape[1] // CHUNK_CELLS)
-        return sum(int((np.abs(statistic(chunk @ changes)) >= bar).sum()) for chunk in chunks) / len(swaps)
-    extreme = drawn = 1  # the runs as they are count as one draw
-    for sums in _random_swaps(changes, np.random.default_rng(seed)):
-        extreme += int((np.abs(statistic(sums)) >= bar).sum())
-        drawn += len(sums)
-    return extreme / drawn
-
-
-def _random_swaps(changes: NDArray[Any], generator: np.random.Generator) -> Iterator[Floats]:
-    counts = None
-    if changes.shape[1] == 1:
-        values, repeats = np.unique(changes, return_counts=True)
-        # One binomial draw stands for all items with the same change, at the cost of about 100 coin flips.
-        if 100 * len(values) < len(changes):
-            changes, counts = values[:, None], repeats
-    items = len(changes)
-    resamples = RESAMPLES if items <= MANY_ITEMS else RESAMPLES_FOR_MANY
-    step = max(1, CHUNK_CELLS // max(changes.shape))
-    for done in range(0, resamples, step):
-        size = min(step, resamples - done)
-        if counts is None:
-            coins = generator.integers(256, size=(size, (items + 7) // 8), dtype=np.uint8)
-            swaps = np.unpackbits(coins, axis=1, count=items).astype(changes.dtype)
-        else:
-            swaps = generator.binomial(counts, 0.5, (size, items))
-        yield (swaps @ changes).astype(np.float64)
-        progress.advance("comparing", done + size, resamples)

@@ -1,0 +1,67 @@
+"""The paired permutation test. docs/scoring.md explains the method."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from benchlint.core import progress
+
+Changes = NDArray[np.float32 | np.float64]
+Statistic = Callable[[NDArray[np.float64]], NDArray[np.float64]]
+
+RESAMPLES = 9_999
+# With more differing items than MANY_ITEMS, fewer resamples keep the wait short.
+MANY_ITEMS, RESAMPLES_FOR_MANY = 10_000, 1_999
+ENUMERATED_ITEMS = 13
+CHUNK_CELLS = 2**22
+# A swap that falls short of the runs' own difference by no more than this counts as equal to it.
+TOLERANCE = 1e-9
+
+
+def permutation_test(changes: Changes, statistic: Statistic, observed: float, seed: int) -> float:
+    """The share of swaps between two runs that differ at least as much as the runs do, in either direction.
+
+    `changes` has a row for each item on which they differ; `statistic` takes sums of swapped rows.
+    """
+    is_exact = len(changes) <= ENUMERATED_ITEMS
+    swaps = _all_swaps(changes) if is_exact else _random_swaps(changes, np.random.default_rng(seed))
+    bar = abs(observed) * (1 - TOLERANCE) - TOLERANCE
+    extreme = drawn = 0
+    for sums in swaps:
+        extreme += int((np.abs(statistic(sums)) >= bar).sum())
+        drawn += len(sums)
+    if is_exact:
+        return extreme / drawn
+    # The runs as they are count as one draw.
+    return (extreme + 1) / (drawn + 1)
+
+
+def _all_swaps(changes: Changes) -> Iterator[NDArray[np.float64]]:
+    items, columns = changes.shape
+    # The bits of each number say which items to swap.
+    numbers = np.arange(2**items)[:, None]
+    swaps = (numbers >> np.arange(items)) & 1
+    for chunk in np.array_split(swaps, 1 + len(swaps) * columns // CHUNK_CELLS):
+        yield (chunk @ changes).astype(np.float64)
+
+
+def _random_swaps(changes: Changes, generator: np.random.Generator) -> Iterator[NDArray[np.float64]]:
+    counts = None
+    if changes.shape[1] == 1:
+        values, repeats = np.unique(changes, return_counts=True)
+        # One binomial draw stands for all items with the same change, at the cost of about 100 coin flips.
+        if 100 * len(values) < len(changes):
+            changes, counts = values[:, None], repeats
+    items = len(changes)
+    resamples = RESAMPLES if items <= MANY_ITEMS else RESAMPLES_FOR_MANY
+    step = max(1, CHUNK_CELLS // max(changes.shape))
+    for done in range(0, resamples, step):
+        size = min(step, resamples - done)
+        if counts is None:
+            coins = generator.integers(256, size=(size, (items + 7) // 8), dtype=np.uint8)
+            swaps = np.unpackbits(coins, axis=1, count=items).astype(changes.dtype)
+        else:
+            swaps = generator.binomial(counts, 0.5, (size, items)).astype(np.float64)
+        yield (swaps @ changes).astype(np.float64)
+        progress.advance("comparing", done + size, resamples)
