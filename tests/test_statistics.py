@@ -5,6 +5,7 @@ import pytest
 from scipy import stats
 
 import benchlint
+from benchlint.core.permutation import holm
 from benchlint.core.statistics import NO_INTERVAL, RARE_BELOW, MacroF, Mean
 from benchmarks.coverage import Annotations
 from support import RECORDS, records, truth
@@ -101,6 +102,20 @@ def test_the_p_value_of_mf_concepts_agrees_with_scipy(size, tolerance):
     assert MacroF(true, both[size:]).versus(MacroF(true, both[:size]), 0).p_value == pytest.approx(
         expected, abs=tolerance
     )
+
+
+@pytest.mark.parametrize(
+    ("p_values", "expected"),
+    [
+        ([], []),
+        ([0.03], [0.03]),
+        ([0.01, 0.04, 0.03, 0.005], [0.03, 0.06, 0.06, 0.02]),
+        ([0.02, 0.02], [0.04, 0.04]),
+        ([0.7, 0.6], [1, 1]),
+    ],
+)
+def test_holm_keeps_the_order_of_p_values_and_stops_at_one(p_values, expected):
+    assert holm(p_values) == pytest.approx(expected)
 
 
 def test_memory_does_not_grow_with_items_times_resamples():

@@ -1,6 +1,6 @@
-"""The paired permutation test. docs/scoring.md explains the method."""
+"""The paired permutation test, and Holm's correction of its p-values. docs/scoring.md explains the methods."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,6 +35,18 @@ def permutation_test(changes: Changes, statistic: Statistic, observed: float, se
         return extreme / drawn
     # The runs as they are count as one draw.
     return (extreme + 1) / (drawn + 1)
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """The p-values in the same order, raised so that they bound the chance of any false finding among them all."""
+    adjusted = list(p_values)
+    ascending = sorted(range(len(p_values)), key=p_values.__getitem__)
+    highest = 0.0
+    for rank, position in enumerate(ascending):
+        remaining = len(p_values) - rank
+        highest = max(highest, remaining * p_values[position])
+        adjusted[position] = min(1.0, highest)
+    return adjusted
 
 
 def _all_swaps(changes: Changes) -> Iterator[NDArray[np.float64]]:
