@@ -7,7 +7,7 @@ from scipy import stats
 import benchlint
 from benchlint.core.permutation import holm
 from benchlint.core.statistics import NO_INTERVAL, RARE_BELOW, MacroF, Mean
-from benchmarks.coverage import Annotations
+from benchmarks.coverage import Annotations, Questions
 from support import RECORDS, records, truth
 
 VQA_VALUES = [0.0, 30, 60, 90, 100]
@@ -125,6 +125,68 @@ def test_memory_does_not_grow_with_items_times_resamples():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 100e6  # the whole matrix of swaps would take 1,600 MB
+
+
+@pytest.mark.parametrize(("images", "sizes"), [(20, "unequal"), (50, "very unequal"), (400, "unequal")])
+def test_the_interval_of_a_mean_covers_only_if_images_are_the_sample(images, sizes):
+    population = Questions(sizes)
+    assert 0.92 <= population.covered(images, 400) <= 0.985
+    assert population.covered(images, 100, by_image=False) < 0.75
+
+
+def test_a_high_score_allows_for_an_image_that_fails_as_a_whole():
+    assert Questions("unequal", accuracy=0.95).covered(20, 400) >= 0.95
+
+
+@pytest.mark.parametrize("images", [20, 50])
+def test_equally_good_runs_rarely_differ_only_if_whole_images_are_swapped(images):
+    population = Questions("unequal")
+    assert 0.01 <= population.false_findings(images, 200) <= 0.09
+    assert population.false_findings(images, 50, by_image=False) > 0.2
+
+
+def test_copies_of_an_item_on_its_image_add_no_evidence():
+    first, second = np.random.default_rng(0).choice(VQA_VALUES, (2, 500))
+    clusters = np.repeat(np.arange(500), 4)
+    single = Mean(second).versus(Mean(first), 0)
+    copied = Mean(second[clusters], clusters).versus(Mean(first[clusters], clusters), 0)
+    assert Mean(second[clusters], clusters).interval() == pytest.approx(Mean(second).interval(), abs=0.02)
+    assert copied.p_value == single.p_value
+    assert (copied.won, copied.tied, copied.lost) == (4 * single.won, 4 * single.tied, 4 * single.lost)
+
+
+def test_few_images_widen_the_interval_as_students_t_does():
+    means = 50 + np.array([-0.2, -0.1, 0, 0.1, 0.2])
+    clusters = np.repeat(np.arange(5), 3)
+    expected = stats.ttest_1samp(means, 0).confidence_interval()
+    assert Mean(means[clusters], clusters).interval() == pytest.approx(tuple(expected), abs=1e-3)
+
+
+def test_a_perfect_score_counts_each_image_once():
+    assert Mean(np.full(80, 100.0), np.arange(80) % 10).interval() == Mean(np.full(10, 100.0)).interval()
+
+
+@pytest.mark.parametrize("sizes", [[2] * 20, [40], [962] + [2] * 19])
+def test_images_that_agree_by_luck_do_not_narrow_the_interval(sizes):
+    values = np.resize([0.0, 100], sum(sizes))
+    low, high = Mean(values, np.repeat(np.arange(len(sizes)), sizes)).interval()
+    item_low, item_high = Mean(values).interval()
+    assert 0 <= low < item_low < item_high < high <= 100
+
+
+def test_neither_the_order_of_items_nor_the_numbering_of_images_matters():
+    random = np.random.default_rng(0)
+    first, second = 100 * random.random((2, 3000))
+    clusters = Questions("unequal").clusters(400)[:3000]
+
+    def results(order, numbers):
+        old, new = (Mean(values[order], numbers[clusters][order]) for values in (first, second))
+        return new.value, new.interval(), new.versus(old, 0)
+
+    images = clusters.max() + 1
+    expected = results(np.arange(3000), np.arange(images))
+    for _ in range(5):
+        assert results(random.permutation(3000), random.permutation(images)) == expected
 
 
 def test_compare_gives_later_minus_first_and_items_won():

@@ -7,12 +7,14 @@ import itertools
 
 import numpy as np
 
-from benchlint.core.statistics import MacroF
+from benchlint.core.statistics import MacroF, Mean
 
 POOL = 15_000
 FREQUENCIES = ("Zipf", "all 2%", "all 20%", "a rare tail")
 # Recall, and false alarms as a share of the concept's frequency.
 SKILLS = {"low": (0.05, 0.1), "middling": (0.4, 0.5), "high": (0.95, 0.02)}
+# The standard deviation of the logarithm of an image's number of questions.
+SIZES = {"equal": 0, "unequal": 0.6, "very unequal": 1.2}
 # Coverage among fewer samples than this is mostly noise.
 ENOUGH_SHOWN = 40
 
@@ -62,6 +64,45 @@ class Annotations:
         return outcomes
 
 
+class Questions:
+    """A population of images with several questions each, and runs that answer them."""
+
+    def __init__(self, sizes, accuracy=0.6, correlation=0.5):
+        self.random = np.random.default_rng(0)
+        self.accuracy, self.correlation = accuracy, correlation
+        self.sizes = np.ceil(self.random.lognormal(np.log(7.5), SIZES[sizes], POOL)).astype(int)
+
+    def clusters(self, images):
+        return np.repeat(np.arange(images), self.random.choice(self.sizes, images))
+
+    def happens(self, clusters, chance):
+        """An event for each question, with the given correlation between any two on one image."""
+        concentration = 1 / self.correlation - 1
+        per_image = self.random.beta(chance * concentration, (1 - chance) * concentration, clusters.max() + 1)
+        return self.random.random(len(clusters)) < per_image[clusters]
+
+    def run(self, clusters):
+        return 100.0 * self.happens(clusters, self.accuracy)
+
+    def covered(self, images, samples, by_image=True):
+        """The share of intervals that hold the true accuracy."""
+        outcomes = []
+        for _ in range(samples):
+            clusters = self.clusters(images)
+            mean = Mean(self.run(clusters), clusters if by_image else None)
+            outcomes.append(holds(mean.interval(), 100 * self.accuracy))
+        return np.mean(outcomes)
+
+    def false_findings(self, images, samples, by_image=True):
+        """How often two equally good runs differ at the 5% level."""
+        outcomes = []
+        for seed in range(samples):
+            clusters = self.clusters(images)
+            first, second = (Mean(self.run(clusters), clusters if by_image else None) for _ in range(2))
+            outcomes.append(second.versus(first, seed).p_value <= 0.05)
+        return np.mean(outcomes)
+
+
 def row(*cells):
     print("| " + " | ".join(cells) + " |", flush=True)
 
@@ -90,5 +131,24 @@ def concepts_table():
         row(f"{images:,}", f"{shown:.0%}", mean_and_worst(settings))
 
 
+def by_image_and_item(simulate, *arguments):
+    return f"{simulate(*arguments):.1%} ({simulate(*arguments, by_image=False):.0%})"
+
+
+def questions_table():
+    header("Images", "Sizes", "Accuracy 60 covered", "Accuracy 95 covered", "p ≤ 0.05 by chance")
+    for images, sizes in itertools.product((20, 50, 400), SIZES):
+        usual, high = Questions(sizes), Questions(sizes, accuracy=0.95)
+        row(
+            str(images),
+            sizes,
+            by_image_and_item(usual.covered, images, 1000),
+            by_image_and_item(high.covered, images, 1000),
+            by_image_and_item(usual.false_findings, images, 400),
+        )
+    print("\nIn brackets: with questions taken as independent.")
+
+
 if __name__ == "__main__":
+    questions_table()
     concepts_table()

@@ -2,7 +2,7 @@
 
 import math
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,7 @@ from benchlint.core.permutation import permutation_test
 
 Floats = NDArray[np.float64]
 Booleans = NDArray[np.bool_]
+Integers = NDArray[np.int32 | np.int64]
 
 Z_95 = 1.959963984540054
 ROUNDING = 1e-9
@@ -30,30 +31,46 @@ def f_measure(hits: Any, errors: Any) -> Floats:
     return ratio(2 * hits, 2 * hits + errors)
 
 
-class Mean:
-    """The mean of one percentage per item."""
+class Precision(NamedTuple):
+    """How well a sample pins down its mean."""
 
-    def __init__(self, values: Floats) -> None:
-        self.values = values
+    variance: float
+    size: float
+    """How many independent items the sample is worth."""
+
+
+class Mean:
+    """The mean of one percentage per item.
+
+    `clusters` gives each item's image, numbered from 0 without gaps. The images are then the sample, since items
+    on one image tend to be right or wrong together. Runs that are compared have the same items in the same order.
+    """
+
+    def __init__(self, values: Floats, clusters: Integers | None = None) -> None:
+        self.values, self.clusters = values, clusters
 
     @cached_property
     def value(self) -> float:
-        return float(np.sort(self.values).mean())  # sorted, so that not even the last bit depends on order
+        return _sum(self.values) / len(self.values)
 
     def interval(self) -> tuple[float, float]:
-        size = len(self.values)
-        return _wilson(self.value, float(self.values.var(ddof=1)) / size if size > 1 else 0.0, size)
+        # Near 0 or 100, the rare image that goes the other way as a whole may be missing from the sample.
+        swing = max(self.value, 100 - self.value)
+        variance, size = _precision(self.values, self.clusters, swing)
+        return _wilson(self.value, variance, size)
 
     def versus(self, first: Self, seed: int) -> Contrast:
         changes = self.values - first.values
-        moved = np.sort(np.abs(changes[np.abs(changes) > ROUNDING]))
+        # An image is swapped whole, so only its total matters.
+        totals = changes if self.clusters is None else _cluster_totals(changes, self.clusters)
+        moved = np.sort(np.abs(totals[np.abs(totals) > ROUNDING]))
         total = float(moved.sum())
 
         def total_after(swapped: Floats) -> Floats:
             # With every change made positive, the items that a permutation swaps are those that it negates.
             return total - 2 * swapped[:, 0]
 
-        p_value = permutation_test(moved[:, None], total_after, changes.sum(), seed)
+        p_value = permutation_test(moved[:, None], total_after, _sum(totals), seed)
         return Contrast(self.value - first.value, p_value, *_won_tied_lost(changes))
 
 
@@ -121,6 +138,47 @@ class MacroF:
     def _absent_points(self) -> float:
         """A concept without true images scores 0 here, but might score anything on other images."""
         return 100 * float(np.mean(self.true_counts == 0))
+
+
+def _sum(values: Floats) -> float:
+    """Sorted, so that not even the last bit depends on order."""
+    return float(np.sort(values).sum())
+
+
+def _cluster_totals(values: Floats, clusters: Integers) -> Floats:
+    order = np.argsort(values)  # for the same reason as in _sum
+    return np.asarray(np.bincount(clusters[order], values[order]), np.float64)
+
+
+def _precision(values: Floats, clusters: Integers | None, swing: float = 0.0) -> Precision:
+    """With clusters, the variance allows for at least one image that lies `swing` points from the mean."""
+    items = len(values)
+    ordered = np.sort(values)
+    by_item = float(ordered.var(ddof=1)) / items if items > 1 else 0.0
+    if clusters is None:
+        return Precision(by_item, items)
+
+    sizes = np.bincount(clusters)
+    # Kish's count: unequal images are worth fewer equal ones.
+    images = items**2 / int((sizes**2).sum())
+    if by_item <= ROUNDING**2 or len(sizes) == 1:
+        # Nothing shows how alike the items of an image are, so assume the worst.
+        return Precision(0.0, images)
+
+    residuals = _cluster_totals(values, clusters) - sizes * ordered.mean()
+    # A large image pulls the mean towards itself, which shrinks its residual; the divisor undoes that.
+    by_image = _sum(residuals**2 / (1 - sizes / items)) / items**2
+    if_all_alike = by_item * items / images
+    one_swing = min((swing / images) ** 2, if_all_alike)
+    # Few images can agree by luck, so never claim more than independent items would give.
+    variance = max(by_image, by_item, one_swing)
+    variance *= (_t_95(max(1.0, images - 1)) / Z_95) ** 2
+    return Precision(variance, items * by_item / variance)
+
+
+def _t_95(freedom: float) -> float:
+    """Student's counterpart of Z_95, by the Cornish-Fisher series: within 1% from two degrees of freedom."""
+    return Z_95 + 2.37227 / freedom + 2.82250 / freedom**2 + 2.55585 / freedom**3 + 1.58953 / freedom**4
 
 
 def _per_image(cells: Booleans, points: Floats) -> Floats:
