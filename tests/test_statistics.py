@@ -118,10 +118,11 @@ def test_holm_keeps_the_order_of_p_values_and_stops_at_one(p_values, expected):
     assert holm(p_values) == pytest.approx(expected)
 
 
-def test_memory_does_not_grow_with_items_times_resamples():
+@pytest.mark.parametrize("clusters", [None, np.arange(100_000) % 40_000])
+def test_memory_does_not_grow_with_items_times_resamples(clusters):
     first, second = np.random.default_rng(0).random((2, 100_000))
     tracemalloc.start()
-    Mean(second).versus(Mean(first), 0)
+    Mean(second, clusters).versus(Mean(first, clusters), 0)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 100e6  # the whole matrix of swaps would take 1,600 MB
@@ -189,10 +190,66 @@ def test_neither_the_order_of_items_nor_the_numbering_of_images_matters():
         assert results(random.permutation(3000), random.permutation(images)) == expected
 
 
+@pytest.mark.parametrize(("won", "lost", "size"), [(0, 0, 10), (1, 0, 30), (12, 5, 200)])
+def test_a_difference_of_proportions_gets_bonett_and_prices_interval(won, lost, size):
+    counts = [won, lost, size - won - lost]
+    first, second = np.repeat([0.0, 100, 100], counts), np.repeat([100.0, 0, 100], counts)
+    up, down = (won + 1) / (size + 2), (lost + 1) / (size + 2)
+    expected = stats.norm.interval(0.95, up - down, np.sqrt((up + down - (up - down) ** 2) / (size + 2)))
+    assert Mean(second).versus(Mean(first), 0).interval == pytest.approx(100 * np.array(expected), rel=0.02)
+
+
+@pytest.mark.parametrize("size", [1, 2, 5, 100])
+@pytest.mark.parametrize("change", [-100, 0, 30, 100])
+def test_the_interval_of_a_difference_holds_it_and_is_never_a_point(size, change):
+    first = np.full(size, 100.0 if change < 0 else 0.0)
+    for clusters in (None, np.arange(size) // 2):
+        low, high = Mean(first + change, clusters).versus(Mean(first, clusters), 0).interval
+        assert -100 <= low <= change <= high <= 100
+        assert low < high
+
+
+@pytest.mark.parametrize("images", [20, 50, 400])
+def test_the_interval_of_a_difference_covers_only_if_images_are_the_sample(images):
+    population = Questions("unequal")
+    assert 0.91 <= population.gain_covered(images, 300, redone=0.5) <= 0.99
+    assert population.gain_covered(images, 100, redone=0.5, by_image=False) < 0.8
+
+
+def test_the_interval_of_a_difference_covers_when_few_images_change():
+    assert Questions("very unequal").gain_covered(50, 300, redone=0.03) >= 0.93
+
+
+@pytest.mark.parametrize("setting", [(10, "Zipf", "middling"), (56, "a rare tail", "low")])
+def test_the_interval_of_a_difference_in_mf_concepts_covers(setting):
+    assert np.mean(Annotations(*setting).gain_covered(300, 150)) >= 0.92
+
+
+def test_the_interval_of_a_difference_in_mf_concepts_is_paired():
+    population = Annotations(10, "all 20%", "middling")
+    run = MacroF(population.true, population.selected)
+    low, high = run.versus(run, 0).interval
+    assert low < 0 < high < np.ptp(run.interval()) / 5
+
+
+def test_a_difference_in_mf_concepts_has_no_interval_if_the_figure_has_none():
+    true = np.eye(4, dtype=bool)
+    assert MacroF(true, true).versus(MacroF(true, ~true), 0).interval is None
+
+
+@pytest.mark.parametrize(("won", "lost", "is_bound"), [(40, 0, True), (22, 18, False), (13, 0, False), (0, 0, False)])
+def test_p_is_a_bound_only_if_no_random_swap_is_as_extreme(won, lost, is_bound):
+    second = np.repeat([100.0, 0, 50], [won, lost, 5])
+    contrast = Mean(second).versus(Mean(100 - second), 0)
+    assert contrast.p_is_bound is is_bound
+    assert (contrast.p_value == 1 / 10_000) is is_bound
+    assert contrast.p_holm == contrast.p_value
+
+
 def test_compare_gives_later_minus_first_and_items_won():
     _, same, other = benchlint.compare([RECORDS, RECORDS, records("no", "3", "t-shirt")], truth())
-    assert same.versus_first["accuracy"] == (0, 1, 0, 3, 0)
-    assert other.versus_first["accuracy"] == pytest.approx((-30, 1, 1, 1, 1))
+    assert same.versus_first["accuracy"][:5] == (0, 1, 0, 3, 0)
+    assert other.versus_first["accuracy"][:5] == pytest.approx((-30, 1, 1, 1, 1))
 
 
 def test_compare_needs_equal_ids_even_in_part():

@@ -4,9 +4,11 @@ A population is a large pool of images. Samples are drawn from it with replaceme
 """
 
 import itertools
+from unittest.mock import patch
 
 import numpy as np
 
+from benchlint.core import permutation
 from benchlint.core.statistics import MacroF, Mean
 
 POOL = 15_000
@@ -22,6 +24,12 @@ ENOUGH_SHOWN = 40
 def holds(interval, value):
     low, high = interval
     return low <= value <= high
+
+
+def difference_interval(second, first):
+    # The interval needs no resamples, and they would take nearly all the time.
+    with patch.multiple(permutation, RESAMPLES=1, ENUMERATED_ITEMS=0):
+        return second.versus(first, 0).interval
 
 
 def concept_shares(frequencies, concepts):
@@ -46,6 +54,9 @@ class Annotations:
         self.true = self.draws() < shares
         self.selected = self.draws() < np.where(self.true, recall, shares * false_alarms)
         self.value = MacroF(self.true, self.selected).value
+        # A second run, which puts a fifth of the decisions right.
+        self.better = np.where(self.draws() < 0.2, self.true, self.selected)
+        self.gain = MacroF(self.true, self.better).value - self.value
 
     def draws(self):
         own = self.random.random(self.shape, np.float32)
@@ -61,6 +72,15 @@ class Annotations:
             interval = MacroF(self.true[rows], self.selected[rows]).interval()
             if interval is not None:
                 outcomes.append(holds(interval, self.value))
+        return outcomes
+
+    def gain_covered(self, images, samples):
+        outcomes = []
+        for rows in self.random.integers(POOL, size=(samples, images)):
+            true = self.true[rows]
+            first = MacroF(true, self.selected[rows])
+            if first.interval() is not None:
+                outcomes.append(holds(difference_interval(MacroF(true, self.better[rows]), first), self.gain))
         return outcomes
 
 
@@ -93,6 +113,18 @@ class Questions:
             outcomes.append(holds(mean.interval(), 100 * self.accuracy))
         return np.mean(outcomes)
 
+    def gain_covered(self, images, samples, redone, by_image=True):
+        """The same for the gain of a second run, which answers a share of the questions anew and gets 90% right."""
+        gain = 100 * redone * (0.9 - self.accuracy)
+        outcomes = []
+        for _ in range(samples):
+            clusters = self.clusters(images)
+            old = self.run(clusters)
+            new = np.where(self.happens(clusters, redone), 100.0 * self.happens(clusters, 0.9), old)
+            first, second = (Mean(values, clusters if by_image else None) for values in (old, new))
+            outcomes.append(holds(difference_interval(second, first), gain))
+        return np.mean(outcomes)
+
     def false_findings(self, images, samples, by_image=True):
         """How often two equally good runs differ at the 5% level."""
         outcomes = []
@@ -121,14 +153,17 @@ def mean_and_worst(settings):
 def concepts_table():
     samples = {30: 100, 100: 100, 200: 100, 1000: 60, 4000: 40}
     scores = {images: [] for images in samples}
+    gains = {images: [] for images in samples}
     for setting in itertools.product((3, 10, 116, 300), FREQUENCIES, SKILLS, (False, True)):
         population = Annotations(*setting)
         for images, count in samples.items():
             scores[images].append(population.covered(images, count))
-    header("Images", "Shown", "MF-concepts covered (worst setting)")
+            gains[images].append(population.gain_covered(images, count))
+    header("Images", "Shown", "MF-concepts covered", "Gain covered")
     for images, settings in scores.items():
         shown = np.mean([len(outcomes) for outcomes in settings]) / samples[images]
-        row(f"{images:,}", f"{shown:.0%}", mean_and_worst(settings))
+        row(f"{images:,}", f"{shown:.0%}", mean_and_worst(settings), mean_and_worst(gains[images]))
+    print("\nIn brackets: the worst setting.")
 
 
 def by_image_and_item(simulate, *arguments):
@@ -136,7 +171,15 @@ def by_image_and_item(simulate, *arguments):
 
 
 def questions_table():
-    header("Images", "Sizes", "Accuracy 60 covered", "Accuracy 95 covered", "p ≤ 0.05 by chance")
+    header(
+        "Images",
+        "Sizes",
+        "Accuracy 60 covered",
+        "Accuracy 95 covered",
+        "Large gain covered",
+        "Small gain covered",
+        "p ≤ 0.05 by chance",
+    )
     for images, sizes in itertools.product((20, 50, 400), SIZES):
         usual, high = Questions(sizes), Questions(sizes, accuracy=0.95)
         row(
@@ -144,6 +187,8 @@ def questions_table():
             sizes,
             by_image_and_item(usual.covered, images, 1000),
             by_image_and_item(high.covered, images, 1000),
+            by_image_and_item(usual.gain_covered, images, 500, 0.5),
+            by_image_and_item(usual.gain_covered, images, 500, 0.03),
             by_image_and_item(usual.false_findings, images, 400),
         )
     print("\nIn brackets: with questions taken as independent.")

@@ -32,7 +32,7 @@ def comparison(scores: Sequence[Score], show_all: bool) -> Iterator[Block]:
     for name in first.measures:
         rows = [[first.path, *_figure(first, name), "", "", ""]]
         for score in scores[1:]:
-            difference, p_value, *items = score.versus_first[name]
+            difference, p_value, *items = score.versus_first[name][:5]
             outcome = [_signed(difference), f"{p_value:.4f}", "/".join(map(str, items))]
             rows.append([score.path, *_figure(score, name), *outcome])
         yield Grid(

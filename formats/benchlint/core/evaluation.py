@@ -36,6 +36,12 @@ class Contrast(NamedTuple):
     won: int
     tied: int
     lost: int
+    interval: tuple[float, float] | None
+    """The 95% interval of the difference; None where the measure has none."""
+    p_holm: float
+    """`p_value` corrected for the number of runs that are tested against the first."""
+    p_is_bound: bool
+    """No random swap was as extreme as the runs, so the exact p may be far below `p_value`."""
 
 
 class Measure(Protocol):

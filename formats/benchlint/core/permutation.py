@@ -1,6 +1,7 @@
 """The paired permutation test, and Holm's correction of its p-values. docs/scoring.md explains the methods."""
 
 from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +20,13 @@ CHUNK_CELLS = 2**22
 TOLERANCE = 1e-9
 
 
-def permutation_test(changes: Changes, statistic: Statistic, observed: float, seed: int) -> float:
+class PValue(NamedTuple):
+    value: float
+    is_bound: bool
+    """No random swap was as extreme as the runs. An exact p is never a bound."""
+
+
+def permutation_test(changes: Changes, statistic: Statistic, observed: float, seed: int) -> PValue:
     """The share of swaps between two runs that differ at least as much as the runs do, in either direction.
 
     `changes` has a row for each item on which they differ; `statistic` takes sums of swapped rows.
@@ -32,9 +39,9 @@ def permutation_test(changes: Changes, statistic: Statistic, observed: float, se
         extreme += int((np.abs(statistic(sums)) >= bar).sum())
         drawn += len(sums)
     if is_exact:
-        return extreme / drawn
+        return PValue(extreme / drawn, is_bound=False)
     # The runs as they are count as one draw.
-    return (extreme + 1) / (drawn + 1)
+    return PValue((extreme + 1) / (drawn + 1), is_bound=extreme == 0)
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from benchlint.core.evaluation import Contrast
-from benchlint.core.permutation import permutation_test
+from benchlint.core.permutation import PValue, permutation_test
 
 Floats = NDArray[np.float64]
 Booleans = NDArray[np.bool_]
@@ -53,10 +53,14 @@ class Mean:
     def value(self) -> float:
         return _sum(self.values) / len(self.values)
 
-    def interval(self) -> tuple[float, float]:
+    @cached_property
+    def _own_precision(self) -> Precision:
         # Near 0 or 100, the rare image that goes the other way as a whole may be missing from the sample.
         swing = max(self.value, 100 - self.value)
-        variance, size = _precision(self.values, self.clusters, swing)
+        return _precision(self.values, self.clusters, swing)
+
+    def interval(self) -> tuple[float, float]:
+        variance, size = self._own_precision
         return _wilson(self.value, variance, size)
 
     def versus(self, first: Self, seed: int) -> Contrast:
@@ -71,7 +75,11 @@ class Mean:
             return total - 2 * swapped[:, 0]
 
         p_value = permutation_test(moved[:, None], total_after, _sum(totals), seed)
-        return Contrast(self.value - first.value, p_value, *_won_tied_lost(changes))
+        difference = self.value - first.value
+        variance, size = _precision(changes, self.clusters)
+        # A few changes say little about how alike the items of an image are; the runs themselves say more.
+        size = min(size, self._own_precision.size, first._own_precision.size)
+        return _contrast(difference, _bonett_price(difference, variance, size), p_value, changes)
 
 
 class MacroF:
@@ -107,7 +115,20 @@ class MacroF:
         difference = self.value - first.value
         # float32 is exact for sums of whole numbers up to 2**24.
         p_value = permutation_test(changes.astype(np.float32), difference_after, difference, seed)
-        return Contrast(difference, p_value, *_won_tied_lost(self.per_concept - first.per_concept))
+        return _contrast(difference, self._interval_versus(first), p_value, self.per_concept - first.per_concept)
+
+    def _interval_versus(self, first: Self) -> tuple[float, float] | None:
+        """As `interval`, with each image left out of both runs at once."""
+        if self._has_many_rare_concepts():
+            return None
+        bias, variance = _jackknife(self._shifts() - first._shifts())
+        # One more image won and one more lost, so that runs which hardly differ here are not taken to be equal.
+        variance += 2 * self._heaviest_image() ** 2
+        reach = Z_95 * math.sqrt(variance) + self._absent_points()
+        difference = self.value - first.value
+        low = min(difference, difference - bias) - reach
+        high = max(difference, difference - bias) + reach
+        return max(-100.0, low), min(100.0, high)
 
     def _cells(self, images: Booleans) -> NDArray[np.int8]:
         """A row for each of these images: its hits, then its errors."""
@@ -205,6 +226,29 @@ def _wilson(estimate: float, variance: float, size: float) -> tuple[float, float
     return max(0.0, min(estimate, 100 * (centre - reach))), min(100.0, max(estimate, 100 * (centre + reach)))
 
 
-def _won_tied_lost(changes: Floats) -> tuple[int, int, int]:
-    won, lost = int((changes > ROUNDING).sum()), int((changes < -ROUNDING).sum())
-    return won, len(changes) - won - lost, lost
+def _bonett_price(difference: float, variance: float, size: float) -> tuple[float, float]:
+    """The normal interval of a mean change, after adding one item won outright and one lost.
+
+    The two keep it honest when few or no items differ, and fade away on large samples.
+    """
+    mean_square = variance * size + difference**2
+    padded = size + 2
+    centre = size * difference / padded
+    padded_square = (size * mean_square + 2 * 100**2) / padded
+    reach = Z_95 * math.sqrt((padded_square - centre**2) / padded)
+    return max(-100.0, centre - reach), min(100.0, centre + reach)
+
+
+def _contrast(difference: float, interval: tuple[float, float] | None, p_value: PValue, changes: Floats) -> Contrast:
+    won = int((changes > ROUNDING).sum())
+    lost = int((changes < -ROUNDING).sum())
+    return Contrast(
+        difference=difference,
+        p_value=p_value.value,
+        won=won,
+        tied=len(changes) - won - lost,
+        lost=lost,
+        interval=interval,
+        p_holm=p_value.value,
+        p_is_bound=p_value.is_bound,
+    )
