@@ -1,5 +1,6 @@
 """Reading tables as people save them."""
 
+import csv
 import datetime
 import tracemalloc
 
@@ -189,3 +190,8 @@ def test_a_repeated_pair_costs_one_row_not_one_record():
 def test_an_id_that_looks_like_an_error_is_text_in_a_workbook():
     benchlint.convert(put("run.txt", "#NAME? 0.5 1\n"), "run.xlsx")
     assert benchlint.read("run.xlsx").ids == ["#NAME?"]
+
+
+def test_a_long_cell_is_read_and_the_callers_limit_stays():
+    assert benchlint.read(put("run.csv", "question_id,answer\n1," + "x" * 200_000)).answers == ["x" * 200_000]
+    assert csv.field_size_limit() == 131_072

@@ -1,6 +1,6 @@
 """CSV as a sheet."""
 
-import csv
+import importlib.util
 import re
 from array import array
 from collections import deque
@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from io import BytesIO, TextIOWrapper
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from benchlint.containers.document import Document
 from benchlint.containers.table import BrokenRow, Row, Sheet
@@ -16,7 +16,14 @@ from benchlint.core import limits, progress
 from benchlint.core.findings import Place, Span
 
 if TYPE_CHECKING:
+    import _csv as csv
     from _csv import Reader
+else:
+    # The limit on a cell's length belongs to the module. With an instance of our own, the caller's stays as it is.
+    _spec = importlib.util.find_spec("_csv")
+    csv = importlib.util.module_from_spec(_spec)
+    _spec.loader.exec_module(csv)
+    csv.field_size_limit(limits.RECORD_BYTES)
 
 DELIMITERS = ",;\t"
 _MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
@@ -92,7 +99,7 @@ class CsvSheet(Sheet):
         stream = BytesIO(self.document.data)
         stream.seek(self._cell_spans(self._header_row)[0][0])
         try:
-            deque(self._reader(stream, quoting=csv.QUOTE_NONNUMERIC), 0)
+            deque(self._reader(stream, needs_quotes=True), 0)
         except (ValueError, csv.Error):
             return False
         return True
@@ -111,10 +118,10 @@ class CsvSheet(Sheet):
         if not self._stream.closed:
             progress.advance(self.name, self._stream.tell(), len(self.document.data))
 
-    def _reader(self, stream: BytesIO, **more: Any) -> "Reader":
-        csv.field_size_limit(max(csv.field_size_limit(), limits.RECORD_BYTES))
+    def _reader(self, stream: BytesIO, *, needs_quotes: bool = False) -> "Reader":
         lines = TextIOWrapper(stream, "utf-8", newline="")
-        return csv.reader(lines, delimiter=self.delimiter, skipinitialspace=self._spaced, strict=True, **more)
+        quoting = csv.QUOTE_NONNUMERIC if needs_quotes else csv.QUOTE_MINIMAL
+        return csv.reader(lines, delimiter=self.delimiter, skipinitialspace=self._spaced, strict=True, quoting=quoting)
 
     def _is_quoted(self, row: int, column: int) -> bool:
         return self.document.data.startswith(b'"', self._cell_spans(row)[column][0])
