@@ -25,7 +25,7 @@ else:
     _spec.loader.exec_module(csv)
     csv.field_size_limit(limits.RECORD_BYTES)
 
-DELIMITERS = ",;\t"
+DELIMITERS = ",;\t|"
 _MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
 _retyped = re.compile(
     r"(?P<an_error>#(?:NAME\?|VALUE!|REF!|DIV/0!|NUM!)|Err:\d{3})"
@@ -56,7 +56,7 @@ class CsvSheet(Sheet):
         return self.delimiter == "\t" and not data.startswith(b'"') and b"\n'" not in data
 
     def take_header(self, number: int, row: Row) -> Row:
-        cells = [self.document.data[start:end] for start, end in self._cell_spans(number)]
+        cells = [self.document.data[start:end] for start, end in self.cell_spans(number)]
         self._spaced = any(cell.startswith(b" ") and cell.strip() for cell in cells[1:])
         self.quotes_header = all(cell.startswith(b'"') for cell in cells)
         self._header_row = number
@@ -68,13 +68,15 @@ class CsvSheet(Sheet):
         return _rows_of(self._reader(self._stream))
 
     def place(self, row: int, column: int) -> Place:
-        spans = self._cell_spans(row)
+        spans = self.cell_spans(row)
         if column < 0:
             data = self.document.data
             column = next((n for n, span in enumerate(spans) if not _well_formed(data, *span)), 0)
         return self.document.place(spans[min(column, len(spans) - 1)])
 
     def retyped(self, cells: list[str], rows: Sequence[int], column: int) -> dict[int, str]:
+        if "".join(cells).encode().isdigit():  # as most ids are
+            return {}
         unseen = set(cells) - self._plain_cells
         kinds = {match[0]: str(match.lastgroup).replace("_", " ") for match in map(_retyped, unseen) if match}
         if len(self._plain_cells) < 2**16:
@@ -82,14 +84,15 @@ class CsvSheet(Sheet):
         suspects = [index for index, cell in enumerate(cells) if cell in kinds] if kinds else []
         return {index: kinds[cells[index]] for index in suspects if not self._is_quoted(rows[index], column)}
 
-    def swallowed(self, cells: list[str], column: int, width: int, id_column: int) -> list[int]:
-        if "\n" not in (joined := "".join(cells)) and "\r" not in joined:
+    def swallowed(self, cells: list[str], column: int, width: int, id_column: int, id_pattern: str) -> list[int]:
+        joined, delimiter = "".join(cells), re.escape(self.delimiter)
+        if "\n" not in joined and "\r" not in joined:
             return []
-        cell = rf"[^{self.delimiter}\r\n]*{self.delimiter}"
-        shape = [rf" *\d+{self.delimiter}" if number == id_column else cell for number in range(width)]
+        shape = [f" *{id_pattern}" if number == id_column else rf"[^{delimiter}\r\n]*" for number in range(width)]
         # The text runs from this column of one row to the same column of a later one.
-        closing, opening = "".join(shape[column + 1 :]), "".join(shape[:column])
-        pattern = (self.delimiter + closing[:-1] if closing else "") + rf"[\r\n]{opening}"
+        closing = "".join(delimiter + cell for cell in shape[column + 1 :])
+        opening = "".join(cell + delimiter for cell in shape[:column])
+        pattern = rf"{closing}[\r\n]{opening}"
         suspects = [index for index, text in enumerate(cells) if re.search(pattern, text)]
         return [] if suspects and self._quotes_all_text else suspects
 
@@ -97,7 +100,7 @@ class CsvSheet(Sheet):
     def _quotes_all_text(self) -> bool:
         """Then a stray quote is a syntax error, and a cell may hold anything."""
         stream = BytesIO(self.document.data)
-        stream.seek(self._cell_spans(self._header_row)[0][0])
+        stream.seek(self.cell_spans(max(0, self._header_row))[0][0])
         try:
             deque(self._reader(stream, needs_quotes=True), 0)
         except (ValueError, csv.Error):
@@ -106,7 +109,7 @@ class CsvSheet(Sheet):
 
     def lines_after(self, row: int) -> Iterator[tuple[str, str] | None]:
         self._stream = BytesIO(self.document.data)
-        self._stream.seek(self._cell_spans(row)[-1][1])
+        self._stream.seek(self.cell_spans(row)[-1][1])
         if self.delimiter != "," or self._stream.readline() not in (b"\n", b"\r\n"):
             yield None
         for line in map(bytes.decode, self._stream):
@@ -124,9 +127,9 @@ class CsvSheet(Sheet):
         return csv.reader(lines, delimiter=self.delimiter, skipinitialspace=self._spaced, strict=True, quoting=quoting)
 
     def _is_quoted(self, row: int, column: int) -> bool:
-        return self.document.data.startswith(b'"', self._cell_spans(row)[column][0])
+        return self.document.data.startswith(b'"', self.cell_spans(row)[column][0])
 
-    def _cell_spans(self, row: int) -> list[Span]:
+    def cell_spans(self, row: int) -> list[Span]:
         if self._follower is None:
             self._follower = self._reader(BytesIO(self.document.data))
         for _ in islice(_rows_of(self._follower), max(0, row + 1 - len(self._first_lines))):

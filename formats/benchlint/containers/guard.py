@@ -3,6 +3,7 @@
 import re
 
 from benchlint.containers.table import Table
+from benchlint.core.findings import Findings
 from benchlint.core.options import Job
 from benchlint.core.wording import counted
 
@@ -30,14 +31,16 @@ class Guard:
         return cells
 
     def off(self, cells: list[str]) -> list[str]:
+        if "'" not in "".join(cells):
+            return cells
         for index in (indexes := [index for index in self._risky(cells) if self._is_guarded(cells[index])]):
             cells[index] = cells[index][1:]
         self.count += len(indexes)
         return cells
 
-    def note_removed(self, name: str, job: Job) -> None:
+    def note_removed(self, name: str, findings: "Findings | Job") -> None:
         if self.count:
-            job.note(f"{name}: took the guarding ' off {counted(self.count, 'cell')} (--no-guard keeps it)")
+            findings.note(f"{name}: took the guarding ' off {counted(self.count, 'cell')} (--no-guard keeps it)")
 
     def _is_guarded(self, cell: str) -> bool:
         """In another program's file, '-' is a dash in quotes. Two opening apostrophes are still ours."""

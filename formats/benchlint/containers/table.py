@@ -15,6 +15,7 @@ from benchlint.rules.files import INVALID_TABLE
 
 Row = list[str]
 TITLE_ROWS = 30
+NUMBER = r"-?\d[\d.,eE+-]*"
 BLOCK_CELLS = 2**12
 
 
@@ -53,8 +54,8 @@ class Sheet(ABC):
     def retyped(self, cells: list[str], rows: Sequence[int], column: int) -> dict[int, str]:
         """Which of these text cells a spreadsheet has turned into something else, and into what."""
 
-    def swallowed(self, cells: list[str], column: int, width: int, id_column: int) -> list[int]:
-        """Which of these cells seem to hold a whole further row, whose id is a number."""
+    def swallowed(self, cells: list[str], column: int, width: int, id_column: int, id_pattern: str) -> list[int]:
+        """Which of these cells seem to hold a whole further row."""
         return []
 
     def lines_after(self, row: int) -> Iterator[tuple[str, str] | None]:
@@ -84,10 +85,18 @@ class Table:
         """The table to read, once this header has been chosen."""
         return Table(self.sheet, self.sheet.take_header(self.header_row, self.header), self._titles)
 
-    def refuse_records_above(self, numeric_column: int) -> None:
-        """What has a number in this column is no title, and must not be passed over as one."""
+    def restarted(self) -> "Table":
+        return Table(self.sheet, self.header, self._titles)
+
+    def first_rows(self) -> list[Row]:
+        rows = islice(self.sheet.rows(), self.header_row + 1, self.header_row + 1 + TITLE_ROWS)
+        return [row for row in rows if "".join(row).strip()]
+
+    def refuse_records_above(self, column: int, pattern: str = NUMBER) -> None:
+        """What has such a value in this column is no title, and must not be passed over as one."""
         for number, row in enumerate(self._titles):
-            if sum(map(bool, row)) > 1 and re.fullmatch(r"\s*-?\d[\d.,eE+-]*\s*", "".join(row[numeric_column:][:1])):
+            cell = "".join(row[column : column + 1]).strip()
+            if sum(map(bool, row)) > 1 and re.fullmatch(f"{pattern}|{NUMBER}", cell):
                 message = "this row looks like a record, but stands above the header"
                 raise UnreadableError(INVALID_TABLE, message, self.sheet.place(number, 0), "Put the header first.")
 

@@ -81,6 +81,8 @@ class Findings:
         self.path = path
         self.cap = cap
         self.keep_edits = keep_edits
+        self.notes: list[str] = []
+        """What was done on the way, for the user to know."""
         self.clear()
 
     def clear(self) -> None:
@@ -94,6 +96,10 @@ class Findings:
         """Keys and columns of the file that the typed run does not hold."""
         self.unchecked: list[str] = []
         self.why_unfixable: str | None = None
+
+    def note(self, text: str) -> None:
+        if text not in self.notes:
+            self.notes.append(text)
 
     def add(
         self,

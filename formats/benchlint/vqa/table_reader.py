@@ -73,7 +73,7 @@ class TableReader:
         table, column = self._table, self._answer
         cells = list(map(itemgetter(column), rows))
         kinds = table.retyped(cells, first, column)
-        swallowed = table.sheet.swallowed(cells, column, len(table.header), self._id)
+        swallowed = table.sheet.swallowed(cells, column, len(table.header), self._id, r"\d+")
         answers: list[Any] = self._guard.off(cells.copy())
         self._refuse(rules.ANSWER_TYPE, answers, list(kinds), first, column, lambda i: _retyped(cells[i], kinds[i]))
         self._refuse(INVALID_TABLE, answers, swallowed, first, column, lambda _: _SWALLOWED)

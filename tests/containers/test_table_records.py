@@ -1,0 +1,17 @@
+from benchlint.containers.base import REPORTED, RetypedCell
+from benchlint.containers.csv_sheet import CsvSheet
+from benchlint.containers.document import Document
+from benchlint.containers.guard import Guard
+from benchlint.containers.table import candidate_tables
+from benchlint.containers.table_records import TableRecords
+from benchlint.core.findings import Findings
+
+
+def test_cells_come_unguarded_or_marked_and_have_places():
+    text = b'Image,The Answer\na_1.jpg,\'=1\n\na_2.jpg,11-Jul\na_3.jpg,"x\na_4.jpg,y"\n'
+    table = next(candidate_tables(CsvSheet(Document("a.csv", text), ","))).settled()
+    container, findings = TableRecords(table, Guard(True)), Findings("a.csv")
+    keys = container.find("image"), container.find("the_answer")
+    (batch,) = container.batches(keys, findings)
+    assert batch.column("The Answer") == ["=1", RetypedCell("11-Jul", "a date"), REPORTED]
+    assert (findings.counts, str(container.place(1, "The Answer"))) == ({"invalid-table": 1}, "a.csv:4:9")
