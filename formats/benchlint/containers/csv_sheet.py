@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from io import BytesIO, TextIOWrapper
 from itertools import islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from benchlint.containers.document import Document
 from benchlint.containers.table import BrokenRow, Row, Sheet
@@ -123,7 +123,7 @@ class CsvSheet(Sheet):
 
     def _reader(self, stream: BytesIO, *, needs_quotes: bool = False) -> "Reader":
         lines = TextIOWrapper(stream, "utf-8", newline="")
-        quoting = csv.QUOTE_NONNUMERIC if needs_quotes else csv.QUOTE_MINIMAL
+        quoting: Literal[0, 2] = csv.QUOTE_NONNUMERIC if needs_quotes else csv.QUOTE_MINIMAL
         return csv.reader(lines, delimiter=self.delimiter, skipinitialspace=self._spaced, strict=True, quoting=quoting)
 
     def _is_quoted(self, row: int, column: int) -> bool:

@@ -1,0 +1,116 @@
+"""The types of what a reference says about an item."""
+
+import ast
+import re
+from contextlib import suppress
+from typing import Annotated
+
+import orjson
+
+from benchlint.containers.base import RetypedCell
+from benchlint.core import limits
+from benchlint.fields.base import Constraints, FieldType, described
+
+_STRING = r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\""""
+# numpy leaves out the commas, and Python would then join the strings into one.
+_list_of_strings = re.compile(rf"\[\s*+(?:(?:{_STRING})\s*+,?\s*+)*+\]").fullmatch
+_strings = re.compile(_STRING).findall
+
+
+def list_in(text: str) -> list[object] | None:
+    """The list that a text spells, as JSON, Python or numpy write one."""
+    text = text.strip()
+    if not text.startswith("["):
+        return None
+    if "\\" not in text and _list_of_strings(text):
+        return [literal[1:-1] for literal in _strings(text)]
+    with suppress(ValueError):
+        return list(orjson.loads(text))
+    items = python_literal(f"[{','.join(_strings(text))}]" if _list_of_strings(text) else text)
+    return items if isinstance(items, list) else None
+
+
+def python_literal(text: str) -> object:
+    """None if it is none."""
+    try:
+        return ast.literal_eval(text) if len(text) <= limits.ANSWER_CHARACTERS else None
+    except (ValueError, TypeError, SyntaxError, MemoryError, RecursionError):
+        return None
+
+
+class TextsType(FieldType):
+    """A list of texts. A lone text is a list of one, unless it spells a list."""
+
+    wanted = "a list of strings"
+    inner_key = "answer"
+    """Where the text is, if the items are objects."""
+
+    def as_list(self, value: object) -> object:
+        if isinstance(value, RetypedCell) and value.kind.startswith("text"):
+            value = value.text[1:]
+        if isinstance(value, str):
+            items = list_in(value)
+            if items is None:
+                return value if value.lstrip().startswith(("['", '["', "[{")) else [value]
+            value = items
+        if isinstance(value, list):
+            return list(map(self._as_text, value))
+        return [str(value)] if type(value) is int else value
+
+    def _as_text(self, item: object) -> object:
+        inner = item.get(self.inner_key, item) if isinstance(item, dict) else item
+        return str(inner) if type(inner) is int else inner
+
+    def complaint(self, key: str, value: object, demand: str) -> str:
+        if isinstance(value, str):
+            return f"{key} begins like a list, but cannot be read as one"
+        for item in value if isinstance(value, list) else ():
+            if not isinstance(item, str):
+                return f"{key} holds {described(item)}; it must be {self.wanted}"
+        return super().complaint(key, value, demand)
+
+
+class ReferencesType(TextsType):
+    role = "references"
+    aliases = ("answers", "answer")
+
+
+class PanelType(ReferencesType):
+    def complaint(self, key: str, value: object, demand: str) -> str:
+        if isinstance(value, list) and len(value) == 1:
+            return (
+                "the question has one answer, but this accuracy needs two or more answers, as it leaves each out in "
+                "turn; for a benchmark that has one, pass --benchmark"
+            )
+        return super().complaint(key, value, demand)
+
+
+class CategoryType(TextsType):
+    role = "category"
+    wanted = "a string, or a list of them"
+
+
+class ChoicesType(TextsType):
+    role = "choices"
+
+
+class QuestionType(FieldType):
+    role = "question"
+    aliases = ("question", "query", "sent", "text")
+    is_dispensable = True
+
+
+class ImageType(FieldType):
+    role = "image"
+    aliases = ("image_id", "imageId", "imgname", "docId", "image")
+    is_dispensable = True
+
+
+Text = Annotated[str, Constraints(max_length=limits.ANSWER_CHARACTERS)]
+Panel = Annotated[list[Text], Constraints(min_length=2), PanelType()]
+"""The answers of several people, who vote."""
+Category = Annotated[list[Text], CategoryType()]
+"""The types that an item is counted under. The field `answer_type` gives the breakdown `per_answer_type`."""
+Choices = Annotated[list[Text], ChoicesType()]
+Question = Annotated[str, QuestionType()]
+Image = Annotated[int | str, ImageType()]

@@ -1,0 +1,108 @@
+"""What a field type knows beyond what pydantic validates."""
+
+import math
+from collections.abc import Callable, Mapping
+from typing import Literal
+
+import orjson
+
+from benchlint.containers.base import ABSENT, Numeral, RetypedCell
+from benchlint.core.findings import Rule
+from benchlint.core.wording import quoted, shortened
+
+Role = Literal["id", "prediction", "references", "question", "image", "category", "choices", "scored", "other"]
+
+FIELD_VALUE = Rule(
+    "field-value",
+    "error",
+    finds="A value that the schema refuses, in a field that is neither the id nor the prediction.",
+    why="The organisers' scorer crashes on it, or misreads it.",
+    example='{"image": "VizWiz_val_00000000.jpg", "answer": "yes", "answerable": "maybe"}',
+    remedy="Correct the value; `benchlint schema NAME` shows what is allowed.",
+    stops_fixes=True,
+)
+
+
+class Constraints:
+    """As pydantic's `Field`, but without importing pydantic, which a hook that meets no run should not wait for."""
+
+    def __init__(self, **constraints: object) -> None:
+        self._constraints = constraints
+
+    def __get_pydantic_core_schema__(self, source: object, handler: Callable[[object], Mapping[str, object]]) -> object:
+        return {**handler(source), **self._constraints}
+
+
+class Alias:
+    """Other keys under which a reference may hold a field."""
+
+    def __init__(self, *keys: str) -> None:
+        self.keys = keys
+
+
+class FieldType:
+    """Stands in an `Annotated` beside the constraints. A field without one has this plain behaviour."""
+
+    role: Role = "other"
+    rule = FIELD_VALUE
+    wanted = ""
+    """What a value must be, in words. Otherwise pydantic's words are used."""
+    aliases: tuple[str, ...] = ()
+    is_dispensable = False
+    """A value that the schema refuses counts as missing, because no figure rests on it."""
+
+    def from_cells(self, cells: list[object]) -> list[object]:
+        """The values that a table's cells spell. What spells none stays, for the schema to refuse."""
+        return cells
+
+    def to_cell(self, value: object) -> object:
+        return value
+
+    def repaired(self, value: object) -> object:
+        """The safe fix of a refused value, or None. The schema judges the result again."""
+        return None
+
+    def rule_for(self, value: object) -> Rule:
+        return self.rule
+
+    def complaint(self, key: str, value: object, demand: str) -> str:
+        """`demand` is the schema's, such as "be an integer"."""
+        if isinstance(value, RetypedCell):
+            return f"a spreadsheet seems to have turned this cell into {value.kind}: {quoted(value.text)}"
+        return f"{key} is {described(value)}; it must {demand}"
+
+
+class JsonValue(FieldType):
+    """A number, a truth value or a list, which a cell spells as JSON does."""
+
+    def from_cells(self, cells: list[object]) -> list[object]:
+        return list(map(_json_value, cells))
+
+    def to_cell(self, value: object) -> object:
+        return orjson.dumps(value).decode() if isinstance(value, bool | list | dict) else value
+
+
+def _json_value(cell: object) -> object:
+    text = cell.text if isinstance(cell, RetypedCell) else cell
+    if not isinstance(text, str):
+        return cell
+    try:
+        return orjson.loads(text.lower() if text.isalpha() else text) if text.strip() else ABSENT
+    except ValueError:
+        return cell
+
+
+def described(value: object) -> str:
+    if isinstance(value, str):
+        return f"the string {quoted(value)}" if value else "empty"
+    if isinstance(value, list):
+        return f"a list of {len(value)}"
+    if isinstance(value, dict):
+        return "an object"
+    if value is None or isinstance(value, bool):
+        return orjson.dumps(value).decode()
+    if isinstance(value, Numeral):
+        return "NaN" if value.spelling == str(math.nan) else f"the number {shortened(value.spelling)}"
+    if isinstance(value, int | float):
+        return f"the number {shortened(str(value))}" if abs(value) < 10**100 else "a huge number"
+    return "a date" if hasattr(value, "year") else f"of the type {type(value).__name__}"

@@ -1,0 +1,98 @@
+"""Putting a column before its schema, and repairing what it refuses where that is safe."""
+
+from benchlint.containers.base import ABSENT, REPORTED, Batch, Container, Numeral, RetypedCell, TextContainer
+from benchlint.core.findings import Edit, Findings, Fix, Place, Rule
+from benchlint.schema import Column
+
+RETYPED_REMEDY = "Type the value again as text (in CSV: put it in quotes)."
+
+
+class ColumnReader:
+    """Gives a column's values, repaired, with None for those that are missing or beyond repair."""
+
+    def __init__(self, column: Column, key: str, container: Container, findings: Findings) -> None:
+        self.column = column
+        self.key = key
+        self.unreadable = 0
+        self.absent: list[int] = []
+        """The records of the last batch that lack a required value. That is a finding about their keys."""
+        self._container = container
+        self._findings = findings
+
+    def read(self, batch: Batch) -> list[object]:
+        values = batch.column(self.key)
+        return self.judge(batch, self.column.type.from_cells(values) if self._holds_cells else values)
+
+    @property
+    def _holds_cells(self) -> bool:
+        return self._container.holds_cells(self.key)
+
+    def judge(self, batch: Batch, values: list[object]) -> list[object]:
+        self.absent = []
+        if not self.column.is_required and values.count(ABSENT) == len(values):
+            return [None] * len(values)
+        refused = self.column.refused(values)
+        if not refused:
+            return values
+        result, faulty = values.copy(), []
+        for index in refused:
+            result[index] = None
+            if values[index] is ABSENT and self.column.is_required:
+                self.absent.append(index)
+            elif not self._is_gap(values[index]):
+                faulty.append(index)
+        self.unreadable += len(refused)
+        if faulty and not self.column.type.is_dispensable:
+            self._repair(batch, self._as_written(batch, values, faulty), result)
+        return result
+
+    def _is_gap(self, value: object) -> bool:
+        is_missing = value is ABSENT or value is None or (type(value) is float and value != value)
+        return value is REPORTED or (is_missing and not self.column.is_required)
+
+    def _as_written(self, batch: Batch, values: list[object], faulty: list[int]) -> dict[int, object]:
+        written = {index: values[index] for index in faulty}
+        floats = [index for index in faulty if type(values[index]) is float]
+        if floats and not self._holds_cells:
+            spelt = batch.spelt(self.key)
+            written.update((index, spelt[index]) for index in floats)
+        return written
+
+    def _repair(self, batch: Batch, written: dict[int, object], result: list[object]) -> None:
+        field = self.column.type
+        repairs = {index: field.repaired(value) for index, value in written.items()}
+        repairs = {index: value for index, value in repairs.items() if value is not None}
+        tried = list(repairs)
+        for position in self.column.refused(list(repairs.values())):
+            written[tried[position]] = repairs.pop(tried[position])  # the message is about what is left wrong
+        groups: dict[tuple[Rule, Fix | None], list[int]] = {}
+        for index, value in written.items():
+            groups.setdefault((field.rule_for(value), "safe" if index in repairs else None), []).append(index)
+            # A text keeps standing in as the id, so that conflicts among such ids are still found.
+            stand_in = value if field.role == "id" and isinstance(value, str) and value else None
+            result[index] = repairs.get(index, stand_in)
+        self.unreadable -= len(repairs)
+        for (rule, fix), indexes in groups.items():
+            self._report(rule, fix, indexes, batch.first, written, result)
+
+    def _report(
+        self, rule: Rule, fix: Fix | None, indexes: list[int], first: int, written: dict[int, object], new: list[object]
+    ) -> None:
+        column, container = self.column, self._container
+
+        def describe(index: int) -> tuple[str, Place]:
+            demand = column.demand(_parsed(written[index]))
+            return column.type.complaint(self.key, written[index], demand), container.place(first + index, self.key)
+
+        def edits(index: int) -> list[Edit]:
+            if not isinstance(container, TextContainer):
+                return []
+            value = column.type.to_cell(new[index]) if self._holds_cells else new[index]
+            return [container.replacement(first + index, self.key, value)]
+
+        remedy = RETYPED_REMEDY if isinstance(written[indexes[0]], RetypedCell) else None
+        self._findings.add_each(rule, indexes, describe, fix=fix, edits=edits, remedy=remedy)
+
+
+def _parsed(value: object) -> object:
+    return float(value.spelling) if isinstance(value, Numeral) else value

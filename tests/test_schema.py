@@ -1,0 +1,45 @@
+from typing import Annotated, NotRequired
+
+import pytest
+from pydantic import Field
+from typing_extensions import TypedDict
+
+from benchlint.containers.memory import MemoryRecords
+from benchlint.core.findings import Findings
+from benchlint.fields.annotations import list_in
+from benchlint.fields.ids import IntegerId
+from benchlint.rules.values import ColumnReader
+from benchlint.schema import schema_of
+
+
+class Record(TypedDict):
+    key: Annotated[IntegerId, Field(ge=0)]
+    weight: NotRequired[Annotated[float, Field(le=1)]]
+
+
+def read(name, values):
+    container, findings = MemoryRecords("x", [{name: value} for value in values]), Findings("x")
+    (column,) = (column for column in schema_of(Record).columns if column.name == name)
+    (batch,) = container.batches((name,), findings)
+    result = ColumnReader(column, name, container, findings).read(batch)
+    return result, [(finding.message, finding.fix) for finding in findings.listed]
+
+
+def test_a_repaired_value_goes_before_the_schema_again():
+    assert read("key", [1, "2", "-3"]) == (
+        [1, 2, None],
+        [
+            ('key is the string "2"; it must be an integer', "safe"),
+            ("key is the number -3; it must be greater than or equal to 0", None),
+        ],
+    )
+
+
+def test_any_field_is_judged_in_pydantics_words():
+    expected = [("weight is the number 7.5; it must be less than or equal to 1", None)]
+    assert read("weight", [0.5, 7.5, None]) == ([0.5, None, None], expected)
+
+
+@pytest.mark.parametrize("text", ['["a b", "it\'s"]', "['a b', \"it's\"]", "['a b' \"it's\"]", "['a b'\n 'it\\'s']"])
+def test_a_list_in_a_cell_as_json_python_or_numpy_write_it(text):
+    assert list_in(text) == ["a b", "it's"]
