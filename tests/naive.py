@@ -5,7 +5,7 @@ import string
 import unicodedata
 from fractions import Fraction
 
-from benchlint.vqa.normalizer import CONTRACTIONS
+from benchlint.metrics.normalizer import CONTRACTIONS
 
 MARKS = [";", "/", "[", "]", '"', "{", "}", "(", ")", "=", "+", "\\", "_", "-", ">", "<", "@", "`", ",", "?", "!"]
 NUMBERS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]

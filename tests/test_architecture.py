@@ -8,10 +8,10 @@ import sys
 from support import ROOT, put, text_of
 
 LAYERS = [
-    {"core", "rules"},
+    {"core", "rules", "metrics"},
     {"containers"},
     {"benchmark"},
-    {"vqa", "imageclef"},
+    {"vqa", "shapes"},
     {"registry", "bridge"},
     {"detecting"},
     {"loading"},
@@ -19,11 +19,11 @@ LAYERS = [
 TOY = '''
 import numpy as np
 from benchlint.benchmark import Benchmark, Fit
-from benchlint.core.evaluation import Evaluation
+from benchlint.metrics.evaluation import Evaluation
 from benchlint.core.findings import Place
-from benchlint.core.ids import ExpectedIds
+from benchlint.rules.ids import ExpectedIds
 from benchlint.core.runs import Locator, Reading, Run
-from benchlint.core.statistics import Mean
+from benchlint.metrics.statistics import Mean
 from benchlint.containers.table_writer import Tabulation
 
 class Truth(dict):

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import naive
 from benchlint import UsageError, normalize
-from benchlint.vqa import normalizer
+from benchlint.metrics import normalizer
 from strategies import answers
 
 plain_words = st.sampled_from(["dog", "red", "sign", "café"])

@@ -5,8 +5,8 @@ import pytest
 from scipy import stats
 
 import benchlint
-from benchlint.core.permutation import holm
-from benchlint.core.statistics import NO_INTERVAL, RARE_BELOW, MacroF, Mean
+from benchlint.metrics.permutation import holm
+from benchlint.metrics.statistics import NO_INTERVAL, RARE_BELOW, MacroF, Mean
 from benchmarks.coverage import Annotations, Questions
 from support import RECORDS, records, truth
 

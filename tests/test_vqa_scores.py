@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import benchlint
 import naive
 from benchlint.core.wording import percent
-from benchlint.vqa.normalizer import PROTOCOLS
+from benchlint.metrics.normalizer import PROTOCOLS
 from strategies import answers
 from support import RECORDS, ROOT, cli, put, put_examples, records, truth
 

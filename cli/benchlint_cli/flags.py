@@ -7,7 +7,7 @@ import typer
 
 from benchlint import Options, registry
 from benchlint.config import Configs
-from benchlint.vqa.normalizer import PROTOCOLS
+from benchlint.metrics.normalizer import PROTOCOLS
 
 
 def completing(names: Iterable[str]) -> Callable[[str], list[str]]:

@@ -7,9 +7,9 @@ from benchlint.core.findings import Finding, Report
 from benchlint.core.options import Options
 from benchlint.core.runs import Run
 from benchlint.core.version import __version__
-from benchlint.imageclef.run import ImageClefRun
+from benchlint.metrics.normalizer import normalize
 from benchlint.scoring import Score, compare, score
-from benchlint.vqa.normalizer import normalize
+from benchlint.shapes.matrix.run import ImageClefRun
 from benchlint.vqa.run import VqaRun
 
 __all__ = [

@@ -8,13 +8,13 @@ from typing import Any
 
 from benchlint import registry
 from benchlint.benchmark import Adjustments
-from benchlint.core import ids
 from benchlint.core.errors import InvalidRunError, UnreadableError, UsageError
 from benchlint.core.findings import Findings, Place
 from benchlint.core.options import Job
 from benchlint.core.runs import Locator, Part, Reading
 from benchlint.core.wording import counted, unknown
 from benchlint.loading import Loaded, RunInput, check_references, input_name, load
+from benchlint.rules import ids
 
 
 class Accepted:

@@ -8,12 +8,12 @@ from typing import Any, Generic, NamedTuple
 from benchlint.containers.document import Document
 from benchlint.containers.table import Table
 from benchlint.containers.table_writer import Tabulation
-from benchlint.core.evaluation import Evaluation, Method, Truth
 from benchlint.core.findings import Findings
-from benchlint.core.ids import ExpectedIds, Split
 from benchlint.core.options import Data, Job, Options
 from benchlint.core.rules import Rule
 from benchlint.core.runs import Reading, RunType
+from benchlint.metrics.evaluation import Evaluation, Method, Truth
+from benchlint.rules.ids import ExpectedIds, Split
 
 
 class Fit(IntEnum):

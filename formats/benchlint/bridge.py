@@ -9,9 +9,9 @@ from benchlint.core.findings import Findings
 from benchlint.core.options import Job
 from benchlint.core.runs import Reading, Run
 from benchlint.core.wording import counted, quoted
-from benchlint.imageclef.references import read_concepts
-from benchlint.imageclef.rules import NO_DECISIONS
-from benchlint.imageclef.run import ImageClefRun, score_layout
+from benchlint.shapes.matrix.references import read_concepts
+from benchlint.shapes.matrix.rules import NO_DECISIONS
+from benchlint.shapes.matrix.run import ImageClefRun, score_layout
 from benchlint.vqa.rules import ID_TYPE, NOT_A_CHOICE
 from benchlint.vqa.run import VqaRun
 from benchlint.vqa.values import integer_in

@@ -5,12 +5,13 @@ from typing import NamedTuple, Unpack
 
 from benchlint import registry
 from benchlint.containers.source import content_suffix
-from benchlint.core import ids, rules
+from benchlint.core import rules
 from benchlint.core.collector import collection_paused
 from benchlint.core.errors import UsageError
 from benchlint.core.findings import DEFAULT_MAX_FINDINGS, Findings, Report
 from benchlint.core.options import Job, Options
 from benchlint.loading import Loaded, RunInput, check_references, input_name, load
+from benchlint.rules import ids
 
 
 class Policy(NamedTuple):

@@ -13,11 +13,11 @@ from benchlint.containers.source import content_suffix
 from benchlint.containers.table_writer import table_chunks
 from benchlint.core.collector import collection_paused
 from benchlint.core.errors import UsageError
-from benchlint.core.ids import OnConflict
 from benchlint.core.options import FILE_OPTIONS, Data, Job, Options, as_path
 from benchlint.core.runs import Run
 from benchlint.core.wording import counted, listed, unknown
 from benchlint.loading import RunInput
+from benchlint.rules.ids import OnConflict
 
 
 class Conversion(NamedTuple):

@@ -8,9 +8,9 @@ from benchlint.core.collector import collection_paused
 from benchlint.core.edits import Diff, apply_edits
 from benchlint.core.errors import UsageError
 from benchlint.core.findings import Edit, Findings, Fix, Report
-from benchlint.core.ids import check_repeats
 from benchlint.core.options import Job
 from benchlint.core.rules import ENCODING, Rule
+from benchlint.rules.ids import check_repeats
 
 MOST_PASSES = 32
 

@@ -10,13 +10,14 @@ from benchlint.containers.document import Document, decode
 from benchlint.containers.json_syntax import TOO_DEEP
 from benchlint.containers.source import Source
 from benchlint.containers.table import Table
-from benchlint.core import ids, rules
+from benchlint.core import rules
 from benchlint.core.errors import UnreadableError, UsageError
 from benchlint.core.findings import Findings, Place
 from benchlint.core.options import Data, Job, as_path
 from benchlint.core.runs import Reading, Run
 from benchlint.core.wording import unknown
 from benchlint.detecting import detect_text, detect_workbook
+from benchlint.rules import ids
 from benchlint.vqa.memory import refuse_frame
 
 RunInput = Data | Run[Any, Any]

@@ -6,7 +6,7 @@ from benchlint.benchmark import Benchmark
 from benchlint.core.errors import UsageError
 from benchlint.core.rules import SHARED_RULES, Rule
 from benchlint.core.wording import unknown
-from benchlint.imageclef import ImageClef
+from benchlint.shapes.matrix import ImageClef
 from benchlint.vqa import Vqa
 
 BENCHMARKS: tuple[Benchmark[Any], ...] = (Vqa(), ImageClef())

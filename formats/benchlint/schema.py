@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cache, cached_property
-from typing import TYPE_CHECKING, Annotated, NotRequired, Required, get_args, get_origin, get_type_hints
+from typing import TYPE_CHECKING, Annotated, Any, NotRequired, Required, get_args, get_origin, get_type_hints
 
 from benchlint.fields.base import Alias, FieldType, JsonValue, Role
 
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 @cache
-def adapter(hint: object) -> "TypeAdapter[object]":
+def adapter(hint: Any) -> "TypeAdapter[object]":
     """Validators are built on first use, so that a command pays only for those that it needs."""
     from pydantic import TypeAdapter
 

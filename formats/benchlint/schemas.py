@@ -11,10 +11,10 @@ from benchlint import registry
 from benchlint.config import config_schema
 from benchlint.core.columns import adapter
 from benchlint.core.errors import UsageError
-from benchlint.core.evaluation import Contrast
 from benchlint.core.findings import Fix, Severity
 from benchlint.core.options import Job, Options
 from benchlint.core.wording import unknown
+from benchlint.metrics.evaluation import Contrast
 
 
 class FindingEntry(TypedDict):

@@ -8,13 +8,13 @@ from benchlint.accepting import Accepted
 from benchlint.benchmark import Adjustments
 from benchlint.core.collector import collection_paused
 from benchlint.core.errors import InvalidRunError, UsageError
-from benchlint.core.evaluation import Contrast, Evaluation, Group, Method, Ties
 from benchlint.core.findings import Report
-from benchlint.core.ids import ExpectedIds
 from benchlint.core.options import Data, Job, Options
 from benchlint.core.version import __version__
 from benchlint.core.wording import listed, unknown
 from benchlint.loading import RunInput
+from benchlint.metrics.evaluation import Contrast, Evaluation, Group, Method, Ties
+from benchlint.rules.ids import ExpectedIds
 
 
 @dataclass(frozen=True)

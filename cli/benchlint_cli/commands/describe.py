@@ -6,8 +6,8 @@ import typer
 
 import benchlint
 from benchlint import registry
+from benchlint.metrics import normalizer
 from benchlint.schemas import SCHEMA_NAMES, json_schema
-from benchlint.vqa import normalizer
 from benchlint_cli import flags
 from benchlint_cli.reports import rules
 from benchlint_cli.terminal import write_json, write_lines, write_text

@@ -9,8 +9,8 @@ import typer
 
 import benchlint
 from benchlint.containers.output import refuse_overwriting
-from benchlint.core.evaluation import Method
 from benchlint.core.options import FILE_OPTIONS, Job
+from benchlint.metrics.evaluation import Method
 from benchlint.per_item import write_per_item
 from benchlint.scoring import compare_runs, score_runs
 from benchlint_cli import flags

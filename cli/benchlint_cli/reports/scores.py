@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from benchlint import Score
-from benchlint.core.evaluation import Breakdown, Evaluation, Group
 from benchlint.core.wording import counted, percent
+from benchlint.metrics.evaluation import Breakdown, Evaluation, Group
 from benchlint_cli.reports.layout import Block, Grid, Paragraph
 
 EXTREMES = 5

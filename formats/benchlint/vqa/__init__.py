@@ -10,11 +10,11 @@ from benchlint.containers.json_spans import members, value_end
 from benchlint.containers.table import Table
 from benchlint.containers.table_writer import Tabulation
 from benchlint.core.columns import adapter
-from benchlint.core.evaluation import Evaluation, Method, Truth
 from benchlint.core.findings import Findings
-from benchlint.core.ids import ExpectedIds
 from benchlint.core.options import Data, Job
 from benchlint.core.runs import Reading
+from benchlint.metrics.evaluation import Evaluation, Method, Truth
+from benchlint.rules.ids import ExpectedIds
 from benchlint.vqa import adjusting, review, writer
 from benchlint.vqa.json_reader import JsonReader
 from benchlint.vqa.memory import json_document

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from benchlint.core.findings import Findings, Place
 from benchlint.core.options import Job
 from benchlint.core.wording import counted, quoted
+from benchlint.rules.key_names import is_text, likely_answer_key, likely_id_key, reads_like_output
 from benchlint.vqa import rules
-from benchlint.vqa.key_names import is_text, likely_answer_key, likely_id_key, reads_like_output
 
 
 class Keys(NamedTuple):

@@ -8,10 +8,10 @@ import numpy as np
 
 from benchlint.core.options import Job
 from benchlint.core.runs import Reading
-from benchlint.core.statistics import ROUNDING, Floats
 from benchlint.core.wording import percent
+from benchlint.metrics.normalizer import PROTOCOLS
+from benchlint.metrics.statistics import ROUNDING, Floats
 from benchlint.vqa.matching import Matcher
-from benchlint.vqa.normalizer import PROTOCOLS
 from benchlint.vqa.review import STYLED_SHARE
 from benchlint.vqa.run import VqaRun
 from benchlint.vqa.style import restyled, without_tokens

@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 
 from benchlint.core.coded import Coded, Integers
-from benchlint.core.statistics import Booleans, Floats, ratio
-from benchlint.vqa.normalizer import Protocol, Steps, Treatment, fingerprint, is_settled
+from benchlint.metrics.normalizer import Protocol, Steps, Treatment, fingerprint, is_settled
+from benchlint.metrics.statistics import Booleans, Floats, ratio
 from benchlint.vqa.truth import VqaTruth
 
 

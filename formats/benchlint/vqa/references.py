@@ -17,9 +17,9 @@ from benchlint.core import progress
 from benchlint.core.columns import adapter
 from benchlint.core.errors import UsageError
 from benchlint.core.findings import Span
-from benchlint.core.ids import ExpectedIds
 from benchlint.core.options import Data, Job, as_path
 from benchlint.core.wording import quoted
+from benchlint.rules.ids import ExpectedIds
 from benchlint.vqa.memory import json_document
 from benchlint.vqa.schema import Question
 

@@ -6,7 +6,7 @@ from pydantic import ConfigDict, Field, StrictStr, with_config
 from typing_extensions import TypedDict
 
 from benchlint.core import limits
-from benchlint.core.ids import Split
+from benchlint.rules.ids import Split
 
 QuestionId = Annotated[int, Field(strict=True, ge=-limits.LARGEST_ID, le=limits.LARGEST_ID)]
 Answer = Annotated[str, Field(strict=True, max_length=limits.ANSWER_CHARACTERS)]

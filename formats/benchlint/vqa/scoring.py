@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from benchlint.core.coded import Coded, Integers
-from benchlint.core.evaluation import Breakdown, Evaluation, Group, Method
 from benchlint.core.options import Job
 from benchlint.core.runs import Reading
-from benchlint.core.statistics import Floats, Mean
+from benchlint.metrics.evaluation import Breakdown, Evaluation, Group, Method
+from benchlint.metrics.normalizer import PROTOCOLS, Protocol, apply_steps, protocol_named
+from benchlint.metrics.statistics import Floats, Mean
 from benchlint.vqa.losses import find_losses, winning_command
 from benchlint.vqa.matching import Matcher, Texts
-from benchlint.vqa.normalizer import PROTOCOLS, Protocol, apply_steps, protocol_named
 from benchlint.vqa.references import has_choices
 from benchlint.vqa.run import VqaRun
 from benchlint.vqa.truth import VqaTruth

@@ -10,8 +10,8 @@ import numpy as np
 
 from benchlint.core.coded import Coded, Integers
 from benchlint.core.columns import column_of, rejected
-from benchlint.core.ids import ExpectedIds
 from benchlint.core.options import Data
+from benchlint.rules.ids import ExpectedIds
 from benchlint.vqa.references import ReferenceFile
 from benchlint.vqa.schema import Annotation, HumanAnswer, PlainAnnotation
 from benchlint.vqa.values import described

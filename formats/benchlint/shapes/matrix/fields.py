@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from benchlint.imageclef.values import decision_in, number_in
+from benchlint.shapes.matrix.values import decision_in, number_in
 
 SEPARATOR_SAMPLE = 80
 _SPACES = re.compile(r"([ \t]+)")

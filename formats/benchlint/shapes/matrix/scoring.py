@@ -7,14 +7,14 @@ import numpy as np
 
 from benchlint.core import progress
 from benchlint.core.errors import UsageError
-from benchlint.core.evaluation import Breakdown, Evaluation, Group, Measure, Method
 from benchlint.core.options import Job
-from benchlint.core.statistics import Booleans, Floats, MacroF, Mean, f_measure, ratio
 from benchlint.core.wording import counted, listed
-from benchlint.imageclef.ranking import average_precision
-from benchlint.imageclef.references import read_concepts
-from benchlint.imageclef.run import ImageClefRun
-from benchlint.imageclef.truth import ImageClefTruth
+from benchlint.metrics.evaluation import Breakdown, Evaluation, Group, Measure, Method
+from benchlint.metrics.ranking import average_precision
+from benchlint.metrics.statistics import Booleans, Floats, MacroF, Mean, f_measure, ratio
+from benchlint.shapes.matrix.references import read_concepts
+from benchlint.shapes.matrix.run import ImageClefRun
+from benchlint.shapes.matrix.truth import ImageClefTruth
 
 BLOCK_PAIRS = 2**15
 LABELS = {

@@ -2,10 +2,10 @@
 
 import math
 
-from benchlint.imageclef.fields import has_wrong_separator, split_fields
-from benchlint.imageclef.header import Header
-from benchlint.imageclef.schema import SPLITS
-from benchlint.imageclef.values import decision_in, number_in
+from benchlint.shapes.matrix.fields import has_wrong_separator, split_fields
+from benchlint.shapes.matrix.header import Header
+from benchlint.shapes.matrix.schema import SPLITS
+from benchlint.shapes.matrix.values import decision_in, number_in
 
 PAIRS_OF_A_RUN = 10
 

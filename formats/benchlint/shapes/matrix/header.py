@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import takewhile
 
-from benchlint.imageclef.fields import is_value
+from benchlint.shapes.matrix.fields import is_value
 
 _holds_value = re.compile(r"\d[.,]\d|[(\[]\d").search
 _names_ids = re.compile(r"#|#?(?:[a-z]+[_.-]?)?(?:id|name|image|img|file|path|index|key)s?", re.IGNORECASE).fullmatch

@@ -13,10 +13,10 @@ from benchlint.containers.source import Source
 from benchlint.core import limits
 from benchlint.core.columns import adapter, rejected
 from benchlint.core.errors import UsageError
-from benchlint.core.ids import ExpectedIds
 from benchlint.core.options import Data, Job, as_path
 from benchlint.core.wording import quoted
-from benchlint.imageclef.schema import SPLITS, ConceptName, ImageId
+from benchlint.rules.ids import ExpectedIds
+from benchlint.shapes.matrix.schema import SPLITS, ConceptName, ImageId
 
 Entry = tuple[int, Any]
 """A line number, or a position in a list, with its value."""

@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import Field, StrictStr
 from typing_extensions import TypedDict
 
-from benchlint.core.ids import Split
+from benchlint.rules.ids import Split
 
 ImageId = Annotated[str, Field(strict=True, pattern=r"^[!-~]+$")]
 Score = Annotated[float, Field(strict=True, allow_inf_nan=False)]

@@ -13,10 +13,10 @@ from benchlint.core.findings import Findings, Place
 from benchlint.core.options import Job
 from benchlint.core.rules import INVALID_TABLE, LIMIT
 from benchlint.core.wording import counted, listed, quoted
-from benchlint.imageclef import rules
-from benchlint.imageclef.references import concept_demand
-from benchlint.imageclef.schema import Line
-from benchlint.imageclef.values import Notation
+from benchlint.shapes.matrix import rules
+from benchlint.shapes.matrix.references import concept_demand
+from benchlint.shapes.matrix.schema import Line
+from benchlint.shapes.matrix.values import Notation
 
 LONG_COLUMNS = ("concept", "score", "decision")
 WIDE_COLUMN = re.compile(r"(.*?)[_ -](score|decision)\s*", re.IGNORECASE | re.DOTALL)

@@ -6,8 +6,8 @@ import orjson
 
 from benchlint.containers.table_writer import Column, Numbers, Tabulation
 from benchlint.core import progress
-from benchlint.imageclef.run import ImageClefRun
-from benchlint.imageclef.table_columns import LONG_COLUMNS
+from benchlint.shapes.matrix.run import ImageClefRun
+from benchlint.shapes.matrix.table_columns import LONG_COLUMNS
 
 BLOCK_PAIRS = 2**12
 

@@ -7,10 +7,10 @@ from benchlint.core.findings import Findings
 from benchlint.core.options import Job
 from benchlint.core.runs import Reading
 from benchlint.core.wording import counted
-from benchlint.imageclef import rules
-from benchlint.imageclef.references import concept_demand
-from benchlint.imageclef.run import ImageClefRun
-from benchlint.imageclef.schema import RUNS_PER_SPLIT, SPLITS
+from benchlint.shapes.matrix import rules
+from benchlint.shapes.matrix.references import concept_demand
+from benchlint.shapes.matrix.run import ImageClefRun
+from benchlint.shapes.matrix.schema import RUNS_PER_SPLIT, SPLITS
 
 SAMPLED_LINES = 200
 INVERTED_SHARE = 0.8

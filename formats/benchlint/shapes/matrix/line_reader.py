@@ -14,13 +14,13 @@ from benchlint.core.options import Job
 from benchlint.core.rules import LIMIT
 from benchlint.core.runs import Locator, Reading
 from benchlint.core.wording import counted, listed
-from benchlint.imageclef import fields, rules
-from benchlint.imageclef.fields import RIGHT_ORDER, Order, split_fields
-from benchlint.imageclef.header import Header
-from benchlint.imageclef.lines import Lines
-from benchlint.imageclef.references import ConceptDemand, concept_demand
-from benchlint.imageclef.run import ImageClefRun
-from benchlint.imageclef.values import Cells, Notation, Packer, decision_in, read_decisions, read_scores
+from benchlint.shapes.matrix import fields, rules
+from benchlint.shapes.matrix.fields import RIGHT_ORDER, Order, split_fields
+from benchlint.shapes.matrix.header import Header
+from benchlint.shapes.matrix.lines import Lines
+from benchlint.shapes.matrix.references import ConceptDemand, concept_demand
+from benchlint.shapes.matrix.run import ImageClefRun
+from benchlint.shapes.matrix.values import Cells, Notation, Packer, decision_in, read_decisions, read_scores
 
 SAMPLED_LINES = 20
 _PLAIN_ASCII = b"\t" + bytes(range(0x20, 0x7F))

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from benchlint.core.evaluation import Contrast
-from benchlint.core.permutation import PValue, permutation_test
+from benchlint.metrics.evaluation import Contrast
+from benchlint.metrics.permutation import PValue, permutation_test
 
 Floats = NDArray[np.float64]
 Booleans = NDArray[np.bool_]

@@ -10,20 +10,20 @@ from benchlint.containers.table import Table
 from benchlint.containers.table_writer import Tabulation
 from benchlint.core.columns import adapter
 from benchlint.core.errors import UnreadableError, UsageError
-from benchlint.core.evaluation import Evaluation, Method, Truth
 from benchlint.core.findings import Findings, Place
-from benchlint.core.ids import ExpectedIds
 from benchlint.core.options import Data, Job
 from benchlint.core.runs import Reading
 from benchlint.core.wording import listed
-from benchlint.imageclef import fields, sniffing, table_columns, writer
-from benchlint.imageclef.line_reader import read_lines
-from benchlint.imageclef.references import concept_demand, read_ids
-from benchlint.imageclef.review import review
-from benchlint.imageclef.rules import CONCEPT_COUNT, RULES
-from benchlint.imageclef.run import ImageClefRun, packed_rows
-from benchlint.imageclef.schema import SPLITS, Line, line_schema
-from benchlint.imageclef.wide_reader import read_wide
+from benchlint.metrics.evaluation import Evaluation, Method, Truth
+from benchlint.rules.ids import ExpectedIds
+from benchlint.shapes.matrix import fields, sniffing, table_columns, writer
+from benchlint.shapes.matrix.line_reader import read_lines
+from benchlint.shapes.matrix.references import concept_demand, read_ids
+from benchlint.shapes.matrix.review import review
+from benchlint.shapes.matrix.rules import CONCEPT_COUNT, RULES
+from benchlint.shapes.matrix.run import ImageClefRun, packed_rows
+from benchlint.shapes.matrix.schema import SPLITS, Line, line_schema
+from benchlint.shapes.matrix.wide_reader import read_wide
 
 
 class ImageClef(Benchmark[ImageClefRun]):
@@ -62,14 +62,14 @@ class ImageClef(Benchmark[ImageClefRun]):
     def read_table(self, table: Table, job: Job, findings: Findings) -> Reading[ImageClefRun]:
         if len(set(table_columns.LONG_COLUMNS).intersection(table.names)) < 2:
             return read_wide(table, job, findings)
-        from benchlint.imageclef.long_reader import LongReader
+        from benchlint.shapes.matrix.long_reader import LongReader
 
         return LongReader(table, job, findings).read()
 
     def read_memory(self, data: object, job: Job, findings: Findings) -> Reading[ImageClefRun] | None:
         if not isinstance(data, bytes | ImageClefRun) and not hasattr(data, "__array__"):
             return None
-        from benchlint.imageclef.matrices import read_matrix
+        from benchlint.shapes.matrix.matrices import read_matrix
 
         if not isinstance(data, ImageClefRun):
             return read_matrix(data, job, findings)
@@ -100,7 +100,7 @@ class ImageClef(Benchmark[ImageClefRun]):
     def adjusted(self, reading: Reading[ImageClefRun], adjustments: Adjustments, job: Job) -> ImageClefRun:
         if reading.format == "npy" or adjustments.asked(job.options).isdisjoint(self.adjustments):
             return reading.run  # a matrix was decided as it was read, in its own precision
-        from benchlint.imageclef.matrices import decided_again
+        from benchlint.shapes.matrix.matrices import decided_again
 
         return decided_again(reading.run, job)
 
@@ -113,12 +113,12 @@ class ImageClef(Benchmark[ImageClefRun]):
         return writer.long_table(run) if form == "csv-long" else writer.wide_table(run)
 
     def read_truth(self, truth: Data, job: Job) -> Truth:
-        from benchlint.imageclef.truth import read_truth
+        from benchlint.shapes.matrix.truth import read_truth
 
         return read_truth(truth, job)
 
     def evaluate(self, reading: Reading[ImageClefRun], truth: Any, method: Method, job: Job) -> Evaluation:
-        from benchlint.imageclef.scoring import evaluate
+        from benchlint.shapes.matrix.scoring import evaluate
 
         return evaluate(reading.run, truth, method, job)
 

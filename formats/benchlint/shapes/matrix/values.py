@@ -13,9 +13,9 @@ from benchlint.core.columns import adapter, rejected
 from benchlint.core.findings import Edit, Findings, Place
 from benchlint.core.rules import Rule
 from benchlint.core.wording import quoted
-from benchlint.imageclef import rules
-from benchlint.imageclef.run import score_layout
-from benchlint.imageclef.schema import Decisions, Scores, line_schema
+from benchlint.shapes.matrix import rules
+from benchlint.shapes.matrix.run import score_layout
+from benchlint.shapes.matrix.schema import Decisions, Scores, line_schema
 
 Indexes = Sequence[int]
 _maybe_thousands = re.compile(r"\s*[-+]?[1-9]\d{0,2}[,.]\d{3}\s*").fullmatch

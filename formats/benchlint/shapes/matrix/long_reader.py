@@ -16,9 +16,9 @@ from benchlint.core.findings import Findings, Place
 from benchlint.core.options import Job
 from benchlint.core.runs import Locator, Reading
 from benchlint.core.wording import counted, listed, quoted
-from benchlint.imageclef import table_columns
-from benchlint.imageclef.run import ImageClefRun
-from benchlint.imageclef.values import Cells, read_decisions, read_scores
+from benchlint.shapes.matrix import table_columns
+from benchlint.shapes.matrix.run import ImageClefRun
+from benchlint.shapes.matrix.values import Cells, read_decisions, read_scores
 
 
 class LongReader:

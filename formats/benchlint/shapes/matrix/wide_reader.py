@@ -11,9 +11,9 @@ from benchlint.core.options import Job
 from benchlint.core.rules import INVALID_TABLE
 from benchlint.core.runs import Locator, Reading
 from benchlint.core.wording import quoted
-from benchlint.imageclef import table_columns
-from benchlint.imageclef.run import ImageClefRun
-from benchlint.imageclef.values import Cells, Packer, read_decisions, read_scores
+from benchlint.shapes.matrix import table_columns
+from benchlint.shapes.matrix.run import ImageClefRun
+from benchlint.shapes.matrix.values import Cells, Packer, read_decisions, read_scores
 
 
 def read_wide(table: Table, job: Job, findings: Findings) -> Reading[ImageClefRun]:

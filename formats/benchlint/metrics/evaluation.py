@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple, Protocol, Self
 
-from benchlint.core.ids import ExpectedIds
 from benchlint.core.options import Data
+from benchlint.rules.ids import ExpectedIds
 
 Ties = Literal["expected", "random"]
 

@@ -11,14 +11,14 @@ from benchlint.containers.arrays import load_array
 from benchlint.containers.document import read_document
 from benchlint.containers.source import Source
 from benchlint.core.errors import UsageError
-from benchlint.core.ids import ExpectedIds
 from benchlint.core.options import Data, Job, as_path
-from benchlint.core.statistics import Booleans
 from benchlint.core.wording import unknown
-from benchlint.imageclef.fields import has_pairs
-from benchlint.imageclef.matrices import check_shape, is_binary
-from benchlint.imageclef.references import distinct_values, read_concepts, read_ids
-from benchlint.imageclef.schema import ImageId
+from benchlint.metrics.statistics import Booleans
+from benchlint.rules.ids import ExpectedIds
+from benchlint.shapes.matrix.fields import has_pairs
+from benchlint.shapes.matrix.matrices import check_shape, is_binary
+from benchlint.shapes.matrix.references import distinct_values, read_concepts, read_ids
+from benchlint.shapes.matrix.schema import ImageId
 
 
 class ImageClefTruth:

@@ -7,8 +7,8 @@ from itertools import accumulate
 from benchlint.containers.document import Document
 from benchlint.core.findings import Edit, Findings, Place, Span
 from benchlint.core.wording import counted
-from benchlint.imageclef import fields, rules
-from benchlint.imageclef.fields import split_fields
+from benchlint.shapes.matrix import fields, rules
+from benchlint.shapes.matrix.fields import split_fields
 
 _blank_lines = re.compile(rb"(?:[ \t\r\n]*\n)?(?:[ \t\r]*\Z)?").match
 _CARRIAGE_RETURN = re.compile(rb"\r+\n?")

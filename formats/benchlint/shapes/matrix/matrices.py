@@ -12,9 +12,9 @@ from benchlint.core.errors import UsageError
 from benchlint.core.findings import Findings, Place
 from benchlint.core.options import Job, as_path
 from benchlint.core.runs import Locator, Reading
-from benchlint.imageclef.references import ConceptDemand, concept_demand, read_ids
-from benchlint.imageclef.run import ImageClefRun, packed_rows
-from benchlint.imageclef.values import Cells, Notation, Packer, read_scores
+from benchlint.shapes.matrix.references import ConceptDemand, concept_demand, read_ids
+from benchlint.shapes.matrix.run import ImageClefRun, packed_rows
+from benchlint.shapes.matrix.values import Cells, Notation, Packer, read_scores
 
 Matrix = NDArray[Any]
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from benchlint.core.statistics import Booleans, Floats
+from benchlint.metrics.statistics import Booleans, Floats
 
 
 def average_precision(scores: Floats, true: Booleans, shuffler: np.random.Generator | None = None) -> Floats:

@@ -1,0 +1,1 @@
+"""How the predictions of a run are laid out: one for each id, or a dense matrix."""
