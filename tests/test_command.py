@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 import benchlint
-from benchlint import registry
+from benchlint.rules.catalog import RULES
 from benchlint_cli.app import COMMANDS
 from support import COMMAND, GOOD_JSON, RECORDS, ROOT, cli, cli_json, process, put, put_examples, records, text_of
 
@@ -30,9 +30,9 @@ def test_a_finding_has_place_excerpt_cause_and_remedy():
         'run.json:2:32: error[id-type] question_id is the string "2"; it must be an integer\n'
         '  | ...wer": "猫", "question_id": "2"}]\n'
         "  |                               ^^^\n"
-        "  Write the question's id as an integer. `benchlint check --fix` does that.\n"
+        "  Write the id as the questions file has it. `benchlint check --fix` does that.\n"
         "\n"
-        "Checked 1 file (1 record): 1 error.\n"
+        "Checked 1 file (1 record of vqa): 1 error.\n"
         "ids not checked: pass --questions or --split\n",
         "",
     )
@@ -44,7 +44,7 @@ def test_a_finding_has_place_excerpt_cause_and_remedy():
         ("check nowhere.json", "cannot read nowhere.json: no such file"),
         ("check good.json --split vqa2-tset", 'did you mean "vqa2-test"'),
         ("check good.json --ignore unkown-key", 'did you mean "unknown-key"'),
-        ("check good.txt --split vqa2-val", "has no split vqa2-val"),
+        ("check good.txt --split vqa2-val", "--split vqa2-val does not apply to good.txt"),
         ("check good.json --encoding klingon", "unknown encoding"),
         ("check good.json --questions good.json", "looks like a run"),
         ("check good.txt --concepts concepts.txt --split imageclef2013-test", "has 116"),
@@ -53,7 +53,16 @@ def test_a_finding_has_place_excerpt_cause_and_remedy():
         ("score good.json --truth .", "is a directory"),
         ("score good.json --truth truth.json --plot a.pdf", ".png or .svg"),
         ("compare good.json --truth truth.json", "two or more"),
-        ("compare good.json good.txt --truth truth.json", "different benchmarks"),
+        ("compare good.json good.txt --truth truth.json", "has no id"),
+        ("convert good.json --split imageclef2013-test -o out.json", "--split imageclef2013-test does not apply"),
+        ("convert good.json --ids ids.txt -o out.json", "--ids does not apply"),
+        ("score good.json --truth truth.json --seen concepts.txt", "--seen does not apply"),
+        ("score good.json --truth truth.json --ties random", "--ties does not apply"),
+        (f"score {SCORE_LINES} --protocol bogus", "--protocol does not apply"),
+        (f"score {SCORE_LINES} --concepts ids.txt", "--concepts takes one file"),
+        ("check good.txt --benchmark vqa", "which VQA does not take"),
+        ("schema imageclef --split imageclef2013-tset", "did you mean"),
+        ("schema vqa --concepts concepts.txt", "--concepts does not apply"),
         ("convert good.json -o out.dat", "pass --to"),
         ("convert good.json -o no/out.csv", "cannot write no/out.csv"),
         ("convert good.json -o out.csv --top-k 1", "--top-k does not apply"),
@@ -157,7 +166,7 @@ def test_json_reports_follow_their_schemas(schema, arguments):
 @pytest.mark.parametrize(
     ("arguments", "good", "bad"),
     [
-        ("vqa", RECORDS, [RECORDS[0] | {"logit": 1}]),
+        ("vqa", [RECORDS[0] | {"logit": 1}], [RECORDS[0] | {"answer": 1}]),
         ("config", {"runs": [{"files": ["*.json"], "answer-key": "text"}]}, {"ignore": ["no-such-rule"]}),
         (
             "imageclef --concepts concepts.txt",
@@ -219,7 +228,7 @@ def test_version_and_completion():
 
 
 def test_every_rule_explains_itself_and_the_manual_is_current():
-    for name, rule in registry.RULES.items():
+    for name, rule in RULES.items():
         assert " ".join(rule.why.split()) in " ".join(cli(f"rule {name}").out.split())
     assert text_of(ROOT / "docs/rules.md") == cli("rule --markdown").out, (
         "run: benchlint rule --markdown > docs/rules.md"

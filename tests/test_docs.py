@@ -15,7 +15,7 @@ from pathlib import Path
 import pytest
 
 from benchlint.config import config_schema
-from benchlint.core.columns import adapter
+from benchlint.schema import adapter
 from support import ROOT, cli, put, text_of
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

@@ -9,8 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import benchlint
-from benchlint.containers import document, json_cursor, source, table
-from benchlint.vqa import json_layout
+from benchlint.containers import document, json_cursor, json_layout, source, table
 from support import CONCEPTS, GOOD_LINES, LABELS, RECORDS, cli, put, text_of, truth
 
 RUN = [

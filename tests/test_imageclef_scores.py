@@ -75,11 +75,11 @@ def test_a_run_without_scores_gets_chance_and_a_remark():
 @pytest.mark.parametrize(
     ("labels", "reason"),
     [
-        ("a sky\n-b seas\n", 'truth.txt:2: .*unknown concept "seas"; did you mean "sea"'),
-        ("a sky\n-b sea\na sea\n", 'truth.txt:3: the image id "a" repeats line 1'),
+        ("a sky\n-b seas\n", 'truth.txt:2:1: .*unknown concept "seas"; did you mean "sea"'),
+        ("a sky\n-b sea\na sea\n", 'truth.txt:3:1: .* the id "a" is repeated from truth.txt:1:1'),
         (GOOD_LINES, "wrong way round"),
         ("a\n-b\n", "no line has an id, a space and a concept"),
-        ("", "no image id"),
+        ("", "empty"),
     ],
 )
 def test_a_bad_truth_is_named_with_its_line(labels, reason):
@@ -99,3 +99,8 @@ def test_lines_need_concept_names_and_a_table_has_them():
     assert benchlint.score("run.csv", LABELS)["mf_samples"] == 75
     with pytest.raises(benchlint.UsageError, match="--concepts"):
         benchlint.score("run.txt", LABELS)
+
+
+def test_whatever_changes_a_figure_is_in_the_signature():
+    choices = [{}, {"seen": ["sky"]}, {"seen": ["sea"]}, {"top_k": 1}, {"top_k": 2}, {"concepts": ["sky", "sea", "x"]}]
+    assert len({score(GOOD_LINES, **choice).signature for choice in choices}) == len(choices)

@@ -1,9 +1,14 @@
 """The truth is never taken for the run."""
 
+import contextlib
+import datetime
+
+import numpy as np
+import pandas as pd
 import pytest
 
 import benchlint
-from support import only_finding, put
+from support import only_finding, put, records, truth
 
 OUTPUTS = ["pred", "Predicted", "pred_answer", "model_answer", "response", "output", "modelOutput", "generated_text"]
 
@@ -40,3 +45,18 @@ def test_hints_never_offer_the_truth_or_the_question(keys, offered):
     ).message
     assert message.count("pass --") == len(offered)
     assert all(flag in message for flag in offered)
+
+
+@pytest.mark.parametrize(("key", "is_refused"), [("llava_7b", True), ("question", False), ("constant", False)])
+def test_an_answer_that_is_always_right_beside_other_text_gets_no_score(key, is_refused):
+    references = truth({number: [f"a{number}"] * 4 for number in range(20)})
+    run = [{"question_id": n, "answer": f"a{n}", key: "x" if key == "constant" else f"b{n}"} for n in range(20)]
+    assert benchlint.score(run, references, answer_key="answer")["accuracy"] == 100
+    assert benchlint.score([*run[1:], run[0] | {"answer": "wrong"}], references)["accuracy"] == 95
+    with pytest.raises(benchlint.InvalidRunError, match=key) if is_refused else contextlib.nullcontext():
+        assert benchlint.score(run, references).items == 20
+
+
+def test_a_date_is_no_answer():
+    days = [datetime.date(2026, 7, 11), pd.Timestamp("2026-07-11"), np.datetime64("2026-07-11T00:00:00.000000000")]
+    assert benchlint.check(records(*days)).counts == {"answer-type": 3}

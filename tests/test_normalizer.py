@@ -7,7 +7,9 @@ from hypothesis import strategies as st
 
 import naive
 from benchlint import UsageError, normalize
+from benchlint.benchmarks.vqa import PROTOCOLS
 from benchlint.metrics import normalizer
+from benchlint.normalizing import explain
 from strategies import answers
 
 plain_words = st.sampled_from(["dog", "red", "sign", "café"])
@@ -41,7 +43,7 @@ def test_a_misspelt_protocol_gets_a_suggestion():
         normalize("yes", "standart")
 
 
-@given(answers, st.sampled_from(list(normalizer.PROTOCOLS)))
+@given(answers, st.sampled_from(list(PROTOCOLS)))
 def test_equals_the_naive_normalizer(text, protocol):
     assert normalize(text, protocol) == naive.normalize(text, protocol)
 
@@ -96,7 +98,7 @@ def test_page_restores_any_one_missing_apostrophe():
 
 @given(answers)
 def test_the_matchers_shortcuts_hold_for_every_step(text):
-    for protocol in normalizer.PROTOCOLS:
-        for _, result in normalizer.explain(text, protocol):
+    for protocol in PROTOCOLS:
+        for _, result in explain(text, protocol, "vqa"):
             assert normalizer.fingerprint(result) == normalizer.fingerprint(text)
-            assert result == text or not normalizer.is_settled(text)
+            assert result == text or not normalizer.is_plain(text)

@@ -9,7 +9,8 @@ from unittest import mock
 
 import pytest
 
-from benchlint.vqa.references import ReferenceFile
+from benchlint.config import shortest_path
+from benchlint.references.reference import Reference
 from support import GOOD_JSON, RECORDS, ROOT, cli, cli_json, needs_git, process, put, put_examples, text_of
 
 BAD = '[{"question_id": "1", "answer": "yes"}]'
@@ -113,7 +114,7 @@ def test_runs_that_are_configured_differently_are_not_compared_as_if_alike():
 
 def test_a_reference_is_loaded_once():
     put_examples()
-    with mock.patch.object(ReferenceFile, "records", autospec=True, side_effect=ReferenceFile.records) as reading:
+    with mock.patch.object(Reference, "__init__", autospec=True, side_effect=Reference.__init__) as reading:
         assert cli(f"check good.json {put('b.json', GOOD_JSON)} --questions truth.json").code == 0
         assert cli("compare good.json b.json --truth truth.json").code == 0
     assert reading.call_count == 2
@@ -201,3 +202,23 @@ def test_an_entry_that_matches_nothing_is_named():
 def test_a_pyproject_whose_tool_is_no_table():
     put("pyproject.toml", 'tool = "benchlint"')
     assert cli(f"check {put('run.json', GOOD_JSON)}").code == 0
+
+
+def test_options_for_both_kinds_of_run_serve_each_its_own():
+    put_examples()
+    assert cli("check good.json good.txt --questions truth.json --ids ids.txt").code == 0
+    assert cli(f"check good.json {put('b.json', GOOD_JSON)} --ids ids.txt").code == 2
+    put("benchlint.toml", '[[runs]]\nfiles = ["good.*"]\nquestions = "truth.json"\nconcepts = "concepts.txt"\n')
+    assert [cli(it).code for it in ("check good.json", "check good.txt", "convert good.json -o a.csv")] == [0, 0, 0]
+
+
+def test_the_fixed_file_passes_under_a_configured_encoding():
+    put("benchlint.toml", '[[runs]]\nfiles = ["a.json"]\nencoding = "cp1252"\n')
+    put("a.json", '[{"question_id": 1, "answer": "é”"}]'.encode("cp1252"))
+    assert [cli("check --only-runs --fix a.json").code for _ in range(2)] == [0, 0]
+    assert "é”" in text_of("a.json")
+
+
+def test_a_configured_reference_on_another_drive():
+    with mock.patch("os.path.relpath", side_effect=ValueError("path is on mount 'D:'")):
+        assert shortest_path("D:/data/questions.json") == "D:/data/questions.json"

@@ -44,9 +44,10 @@ def workbook(*rows):
 @pytest.mark.parametrize("saving", SAVINGS)
 @pytest.mark.parametrize("table", [CSV, WIDE, LONG], ids=["vqa", "wide", "long"])
 def test_a_saved_table_gives_the_clean_result(table, saving):
-    clean = benchlint.read(RECORDS if table is CSV else put("run.txt", GOOD_LINES), concepts=CONCEPTS)
-    assert found("run.csv", SAVINGS[saving](table), concepts=CONCEPTS) == []
-    assert benchlint.read("run.csv", concepts=CONCEPTS) == clean
+    concepts = None if table is CSV else CONCEPTS
+    clean = benchlint.read(RECORDS if table is CSV else put("run.txt", GOOD_LINES), concepts=concepts)
+    assert found("run.csv", SAVINGS[saving](table), concepts=concepts) == []
+    assert benchlint.read("run.csv", concepts=concepts) == clean
 
 
 def test_spaces_after_separators_are_no_part_of_concept_names():
@@ -110,7 +111,7 @@ def test_what_is_ambiguous_names_its_cause(rows, rule, place, cause):
     ],
 )
 def test_faults_of_whole_tables(table, rule, cause):
-    finding = only_finding("run.csv", table, concepts=CONCEPTS)
+    finding = only_finding("run.csv", table, concepts=CONCEPTS if "image_id" in table else None)
     assert (finding.rule, cause in finding.message) == (rule, True)
 
 

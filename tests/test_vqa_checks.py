@@ -266,3 +266,12 @@ def test_a_packed_workbook_or_matrix_is_read():
     for suffix in ("gz", "zip"):
         assert benchlint.read(f"a.xlsx.{suffix}").records() == RECORDS
         assert benchlint.read(f"a.npy.{suffix}", ids=["a", "b"]).decisions.tolist() == [[1, 0], [0, 1]]
+
+
+def test_json_lines_may_begin_with_a_numeric_key():
+    assert found("a.jsonl", f'{{"0": 0, {ONE[1:]}\n{{"0": 1, {TWO[1:]}\n') == [("unknown-key", 1, 2, None)]
+
+
+def test_a_few_empty_answers_are_blamed_on_articles_and_many_on_a_shard():
+    few, many = (benchlint.check(records(*[""] * count, *["a"] * 40)).findings[0] for count in (1, 20))
+    assert ("article" in few.remedy, "shard" in many.remedy) == (True, True)

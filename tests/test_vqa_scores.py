@@ -1,5 +1,7 @@
 import gzip
 import json
+import math
+import pickle
 import zipfile
 
 import pytest
@@ -8,10 +10,10 @@ from hypothesis import strategies as st
 
 import benchlint
 import naive
+from benchlint.benchmarks.vqa import PROTOCOLS
 from benchlint.core.wording import percent
-from benchlint.metrics.normalizer import PROTOCOLS
 from strategies import answers
-from support import RECORDS, ROOT, cli, put, put_examples, records, truth
+from support import RECORDS, ROOT, cli, cli_json, put, put_examples, records, truth
 
 VECTORS = [json.loads(line) for line in (ROOT / "tests/vectors/vqa-accuracy.jsonl").read_bytes().splitlines()]
 
@@ -99,18 +101,18 @@ def test_a_truth_scores_and_signs_alike_however_it_is_stored():
 @pytest.mark.parametrize(
     ("content", "reason"),
     [
-        (RECORDS, "t.json:1:2: .* wrong way round"),
+        (RECORDS, "t.json: .* wrong way round"),
         (
             '{"data": [\n{"question_id": 1, "answers": ["a", "b"]},\n{"question_id": 1, "answers": ["a", "b"]}]}',
             "t.json:3:1: .* repeated",
         ),
         ({"data": [{"question_id": 1, "answers": ["a"]}]}, "two or more answers"),
-        ({"data": [{"question_id": 1, "answers": "ab"}]}, '"answers": input should be a valid list'),
-        ({"data": [{"question_id": 1, "answers": ["a", None]}]}, '"answer" is null'),
-        ({"data": [{"question_id": "1", "answers": ["a", "b"]}]}, '"question_id": input should be a valid integer'),
-        ({"annotations": [{"question_id": 1, "answers": [{"answer": "a"}, {}]}]}, '"answers.1.answer": field required'),
-        ({"annotations": [annotation(1, "a", 7)]}, '"answer_type" is the number 7'),
-        ({"questions": [{"question_id": 1, "question": "On?"}]}, '"answers": field required'),
+        ({"data": [{"question_id": 1, "answers": "ab"}]}, "pass --benchmark"),
+        ({"data": [{"question_id": 1, "answers": ["a", None]}]}, "answers holds null"),
+        ({"data": [{"question_id": "a1", "answers": ["a", "b"]}]}, "it must be an integer"),
+        ({"annotations": [{"question_id": 1, "answers": [{"answer": "a"}, {}]}]}, "holds nothing"),
+        ({"annotations": [annotation(1, "a", True)]}, "answer_type is true"),
+        ({"questions": [{"question_id": 1, "question": "On?"}]}, "has no answers"),
         ({"annotations": []}, "no records"),
         (json.dumps({"data": truth()})[:-1], "cut off"),
         (b"\x89PNG\0\0\xff", "binary"),
@@ -143,3 +145,37 @@ def test_per_item_shows_the_form_that_was_compared():
 @pytest.mark.parametrize(("value", "shown"), [(3.125, "3.13"), (1.005, "1.01"), (-3.125, "-3.13"), (-0.001, "0.00")])
 def test_display_rounds_half_away_from_zero(value, shown):
     assert percent(value) == shown
+
+
+def test_types_that_differ_only_in_case_are_one():
+    annotations = [annotation(1, "a", "other"), annotation(2, "b", "OTHER"), annotation(3, "c", "other")]
+    assert benchlint.score(records("a", "b", "c"), annotations)["per_answer_type"] == {"other": 100}
+
+
+@pytest.mark.parametrize("name", ["run.json", "run.jsonl"])
+def test_nan_under_a_key_that_is_ignored_blocks_nothing(name):
+    run = [json.dumps(record | {"logprob": -math.inf}) for record in RECORDS]
+    put(name, "\n".join(run) if name.endswith("l") else f"[{','.join(run)}]")
+    put("truth.json", {"data": [record | {"weight": math.nan, "question": math.nan} for record in truth()]})
+    assert benchlint.check(name).counts["invalid-json"] == 3
+    assert benchlint.score(name, "truth.json").items == 3
+
+
+def test_part_of_a_named_split():
+    assert benchlint.score(RECORDS, truth(), split="okvqa-val", partial=True).items == 3
+
+
+def test_a_score_can_be_pickled():
+    for result in benchlint.compare([RECORDS, records("Yes", "2", "x")], truth()):
+        copy = pickle.loads(pickle.dumps(result))
+        assert (copy.to_dict(), copy.per_item()) == (result.to_dict(), result.per_item())
+
+
+def test_each_run_in_memory_keeps_its_notes():
+    assert [len(result.notes) for result in benchlint.compare([RECORDS + RECORDS] * 2, truth())] == [1, 1]
+
+
+def test_the_advice_works_where_the_configuration_ignores_the_rule():
+    put_examples(), put("benchlint.toml", 'ignore = ["answer-style"]'), put("run.json", records("Yes", "2", "t-shirt"))
+    cli(cli_json("score run.json --truth truth.json")["advice"].removeprefix("benchlint"))
+    assert benchlint.read("run.json").records() == RECORDS

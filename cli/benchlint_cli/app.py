@@ -41,7 +41,7 @@ def benchlint(
         bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
     ] = False,
 ) -> None:
-    """Check, repair, convert and score VQA and ImageCLEF 2013 submissions."""
+    """Check, repair, convert and score benchmark submissions."""
 
 
 def run(arguments: list[str]) -> int:

@@ -1,78 +1,94 @@
-"""The flags that several commands share."""
+"""The flags that several commands share, each described once."""
 
-from collections.abc import Callable, Iterable, Sequence
-from typing import Annotated, Any, cast
+import inspect
+from collections.abc import Callable, Iterable, Mapping
+from typing import Annotated, Any, TypeVar
 
 import typer
 
-from benchlint import Options, registry
-from benchlint.config import Configs
-from benchlint.metrics.normalizer import PROTOCOLS
+from benchlint import UsageError, benchmarks
+from benchlint.core.options import flag_of
+
+Command = TypeVar("Command", bound=Callable[..., None])
+REFERENCES, READING = "References", "Reading a run"
 
 
 def completing(names: Iterable[str]) -> Callable[[str], list[str]]:
-    return lambda incomplete: [name for name in names if name.startswith(incomplete)]
+    def complete(incomplete: str) -> list[str]:
+        return [name for name in names if name.startswith(incomplete)]
+
+    return complete
 
 
-def switch(name: str, **more: Any) -> Any:
+def switch(name: str, help_text: str, panel: str | None = None) -> Any:
     """Without a metavar, the help would show <bool>, as if the flag took a value."""
-    return typer.Option(name, metavar="", **more)
+    return typer.Option(name, help=help_text, metavar="", rich_help_panel=panel)
 
 
-def _reference(help_text: str, metavar: str = "FILE", **more: Any) -> Any:
-    return typer.Option(help=help_text, metavar=metavar, rich_help_panel="References", **more)
+def one_of(name: str, help_text: str, names: Iterable[str], panel: str | None = None) -> Any:
+    choices = list(names)
+    text = f"{help_text}: {', '.join(choices)}."
+    return typer.Option(name, help=text, metavar="NAME", autocompletion=completing(choices), rich_help_panel=panel)
 
 
-def _reading(*names: str, help_text: str, metavar: str = "NAME", **more: Any) -> Any:
-    return typer.Option(*names, help=help_text, metavar=metavar, rich_help_panel="Reading a run", **more)
+def _text(help_text: str, metavar: str, panel: str) -> Any:
+    return typer.Option(help=help_text, metavar=metavar, rich_help_panel=panel)
 
 
-Split = Annotated[
-    str | None,
-    _reference(
-        f"A split of known size: {', '.join(registry.SPLITS)}.", "NAME", autocompletion=completing(registry.SPLITS)
-    ),
-]
-Questions = Annotated[str | None, _reference("VQA questions or annotations: the ids to answer.")]
-Concepts = Annotated[str | None, _reference("ImageCLEF concept names, one a line or as a JSON array.")]
-Ids = Annotated[str | None, _reference("ImageCLEF image ids, one a line.")]
-From = Annotated[
-    str | None,
-    _reading(
-        "--from",
-        help_text=f"The format, if name and content mislead: {', '.join(registry.FORMATS)}.",
-        metavar="FORMAT",
-        autocompletion=completing(registry.FORMATS),
-    ),
-]
-IdKey = Annotated[str | None, _reading("--id-key", help_text="The key or column that holds the id.")]
-AnswerKey = Annotated[
-    str | None, _reading("--answer-key", help_text="The key or column that holds the model's answer.")
-]
-Encoding = Annotated[
-    str | None, _reading("--encoding", help_text="The codec of a run that is not Unicode, such as cp1252.")
-]
-NoGuard = Annotated[
-    bool, _reading("--no-guard", help_text="In CSV, neither add nor remove the ' before = + - @.", metavar="")
-]
+File = list[str] | None
+"""A list even where one file is taken, so that a second never replaces the first unnoticed."""
+Benchmark = Annotated[str | None, one_of("--benchmark", "If the files do not tell", benchmarks.BENCHMARKS)]
+Split = Annotated[str | None, one_of("--split", "A split of known size", benchmarks.split_names(), REFERENCES)]
+Concepts = Annotated[File, _text("ImageCLEF concept names, one a line or as a JSON array.", "FILE", REFERENCES)]
 Protocol = Annotated[
-    str,
-    typer.Option(
-        help=f"How VQA answers are normalized: {', '.join(PROTOCOLS)}.",
-        metavar="NAME",
-        autocompletion=completing(PROTOCOLS),
+    str | None,
+    one_of(
+        "--protocol",
+        "How answers are compared; each benchmark has some of",
+        dict.fromkeys(name for benchmark in benchmarks.BENCHMARKS.values() for name in benchmark.metric.protocols),
     ),
 ]
+_READING_FLAGS = {
+    "benchmark": Benchmark,
+    "split": Split,
+    "questions": Annotated[File, _text("Questions or annotations: the ids to answer.", "FILE", REFERENCES)],
+    "concepts": Concepts,
+    "ids": Annotated[File, _text("ImageCLEF image ids, one a line.", "FILE", REFERENCES)],
+    "format": Annotated[
+        str | None, one_of("--from", "The format, if name and content mislead", benchmarks.format_names(), READING)
+    ],
+    "id_key": Annotated[str | None, _text("The key or column that holds the id.", "NAME", READING)],
+    "answer_key": Annotated[str | None, _text("The key or column that holds the model's answer.", "NAME", READING)],
+    "encoding": Annotated[
+        str | None, _text("The codec of a run that is not Unicode, such as cp1252.", "NAME", READING)
+    ],
+    "no_guard": Annotated[
+        bool | None, switch("--no-guard", "In CSV, neither add nor remove the ' before = + - @.", READING)
+    ],
+}
+_ONE_FILE = ("truth", "questions", "concepts", "ids", "seen", "pad", "decisions")
 
 
-def given_options(context: typer.Context) -> Options:
-    """The library's options among a command's flags, as far as the user gave them."""
-    given = {
-        key: value for key, value in context.params.items() if key in Options.__optional_keys__ and value is not None
+def reads_runs(command: Command) -> Command:
+    """Give a command the flags that say how to read a run. They reach it as further keywords."""
+    own = [it for it in inspect.signature(command).parameters.values() if it.kind is not it.VAR_KEYWORD]
+    shared = [
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
+        for name, annotation in _READING_FLAGS.items()
+    ]
+    command.__signature__ = inspect.Signature(own + shared)  # type: ignore[attr-defined]
+    return command
+
+
+def given(flags: Mapping[str, Any]) -> dict[str, Any]:
+    """The flags that the user gave, as the library's settings."""
+    settings = {
+        name: value for name, value in flags.items() if value is not None and value is not False and value != []
     }
-    return cast(Options, given | ({"guard": False} if context.params.get("no_guard") else {}))
-
-
-def configured_options(context: typer.Context, runs: Sequence[str]) -> Options:
-    """The flags, over the configuration of the runs."""
-    return Configs().reading_options(runs, given_options(context))
+    for name in settings.keys() & _ONE_FILE:
+        if len(settings[name]) > 1:
+            raise UsageError(f"{flag_of(name)} takes one file, but was given {len(settings[name])}")
+        settings[name] = settings[name][0]
+    if settings.pop("no_guard", False):
+        settings["guard"] = False
+    return settings

@@ -1,16 +1,28 @@
-"""Check, repair, convert and score VQA and ImageCLEF 2013 submissions."""
+"""Check, repair, convert and score benchmark submissions."""
+
+from typing import TYPE_CHECKING
 
 from benchlint.checking import check
 from benchlint.converting import Conversion, convert, read, write
 from benchlint.core.errors import BenchlintError, InvalidRunError, UsageError
 from benchlint.core.findings import Finding, Report
 from benchlint.core.options import Options
-from benchlint.core.runs import Run
+from benchlint.core.runs import ImageClefRun, RecordRun, Run, VqaRun
 from benchlint.core.version import __version__
-from benchlint.metrics.normalizer import normalize
-from benchlint.scoring import Score, compare, score
-from benchlint.shapes.matrix.run import ImageClefRun
-from benchlint.vqa.run import VqaRun
+from benchlint.normalizing import normalize
+
+if TYPE_CHECKING:
+    from benchlint.scoring import Score, compare, score
+else:
+
+    def __getattr__(name: str) -> object:
+        """Scoring needs numpy, which `check` should not wait for."""
+        if name not in __all__:
+            raise AttributeError(f"module 'benchlint' has no attribute {name!r}")
+        from benchlint import scoring
+
+        return getattr(scoring, name)
+
 
 __all__ = [
     "BenchlintError",
@@ -19,6 +31,7 @@ __all__ = [
     "ImageClefRun",
     "InvalidRunError",
     "Options",
+    "RecordRun",
     "Report",
     "Run",
     "Score",

@@ -1,113 +1,81 @@
-"""What a benchmark provides. Commands know benchmarks only through this interface."""
+"""What a benchmark's declaration says. It is data: the shapes and containers handle the files."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
-from enum import IntEnum
-from typing import Any, Generic, NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
 
-from benchlint.containers.document import Document
-from benchlint.containers.table import Table
-from benchlint.containers.table_writer import Tabulation
 from benchlint.core.findings import Findings
-from benchlint.core.options import Data, Job, Options
-from benchlint.core.rules import Rule
-from benchlint.core.runs import Reading, RunType
-from benchlint.metrics.evaluation import Evaluation, Method, Truth
-from benchlint.rules.ids import ExpectedIds, Split
+from benchlint.core.options import Settings
+from benchlint.core.reading import Reading
+from benchlint.core.runs import Id
+from benchlint.fields.scores import ScoresType
+from benchlint.metrics.evaluation import Metric
+from benchlint.rules.answers import Habit
+from benchlint.schema import Schema, schema_of
+
+Check = Callable[[Reading, Settings, Findings], None]
+"""Looks at a whole run without repeats."""
 
 
-class Fit(IntEnum):
-    """How much some content looks like a benchmark's run. The best fit reads it."""
-
-    NONE = 0
-    FAINT = 1
-    GOOD = 2
-    EXACT = 3
+class Split(NamedTuple):
+    records: int
+    concepts: int | None = None
 
 
-class Adjustments(NamedTuple):
-    """Changes that `convert` makes on request. Decisions are among the options: reading needs them."""
+class Upload(NamedTuple):
+    """What the organisers take."""
 
-    pad: Data | None = None
-    tidy: bool = False
-
-    def asked(self, options: Options) -> set[str]:
-        deciding = {key.replace("_", "-"): options.get(key) for key in ("decisions", "threshold", "top_k")}
-        return {flag for flag, value in (deciding | self._asdict()).items() if value is not None and value is not False}
+    container: Literal["json", "lines"] = "json"
+    most_runs: int | None = None
+    """For each split."""
 
 
-class Benchmark(ABC, Generic[RunType]):
+class Clues(NamedTuple):
+    """What shows which benchmark a reference is for."""
+
+    record: Mapping[str, object]
+    """The first, with table headers spelt as the schemas spell them."""
+    metadata: Mapping[str, object]
+    ids: Sequence[Id]
+
+
+@dataclass(frozen=True, eq=False)
+class Benchmark:
     name: str
-    """Also the name of the organisers' own format."""
     title: str
-    rules: Sequence[Rule]
-    splits: Mapping[str, Split]
-    suffixes: Mapping[str, str]
-    """File suffixes of the benchmark's text formats, with their format names."""
-    table_forms: Sequence[str] = ("csv",)
-    adjustments: Sequence[str] = ()
-    """The flags of `convert` that `adjusted` serves."""
-    reference_options: Sequence[str]
-    """The options that name reference files; the first is the one that gives the ids."""
+    record: type
+    """A TypedDict: one record of a run."""
+    truth: type
+    """A TypedDict: one record of a reference."""
+    metric: Metric
+    splits: Mapping[str, Split] = field(default_factory=dict)
+    recognizes: Callable[[Clues], bool] | None = None
+    habits: Sequence[Habit] = ()
+    """What to warn of in the answers, in the order in which the unsafe fixes apply."""
+    checks: Sequence[Check] = ()
+    upload: Upload = field(default_factory=Upload)
+    unit: Literal["question", "image"] = "question"
 
-    @abstractmethod
-    def text_fit(self, head: str, suffix: str) -> Fit: ...
+    @property
+    def schema(self) -> Schema:
+        return schema_of(self.record)
 
-    @abstractmethod
-    def table_fit(self, table: Table, job: Job) -> Fit:
-        """Below GOOD, a header counts only in a file that is named as a table."""
+    @property
+    def truth_schema(self) -> Schema:
+        return schema_of(self.truth)
 
-    @abstractmethod
-    def begins_like_run(self, head: str) -> bool:
-        """The strict test that tells runs from the other files of a repository."""
+    @property
+    def is_matrix(self) -> bool:
+        return isinstance(self.schema.prediction.type, ScoresType)
 
-    def is_certainly_run(self, head: str) -> bool:
-        """Only then may a hook rewrite it."""
-        return self.begins_like_run(head)
+    @property
+    def id_option(self) -> str:
+        """The option that names the ids which a run must have."""
+        return "questions" if self.unit == "question" else "ids"
 
-    @abstractmethod
-    def read_text(self, document: Document, named: str | None, job: Job, findings: Findings) -> Reading[RunType]:
-        """`named` is the format that the file's suffix or an option promises."""
-
-    @abstractmethod
-    def read_table(self, table: Table, job: Job, findings: Findings) -> Reading[RunType]: ...
-
-    @abstractmethod
-    def read_memory(self, data: object, job: Job, findings: Findings) -> Reading[RunType] | None:
-        """None if the data is not of this benchmark's kind."""
-
-    @abstractmethod
-    def expected_ids(self, job: Job) -> ExpectedIds | None: ...
-
-    def check_references(self, reading: Reading[RunType], job: Job, findings: Findings) -> None:
-        """Errors against the references, beyond those about ids."""
-
-    @abstractmethod
-    def review(self, reading: Reading[RunType], distinct: int, job: Job, findings: Findings) -> None:
-        """What only `check` reports: warnings about the run as a whole, and the server's own demands."""
-
-    def aligned(self, readings: Sequence[Reading[RunType]]) -> list[RunType]:
-        """The runs in a form in which their columns can be joined."""
-        return [reading.run for reading in readings]
-
-    def adjusted(self, reading: Reading[RunType], adjustments: Adjustments, job: Job) -> RunType:
-        return reading.run
-
-    @abstractmethod
-    def text_chunks(self, run: RunType, format_name: str, job: Job) -> Iterable[bytes]: ...
-
-    @abstractmethod
-    def tabulate(self, run: RunType, form: str) -> Tabulation: ...
-
-    @abstractmethod
-    def read_truth(self, truth: Data, job: Job) -> Truth: ...
-
-    @abstractmethod
-    def evaluate(self, reading: Reading[RunType], truth: Any, method: Method, job: Job) -> Evaluation: ...
-
-    @abstractmethod
-    def json_schema(self, job: Job) -> dict[str, Any]: ...
-
-    @abstractmethod
-    def score_keys(self) -> dict[str, Any]:
-        """The benchmark's own keys in the JSON report of a score, with their types."""
+    @property
+    def options(self) -> set[str]:
+        """Those of the options that only some benchmarks take."""
+        reading = ("concepts", "decisions", "threshold", "top_k") if self.is_matrix else ("answer_key",)
+        answering = ("pad", "tidy") if self.unit == "question" else ()
+        return {self.id_option, *reading, *answering, *self.metric.options}

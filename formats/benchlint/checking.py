@@ -3,38 +3,34 @@
 from collections.abc import Collection
 from typing import NamedTuple, Unpack
 
-from benchlint import registry
+from benchlint import benchmarks
+from benchlint.containers.opening import SUFFIXES
 from benchlint.containers.source import content_suffix
-from benchlint.core import rules
 from benchlint.core.collector import collection_paused
 from benchlint.core.errors import UsageError
 from benchlint.core.findings import DEFAULT_MAX_FINDINGS, Findings, Report
-from benchlint.core.options import Job, Options
-from benchlint.loading import Loaded, RunInput, check_references, input_name, load
-from benchlint.rules import ids
+from benchlint.core.options import Options, Settings
+from benchlint.core.wording import listed
+from benchlint.loading import Loaded, RunInput, input_name, load
+from benchlint.references import References, Shelf
+from benchlint.rules.answers import CAPITALS_AND_PERIODS, SENTENCES, Habit, Occurrence, report_habits, survey
+from benchlint.rules.catalog import hidden_rules
+from benchlint.rules.upload import NOT_UPLOADABLE
+from benchlint.shapes import shape_of
 
-
-class Policy(NamedTuple):
-    """Which findings to show, and which of them fail a run."""
-
-    select: Collection[str] | None = None
-    ignore: Collection[str] = ()
-    strict: bool = False
-    max_findings: int = DEFAULT_MAX_FINDINGS
-
-    def hidden(self) -> set[str]:
-        selected = registry.RULES if self.select is None else _rule_names(self.select)
-        return (registry.RULES.keys() - selected) | _rule_names(self.ignore)
-
-
-def _rule_names(names: Collection[str]) -> set[str]:
-    return {registry.rule_named(name).name for name in (names.split(",") if isinstance(names, str) else names)}
+NOT_EDITABLE = "only plain text files are fixed in place; see `benchlint convert` and its --tidy"
 
 
 class Inspection(NamedTuple):
     report: Report
     findings: Findings
     loaded: Loaded | None
+
+    def reported_again(self, settings: Settings) -> "Inspection":
+        """After more has been found."""
+        old, hidden = self.report, hidden_rules(settings)
+        report = self.findings.report(old.benchmark, old.format, old.records, hidden=hidden, strict=settings.strict)
+        return self._replace(report=report)
 
 
 def check(
@@ -48,57 +44,71 @@ def check(
     **options: Unpack[Options],
 ) -> Report:
     """Find what is wrong with a run: a path, a list of records, a matrix or a typed run."""
-    return inspect(run, Job(options, submission=submission), Policy(select, ignore, strict, max_findings)).report
+    policy = {"submission": submission, "strict": strict, "select": select, "ignore": ignore}
+    return inspect(run, Settings.of(options, Options, max_findings=max_findings, **policy), Shelf()).report
 
 
 @collection_paused()
 def inspect(
-    run: RunInput, job: Job, policy: Policy, *, keep_edits: bool = False, content: bytes | None = None
+    run: RunInput, settings: Settings, shelf: Shelf, *, keep_edits: bool = False, edited: bytes | None = None
 ) -> Inspection:
-    hidden = policy.hidden()
-    if job.submission:  # no error may be hidden from the question "can I upload this?"
-        hidden = {name for name in hidden if registry.RULES[name].severity != "error"}
-    findings = Findings(input_name(run), policy.max_findings, keep_edits=keep_edits)
-    loaded = load(run, job, findings, content)
-    format_name, records = registry.SUFFIXES.get(content_suffix(findings.path), "unknown"), 0
-    if loaded:
-        format_name, records = loaded.reading.format, len(loaded.reading.run)
-        _judge(loaded, job, findings)
-    report = findings.report(format_name, records, hidden=hidden, strict=policy.strict)
-    if job.submission and report.unchecked and not report.errors:
+    hidden = hidden_rules(settings)
+    findings = Findings(input_name(run), settings.max_findings, keep_edits=keep_edits)
+    loaded = load([run], settings, shelf, findings, edited)
+    if loaded is None:
+        report = findings.report(settings.benchmark, _format_by_name(findings.path), hidden=hidden)
+        return Inspection(report, findings, None)
+    format_name = benchmarks.format_name(loaded.benchmark, loaded.reading.format)
+    if settings.submission:
+        _check_uploadable(loaded, format_name, findings)
+    review(loaded, findings)
+    if not loaded.is_editable:
+        findings.why_unfixable = findings.why_unfixable or NOT_EDITABLE
+    records = len(loaded.as_written)
+    report = findings.report(loaded.benchmark.name, format_name, records, hidden=hidden, strict=settings.strict)
+    if settings.submission and report.unchecked and not report.errors:
         raise UsageError(f"--submission cannot vouch for {report.path}: {'; '.join(report.unchecked)}")
     return Inspection(report, findings, loaded)
 
 
-def _judge(loaded: Loaded, job: Job, findings: Findings) -> None:
-    benchmark, reading = loaded.benchmark, loaded.reading
-    given = [option for option in ("split", *benchmark.reference_options) if job.options.get(option) is not None]
-    flags = f"--{benchmark.reference_options[0]} or --split"
-    if (split := job.options.get("split")) and split not in benchmark.splits:
-        raise UsageError(f"{findings.path} is a run for {benchmark.title}, which has no split {split}")
-    if job.submission:
-        _check_format(loaded, findings)
-    distinct = ids.check_repeats(reading, findings)
-    check_references(benchmark, distinct, job, findings)
-    if not reading.whole:
+def review(loaded: Loaded, findings: Findings) -> list[Occurrence]:
+    """Report what shows only in a whole run, and what could not be checked."""
+    benchmark, references, settings = loaded.benchmark, loaded.references, loaded.references.settings
+    if not loaded.reading.whole:
         findings.unchecked.append("ids not checked: part of the file could not be read")
-    elif len(reading.run):
-        if benchmark.reference_options[0] not in given:
-            what = f"only the number of ids was checked: pass --{benchmark.reference_options[0]} to check each"
-            findings.unchecked.append(what if "split" in given else f"ids not checked: pass {flags}")
-        benchmark.review(reading, len(distinct.run), job, findings)
-    if not reading.editable:
-        findings.why_unfixable = findings.why_unfixable or _NOT_EDITABLE
+    if not loaded.reading.whole or not len(loaded.reading):
+        return []
+    if benchmark.id_option not in settings.given():
+        flag = f"--{benchmark.id_option}"
+        by_number = f"only the number of ids was checked: pass {flag} to check each"
+        flags = f"{flag} or --split" if benchmark.splits and not settings.submission else flag
+        findings.unchecked.append(by_number if settings.split else f"ids not checked: pass {flags}")
+    shape_of(benchmark).review(loaded.reading, references, findings)
+    for run_check in benchmark.checks:
+        run_check(loaded.reading, settings, findings)
+    found = survey(loaded.as_written.predictions, habits_of(references))
+    report_habits(loaded.as_written, found, [split.records for split in benchmark.splits.values()], findings)
+    return found
 
 
-_NOT_EDITABLE = "only plain text files are fixed in place; see `benchlint convert` and its --tidy"
+def habits_of(references: References) -> list[Habit]:
+    """Multiple choices dictate how answers are spelt."""
+    dictated = (CAPITALS_AND_PERIODS, SENTENCES) if references.questions and references.questions.choices else ()
+    return [habit for habit in references.benchmark.habits if habit not in dictated]
 
 
-def _check_format(loaded: Loaded, findings: Findings) -> None:
-    reading = loaded.reading
-    if reading.format != loaded.benchmark.name:
-        findings.add(
-            rules.NOT_UPLOADABLE, f"{reading.format} is a working format; the server takes only {loaded.benchmark.name}"
-        )
-    elif loaded.archived:
-        findings.add(rules.NOT_UPLOADABLE, "the run is in an archive; the server takes the plain file")
+def _check_uploadable(loaded: Loaded, format_name: str, findings: Findings) -> None:
+    benchmark, settings, schema = loaded.benchmark, loaded.references.settings, loaded.benchmark.schema
+    wanted = benchmarks.format_name(benchmark, benchmark.upload.container)
+    if format_name != wanted:
+        findings.add(NOT_UPLOADABLE, f"{format_name} is a working format; the server takes only {wanted}")
+    elif loaded.source and loaded.source.archived:
+        findings.add(NOT_UPLOADABLE, "the run is in an archive; the server takes the plain file")
+    elif settings.id_key not in (None, schema.id.name) or settings.answer_key not in (None, schema.prediction.name):
+        findings.add(NOT_UPLOADABLE, f"the server reads only the keys {listed(schema.required_keys)}")
+
+
+def _format_by_name(path: str) -> str:
+    container = SUFFIXES.get(content_suffix(path), "unknown")
+    owners = [benchmark.name for benchmark in benchmarks.BENCHMARKS.values() if benchmark.upload.container == container]
+    return owners[0] if owners and container != "csv" else container

@@ -2,44 +2,53 @@
 
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
-from typing import Annotated, Any, Literal, NamedTuple, Required, cast, get_args
+from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple, Required, get_args
 
-from pydantic import ConfigDict, Field, ValidationError, with_config
-from typing_extensions import TypedDict
-
-from benchlint import registry
+from benchlint import benchmarks
 from benchlint.containers.document import read_document
 from benchlint.containers.source import Source
-from benchlint.core.columns import adapter
 from benchlint.core.errors import UnreadableError, UsageError
-from benchlint.core.options import Options
+from benchlint.core.options import Settings, flag_of
 from benchlint.core.wording import quoted, unknown
+from benchlint.fields.base import Constraints
+from benchlint.rules.catalog import RULES
+from benchlint.schema import adapter, list_of, typed_dict
 
-READING_KEYS = ("format", "id_key", "answer_key", "encoding", "guard", "concepts")
-PATH_KEYS = frozenset(key for benchmark in registry.BENCHMARKS for key in benchmark.reference_options)
+if TYPE_CHECKING:
+    from pydantic_core import ErrorDetails
+
+READING_KEYS = ("benchmark", "format", "id_key", "answer_key", "encoding", "guard", "concepts")
+PATH_KEYS = ("questions", "concepts", "ids")
+
+
+def _choices() -> dict[str, Sequence[str]]:
+    return {
+        "benchmark": list(benchmarks.BENCHMARKS),
+        "split": benchmarks.split_names(),
+        "from": benchmarks.format_names(),
+    }
 
 
 @cache
 def config_schema() -> type:
     """Keys are named like the flags."""
-    rule_names: Any = list[Literal[tuple(registry.RULES)]]  # type: ignore[misc]
+    rule_names = list_of(Literal[tuple(RULES)])
     policy = {"select": rule_names, "ignore": rule_names, "strict": bool}
     run_keys = {
-        "files": Required[Annotated[list[str], Field(min_length=1)]],
-        **dict.fromkeys([*sorted(PATH_KEYS), "id-key", "answer-key", "encoding"], str),
-        "split": Literal[tuple(registry.SPLITS)],
-        "from": Literal[registry.FORMATS],
+        "files": Required[Annotated[list[str], Constraints(min_length=1)]],
+        **dict.fromkeys([*PATH_KEYS, "id-key", "answer-key", "encoding"], str),
+        **{key: Literal[tuple(names)] for key, names in _choices().items()},
         **dict.fromkeys(("submission", "no-guard"), bool),
     }
-    runs: Any = _table("Runs", run_keys | policy)
-    return _table("Configuration", policy | {"exclude": list[str], "runs": list[runs]})
+    return _table("Configuration", policy | {"exclude": list[str], "runs": list_of(_table("Runs", run_keys | policy))})
 
 
-def _table(name: str, keys: dict[str, Any]) -> type:
-    table = TypedDict(name, keys, total=False)  # type: ignore[misc]
-    return with_config(ConfigDict(strict=True, extra="forbid"))(table)
+def _table(name: str, keys: Mapping[str, object]) -> type:
+    from pydantic import ConfigDict, with_config
+
+    return with_config(ConfigDict(strict=True, extra="forbid"))(typed_dict(name, keys, total=False))
 
 
 class Config(NamedTuple):
@@ -65,7 +74,7 @@ class Config(NamedTuple):
         settings = {key: value for key, value in self.table.items() if key not in ("exclude", "runs")}
         for key, value in (item for entry in self.entries(path) for item in entry.items()):
             if key in PATH_KEYS:
-                settings[key] = os.path.relpath(os.path.join(self.folder, os.path.expanduser(value)))
+                settings[key] = shortest_path(os.path.join(self.folder, os.path.expanduser(value)))
             elif key == "no-guard":
                 settings["guard"] = not value
             elif key != "files":
@@ -95,17 +104,18 @@ class Configs:
             it for folder, it in self._found.items() if it.folder == folder and f"{folder}{os.sep}".startswith(prefix)
         ]
 
-    def reading_options(self, paths: Sequence[str], flags: Options) -> Options:
+    def reading_settings(self, paths: Sequence[str], flags: Mapping[str, Any]) -> Settings:
         """How to read runs for scoring or converting. Which ids they must have is left to the flags."""
         each = [self.of(path).settings(path) for path in paths]
-        options: Any = dict(flags)
+        configured: dict[str, Any] = {key: each[0][key] for key in ("select", "ignore") if key in each[0]}
         for key in (key for key in READING_KEYS if key not in flags):
-            if len(values := {settings.get(key) for settings in each}) > 1:
-                flag = {"format": "from", "guard": "no-guard"}.get(key, key.replace("_", "-"))
-                raise UsageError(f"the configuration gives these runs different values of {flag}; pass --{flag}")
+            values = {settings.get(key) for settings in each}
+            if len(values) > 1:
+                flag = flag_of(key)
+                raise UsageError(f"the configuration gives these runs different values of {flag[2:]}; pass {flag}")
             if None not in values:
-                options[key] = values.pop()
-        return cast(Options, options)
+                configured[key] = values.pop()
+        return Settings(**configured, **flags, lenient=frozenset(configured))
 
     def _in_folder(self, folder: str) -> Config:
         if folder not in self._found:
@@ -115,15 +125,30 @@ class Configs:
         return self._found[folder]
 
 
+def shortest_path(path: str) -> str:
+    try:
+        return os.path.relpath(path)
+    except ValueError:  # on Windows, it lies on another drive
+        return path
+
+
 def _read_table(folder: str) -> dict[str, Any] | None:
     for name in ("benchlint.toml", "pyproject.toml"):
         path = os.path.join(folder, name)
-        if os.path.isfile(path) and (table := _parse(path, is_shared=name == "pyproject.toml")) is not None:
-            try:
-                return dict(adapter(config_schema()).validate_python(table))
-            except ValidationError as error:
-                raise UsageError(f"{os.path.relpath(path)}: {_explain(error.errors()[0])}") from None
+        table = _parse(path, is_shared=name == "pyproject.toml") if os.path.isfile(path) else None
+        if table is not None:
+            return _validated(table, path)
     return None
+
+
+def _validated(table: Any, path: str) -> dict[str, Any]:
+    from pydantic_core import ValidationError
+
+    try:
+        adapter(config_schema()).validate_python(table)
+    except ValidationError as error:
+        raise UsageError(f"{shortest_path(path)}: {_explain(error.errors()[0])}") from None
+    return dict(table)
 
 
 def _parse(path: str, *, is_shared: bool) -> Any:
@@ -135,24 +160,22 @@ def _parse(path: str, *, is_shared: bool) -> Any:
             return None
         table = tomllib.loads(text)
     except (tomllib.TOMLDecodeError, UnreadableError) as error:
-        raise UsageError(f"{os.path.relpath(path)}: {error}") from None
+        raise UsageError(f"{shortest_path(path)}: {error}") from None
     if not is_shared:
         return table
     tools = table.get("tool")
     return tools.get("benchlint") if isinstance(tools, dict) else None
 
 
-def _explain(error: Any) -> str:
+def _explain(error: "ErrorDetails") -> str:
     keys = [key for key in error["loc"] if isinstance(key, str)]
     if error["type"] == "extra_forbidden":
         schema = config_schema()
         schema = get_args(schema.__annotations__["runs"])[0] if len(keys) > 1 else schema
         return unknown("key", keys[-1], schema.__annotations__)
     if error["type"] == "literal_error":
-        kind, known = {"split": ("split", registry.SPLITS), "from": ("format", registry.FORMATS)}.get(
-            keys[-1], ("rule", registry.RULES)
-        )
-        return unknown(kind, str(error["input"]), known)
+        kind = {"from": "format", "select": "rule", "ignore": "rule"}.get(keys[-1], keys[-1])
+        return unknown(kind, str(error["input"]), _choices().get(keys[-1], RULES))
     return f"{'.'.join(keys) or 'tool.benchlint'}: {error['msg'].lower()}"
 
 

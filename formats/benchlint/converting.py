@@ -1,38 +1,51 @@
 """`read`, `write` and `convert`: every format meets the others in the typed run."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple, Unpack
+from typing import Any, NamedTuple, Unpack, cast
 
-from benchlint import registry
-from benchlint.accepting import Accepted
-from benchlint.benchmark import Adjustments, Benchmark
-from benchlint.bridge import BRIDGES
+from benchlint import benchmarks, choosing
+from benchlint.benchmark import Benchmark
+from benchlint.benchmarks import BENCHMARKS
+from benchlint.bridge import crossed
+from benchlint.checking import habits_of
+from benchlint.containers.guard import Guard
+from benchlint.containers.opening import SUFFIXES
 from benchlint.containers.output import Target, refuse_overwriting, write_bytes
 from benchlint.containers.source import content_suffix
-from benchlint.containers.table_writer import table_chunks
 from benchlint.core.collector import collection_paused
 from benchlint.core.errors import UsageError
-from benchlint.core.options import FILE_OPTIONS, Data, Job, Options, as_path
-from benchlint.core.runs import Run
-from benchlint.core.wording import counted, listed, unknown
-from benchlint.loading import RunInput
-from benchlint.rules.ids import OnConflict
+from benchlint.core.findings import Findings
+from benchlint.core.options import Data, OnConflict, Options, Settings, as_path
+from benchlint.core.runs import ImageClefRun, RecordRun, Run
+from benchlint.core.wording import counted, listed
+from benchlint.loading import Loaded, RunInput, input_name, load_for_use
+from benchlint.references import References, Shelf
+from benchlint.rules.answers import tidied
+from benchlint.rules.ids import CONFLICTING_ID
+from benchlint.shapes import shape_of
 
 
 class Conversion(NamedTuple):
     records: int
     format: str
     notes: tuple[str, ...]
-    """What was mended, merged, guarded or left out."""
+    """What was repaired, merged, guarded or left out."""
+
+
+class Output(NamedTuple):
+    benchmark: Benchmark
+    container: str
+    format: str
 
 
 @collection_paused()
 def read(run: RunInput, *, on_conflict: OnConflict | None = None, **options: Unpack[Options]) -> Run[Any, Any]:
-    """A VqaRun or an ImageClefRun, with the safe fixes applied. Raises InvalidRunError for other errors."""
-    accepted = Accepted([run], Job(options), on_conflict)
-    accepted.require()
-    typed: Run[Any, Any] = accepted.adjusted(Adjustments()).run
+    """A typed run, with the safe fixes applied. Raises InvalidRunError for other errors."""
+    loaded = load_for_use([run], Settings.of(options, on_conflict=on_conflict), Shelf(), Findings(input_name(run)))
+    typed, benchmark = loaded.run(), loaded.benchmark
+    if isinstance(typed, RecordRun) and benchmark is not benchmarks.sharing_format(benchmark)[0]:
+        return replace(typed, benchmark=benchmark.name)
     return typed
 
 
@@ -41,7 +54,6 @@ def write(run: RunInput, target: Target, *, to: str | None = None, **options: Un
     return convert([run], target, to=to, **options)
 
 
-@collection_paused()
 def convert(
     inputs: RunInput | Sequence[RunInput],
     target: Target,
@@ -53,68 +65,110 @@ def convert(
     **options: Unpack[Options],
 ) -> Conversion:
     """Merge one or more runs and write them to a path, atomically, or to a binary stream."""
-    runs = _each_run(inputs, options.get("decisions"))
-    refuse_overwriting(target, [*runs, pad, *(options.get(key) for key in FILE_OPTIONS)])
-    suffix = content_suffix(as_path(target) or "")
-    format_name = _target_format(to, suffix, is_stream=as_path(target) is None)
-    job, adjustments = Job(options), Adjustments(pad, tidy)
-    accepted = Accepted(runs, job, on_conflict)
-    source = accepted.benchmark
-    format_name = format_name or source.name
-    benchmark = _writer_of(format_name, source)
-    for flag in adjustments.asked(options).difference(benchmark.adjustments):
-        if flag == "pad" or flag not in source.adjustments:
-            raise UsageError(f"--{flag} does not apply to {benchmark.title} runs")
-    accepted.require()
-    _note_losses(accepted, on_conflict, job)
-    if benchmark is not source:
-        reading = accepted.adjusted(adjustments)
-        crossed = BRIDGES[source.name, benchmark.name](reading, job, accepted.findings)
-        accepted.raise_if_blocked()
-        accepted.benchmark, accepted.reading = benchmark, replace(reading, run=crossed)
-        accepted.require()
-    run = accepted.adjusted(adjustments).run
-    write_bytes(target, _chunks(benchmark, run, format_name, suffix, job))
-    return Conversion(len(run), format_name, tuple(job.notes))
+    return convert_runs(inputs, target, to, Settings.of(options, on_conflict=on_conflict, pad=pad, tidy=tidy))
+
+
+@collection_paused()
+def convert_runs(
+    inputs: RunInput | Sequence[RunInput], target: Target, to: str | None, settings: Settings
+) -> Conversion:
+    runs = _each_run(inputs, settings.decisions)
+    refuse_overwriting(target, [*runs, *settings.files()])
+    path, shelf, findings = as_path(target), Shelf(), Findings(input_name(*runs))
+    _require_known_format(to, path)
+    # Until the run has been read, it is open whether an option is for its benchmark or for the output's.
+    either = replace(settings, lenient=settings.lenient | (settings.given() - {"encoding"}))
+    loaded = load_for_use(runs, either, shelf, findings)
+    output = _output(to, path, loaded.benchmark)
+    foreign = choosing.foreign_options(settings, [loaded.benchmark, output.benchmark])
+    foreign |= choosing.foreign_options(settings, [output.benchmark]) & {"pad"}
+    choosing.refuse_options(foreign - settings.lenient, settings, f"{output.benchmark.title} runs")
+    _note_losses(settings, findings)
+    run = _tidied(loaded, loaded.run(), findings)
+    if output.benchmark is not loaded.benchmark:
+        foreign = choosing.foreign_options(settings, [output.benchmark])
+        references = References(output.benchmark, settings.without(foreign - {"concepts"}), shelf)
+        loaded = crossed(loaded, run, references, findings)
+        run = _tidied(loaded, loaded.run(), findings)
+    if loaded.references.settings.pad is not None:
+        run = _padded(cast(RecordRun[Any], run), loaded.references, findings)
+    if isinstance(run, ImageClefRun) and output.container == "lines" and run.concepts and settings.concepts is None:
+        findings.note(f"lines cannot hold the names of the concepts; their order is {listed(run.concepts)}")
+    guard = Guard(settings.guard)
+    write_bytes(target, shape_of(output.benchmark).chunks(run, output.container, guard, is_long=to == "csv-long"))
+    return Conversion(len(run), output.format, (*findings.notes, *guard.notes_of_writing()))
 
 
 def _each_run(inputs: Any, decisions: Data | None) -> list[RunInput]:
     """A list is several inputs, unless it is a list of records."""
     inputs = list(inputs) if isinstance(inputs, Iterator) else inputs
-    is_several = isinstance(inputs, list | tuple) and not any(isinstance(item, dict) for item in inputs[:1])
-    if not is_several or inputs:
-        return list(inputs) if is_several else [inputs]
+    if not isinstance(inputs, list | tuple) or (inputs and isinstance(inputs[0], Mapping)):
+        return [inputs]
+    if inputs:
+        return list(inputs)
     if decisions is None:
         raise UsageError("there is nothing to convert: name a run, or a matrix with --decisions")
     return [decisions]
 
 
-def _target_format(to: str | None, suffix: str, *, is_stream: bool) -> str | None:
-    """None stands for the organisers' own format."""
-    if to is not None and to not in registry.FORMATS:
-        raise UsageError(unknown("format", to, registry.FORMATS))
-    if to is None and not is_stream and suffix not in registry.SUFFIXES:
-        raise UsageError(f"the output's name does not tell its format; pass --to {'|'.join(registry.FORMATS)}")
-    return to or registry.SUFFIXES.get(suffix)
+def _require_known_format(to: str | None, path: str | None) -> None:
+    if to is not None:
+        benchmarks.container_of_format(to)
+    elif path is not None and content_suffix(path) not in SUFFIXES:
+        raise UsageError(f"the output's name does not tell its format; pass --to {'|'.join(benchmarks.format_names())}")
 
 
-def _writer_of(format_name: str, source: Benchmark[Any]) -> Benchmark[Any]:
-    if format_name in ("xlsx", *source.table_forms):
-        return source
-    benchmark = registry.TEXT_FORMATS.get(format_name)
-    if benchmark is None or (benchmark is not source and (source.name, benchmark.name) not in BRIDGES):
-        raise UsageError(f"{source.name} runs cannot be written as {format_name}")
-    return benchmark
+def _output(to: str | None, path: str | None, source: Benchmark) -> Output:
+    suffix = content_suffix(path or "")
+    container = benchmarks.container_of_format(to) if to else SUFFIXES.get(suffix, source.upload.container)
+    if to in BENCHMARKS:
+        named = BENCHMARKS[to]
+        return Output(source if named.record is source.record else named, container, to)
+    benchmark = source
+    if container == "lines" or (container in ("json", "jsonl") and source.is_matrix):
+        benchmark = next(it for it in BENCHMARKS.values() if it.upload.container == container.removesuffix("l"))
+    if container == "csv-long" and not source.is_matrix:
+        raise UsageError(f"{source.name} runs cannot be written as csv-long")
+    name = benchmarks.format_name(benchmark, container)
+    if container in ("csv", "csv-long"):
+        container = {".tsv": "tsv", ".xlsx": "xlsx"}.get(suffix, "csv")
+    return Output(benchmark, container, name)
 
 
-def _note_losses(accepted: Accepted, on_conflict: OnConflict | None, job: Job) -> None:
-    if conflicts := accepted.count("conflicting-id"):
-        job.note(f"kept the {on_conflict} prediction in {counted(conflicts, 'conflict')}")
-    if left_out := accepted.left_out():
-        job.note(f"dropped the keys or columns that the format does not have: {listed(left_out, 20)}")
+def _note_losses(settings: Settings, findings: Findings) -> None:
+    conflicts = findings.counts[CONFLICTING_ID.name]
+    if conflicts:
+        findings.note(f"kept the {settings.on_conflict} prediction in {counted(conflicts, 'conflict')}")
+    if findings.left_out:
+        left_out = listed(list(dict.fromkeys(findings.left_out)), 20)
+        findings.note(f"dropped the keys or columns that the format does not have: {left_out}")
 
 
-def _chunks(benchmark: Benchmark[Any], run: Run[Any, Any], format_name: str, suffix: str, job: Job) -> Iterable[bytes]:
-    if format_name in registry.TEXT_FORMATS:
-        return benchmark.text_chunks(run, format_name, job)
-    return table_chunks(benchmark.tabulate(run, format_name), ".xlsx" if format_name == "xlsx" else suffix, job)
+def _tidied(loaded: Loaded, run: Run[Any, Any], findings: Findings) -> Run[Any, Any]:
+    references = loaded.references
+    if not references.settings.tidy:
+        return run
+    if references.questions and references.questions.choices:
+        raise UsageError("--tidy would change answers that must be verbatim among the choices")
+    answers = tidied(run.predictions, habits_of(references))
+    findings.note(f"tidied {counted(sum(map(str.__ne__, answers, run.predictions)), 'answer')}")
+    return replace(run, predictions=answers)
+
+
+def _padded(run: RecordRun[Any], references: References, findings: Findings) -> RecordRun[Any]:
+    settings = references.settings
+    if settings.questions is None and not settings.split:
+        raise UsageError("--pad would hide a lost shard: say with --questions or --split what must be answered")
+    if len(references.benchmark.schema.required_keys) > len(run.keys):
+        raise UsageError(f"--pad cannot make up {listed(references.benchmark.schema.required_keys)}")
+    wanted = references.read(settings.pad, "questions")
+    answered = set(run.ids)
+    strays = answered.difference(wanted.ids)
+    if strays:
+        lacking = listed([key for key in run.ids if key in strays])
+        raise UsageError(f"cannot pad: {wanted.name} lacks {counted(len(strays), 'id')} of the run: {lacking}")
+    added = [key for key in wanted.ids if key not in answered]
+    empty = f" ({run.predictions.count(''):,} of them empty already)" if "" in run.predictions else ""
+    findings.note(f'{len(run):,} answered{empty}, {len(added):,} padded with ""; the padded part scores 0')
+    further = {key: values + [None] * len(added) for key, values in run.further.items()}
+    return replace(run, ids=run.ids + added, predictions=run.predictions + [""] * len(added), further=further)

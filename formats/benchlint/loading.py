@@ -1,119 +1,224 @@
-"""From a path or data in memory to a reading: the one way in, for every command."""
+"""From paths or data in memory to a reading that has been held against its references: the one way in."""
 
-import os
-from collections.abc import Iterator
-from typing import Any, NamedTuple, cast
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
-from benchlint import registry
+from benchlint import benchmarks, choosing
 from benchlint.benchmark import Benchmark
-from benchlint.containers.document import Document, decode
+from benchlint.benchmarks import BENCHMARKS
+from benchlint.containers.base import Container, TextContainer
+from benchlint.containers.document import Document
 from benchlint.containers.json_syntax import TOO_DEEP
+from benchlint.containers.opening import Content, Expectation, Fit, Opened, open_input
 from benchlint.containers.source import Source
 from benchlint.containers.table import Table
-from benchlint.core import rules
-from benchlint.core.errors import UnreadableError, UsageError
-from benchlint.core.findings import Findings, Place
-from benchlint.core.options import Data, Job, as_path
-from benchlint.core.runs import Reading, Run
-from benchlint.core.wording import unknown
-from benchlint.detecting import detect_text, detect_workbook
+from benchlint.core.errors import InvalidRunError, UnreadableError, UsageError
+from benchlint.core.findings import Findings
+from benchlint.core.options import Data, Settings, as_path
+from benchlint.core.reading import Reading
+from benchlint.core.runs import RecordRun, Run
+from benchlint.core.wording import counted, unknown
+from benchlint.references import References, Shelf
+from benchlint.references.labels import check_names
 from benchlint.rules import ids
-from benchlint.vqa.memory import refuse_frame
+from benchlint.rules.answers import check_choices
+from benchlint.rules.files import EMPTY_FILE, ENCODING, LIMIT
+from benchlint.shapes import shape_of
+from benchlint.shapes.matrix.fields import looks_like_lines
 
 RunInput = Data | Run[Any, Any]
-NUMPY_MAGIC = b"\x93NUMPY"
 
 
-class Loaded(NamedTuple):
-    benchmark: Benchmark[Any]
-    reading: Reading[Any]
-    document: Document | None = None
-    archived: bool = False
+class Shard(NamedTuple):
+    """One input, as it was read."""
+
+    reading: Reading
+    references: References
+    source: Source | None
+    document: Document | None
+    """Its text, if that is in a format that `check --fix` edits."""
 
 
-def input_name(run: RunInput) -> str:
-    path = as_path(run)
-    return "<memory>" if path is None else Source(path).name
+@dataclass(frozen=True)
+class Loaded:
+    reading: Reading
+    """With one record for each id."""
+    as_written: Reading
+    references: References
+    source: Source | None
+    document: Document | None
+
+    @property
+    def benchmark(self) -> Benchmark:
+        return self.references.benchmark
+
+    @property
+    def is_editable(self) -> bool:
+        return self.document is not None and self.source is not None and self.source.is_plain_file
+
+    def run(self) -> Run[Any, Any]:
+        return shape_of(self.benchmark).run(self.reading, self.references)
 
 
-def load(run: RunInput, job: Job, findings: Findings, content: bytes | None = None) -> Loaded | None:
-    """Read a run, or report why it cannot be read at all. `content` stands in for the file's own."""
-    for kind, known in (("format", registry.FORMATS), ("split", registry.SPLITS)):
-        if (name := job.options.get(kind)) and name not in known:
-            raise UsageError(unknown(kind, str(name), known))
-    path = as_path(run)
+def input_name(*runs: RunInput) -> str:
+    path = as_path(runs[0])
+    return "<merged>" if runs[1:] else "<memory>" if path is None else Source(path).name
+
+
+def load(
+    runs: Sequence[RunInput], settings: Settings, shelf: Shelf, findings: Findings, edited: bytes | None = None
+) -> Loaded | None:
+    """Read a run from one or more shards, or report why that cannot be done. `edited` stands in for a file's text."""
+    parts = [findings] if len(runs) == 1 else [Findings(input_name(run)) for run in runs]
+    read = [_read(run, settings, shelf, part, edited) for run, part in zip(runs, parts, strict=True)]
+    shards = [shard for shard in read if shard]
+    for part in parts if len(runs) > 1 else ():
+        findings.absorb(part)
+    if len(shards) < len(runs) or (len(runs) > 1 and findings.blocking):
+        return None
+    first = shards[0]
     try:
-        loaded = _from_memory(run, job, findings) if path is None else _from_file(path, content, job, findings)
+        as_written = first.reading if len(shards) == 1 else _merged(shards)
+    except UnreadableError as error:
+        error.report_to(findings)
+        return None
+    reading = ids.without_repeats(as_written, findings, settings.on_conflict)
+    check_references(reading, first.references, findings)
+    return Loaded(reading, as_written, first.references, first.source, first.document)
+
+
+def load_for_use(runs: Sequence[RunInput], settings: Settings, shelf: Shelf, findings: Findings) -> Loaded:
+    """Any run whose errors all have a safe fix stands for the fixed run. The others raise InvalidRunError."""
+    loaded = load(runs, settings, shelf, findings)
+    if loaded is None or findings.blocking:
+        raise refusal(findings)
+    fixed = {rule.name: findings.counts[rule.name] for rule, fix in findings.tally if fix == "safe"}
+    repeats = findings.counts[ids.DUPLICATE_ID.name]
+    if repeats and (len(runs) > 1 or ids.DUPLICATE_ID.name not in fixed):
+        fixed.pop(ids.DUPLICATE_ID.name, None)
+        findings.note(f"collapsed {counted(repeats, 'identical repeat')}")
+    if fixed:
+        counts = ", ".join(f"{name} ({count:,})" for name, count in fixed.items())
+        findings.note(f"{findings.path}: read as if fixed, with no change to the input: {counts}")
+    return loaded
+
+
+def refusal(findings: Findings) -> InvalidRunError:
+    return InvalidRunError([findings.report(hidden=findings.counts.keys() - findings.blocking)])
+
+
+def _read(run: RunInput, settings: Settings, shelf: Shelf, findings: Findings, edited: bytes | None) -> Shard | None:
+    try:
+        opened = open_input(run, findings.path, _expectation(settings), edited)
+        if isinstance(run, RecordRun):  # it has the format's own keys
+            settings = settings.without(["id_key", "answer_key"])
+        references = _references(findings.path, opened.content, getattr(run, "benchmark", None), settings, shelf)
+        reading = shape_of(references.benchmark).read(opened.content, references, findings)
     except UnreadableError as error:
         error.report_to(findings)
         return None
     except RecursionError:  # Python's own JSON parser gives up a little before orjson does
-        findings.add(rules.LIMIT, TOO_DEEP)
+        findings.add(LIMIT, TOO_DEEP)
         return None
-    if loaded.reading.whole and not len(loaded.reading.run):
+    document = _editable_text(opened, reading)
+    if reading.whole and not len(reading):
         findings.clear()
-        findings.add(rules.EMPTY_FILE, "there are no records")
-    return loaded
-
-
-def check_references(
-    benchmark: Benchmark[Any],
-    reading: Reading[Any],
-    job: Job,
-    findings: Findings,
-    *,
-    truth: ids.ExpectedIds | None = None,
-    partial: bool = False,
-) -> None:
-    """Hold a run without repeats against the truth and the references. One cause gives one finding."""
-    references = [expected for expected in (truth, benchmark.expected_ids(job)) if expected]
-    benchmark.check_references(reading, job, findings)
-    if not reading.whole or not len(reading.run):
-        return
-    failed = next((it for it in references if ids.check_against(reading, it, findings, partial=partial)), None)
-    split = job.options.get("split")
-    explained = failed and split and len(failed.ids) == registry.SPLITS[split].records
-    if split and not explained and "conflicting-id" not in findings.blocking:
-        ids.check_count(len(reading.run), split, registry.SPLITS, findings)
-
-
-def _from_memory(data: object, job: Job, findings: Findings) -> Loaded:
-    if isinstance(data, Iterator):
-        data = list(data)
-    refuse_frame(data, "the run")
-    for benchmark in registry.BENCHMARKS:
-        if reading := benchmark.read_memory(data, job, findings):
-            return Loaded(benchmark, reading)
-    raise UsageError(f"a run is a path, a list of records or a matrix, not {type(data).__name__}")
-
-
-def _from_file(path: str, content: bytes | None, job: Job, findings: Findings) -> Loaded:
-    source = Source(path)
-    raw = source.read() if content is None else content
-    if source.workbook:
-        from benchlint.containers.workbook import worksheets
-
-        _, benchmark, table = detect_workbook(source.name, worksheets(source.name, raw, source.member), job)
-        loaded = Loaded(benchmark, benchmark.read_table(cast(Table, table).settled(), job, findings))
-    elif raw.startswith(NUMPY_MAGIC):
-        loaded = _from_memory(raw, job, findings)
-    else:
-        document = decode(source.name, raw, job.options.get("encoding") if content is None else None)
-        del raw
-        loaded = _from_text(document, source.suffix, job, findings)
-    loaded.reading.path = path
-    loaded.reading.editable = bool(loaded.document) and not source.archived and os.path.isfile(path) and path != "-"
-    return loaded._replace(archived=source.archived and not source.workbook)
-
-
-def _from_text(document: Document, suffix: str, job: Job, findings: Findings) -> Loaded:
-    if not document.data or document.data.isspace():
-        raise UnreadableError(rules.EMPTY_FILE, "the file is empty", Place(document.name))
-    _, benchmark, table = detect_text(document, suffix, job)
-    if table:
-        return Loaded(benchmark, benchmark.read_table(table.settled(), job, findings))
-    reading = benchmark.read_text(document, job.options.get("format") or registry.SUFFIXES.get(suffix), job, findings)
-    if document.codec != "utf-8":
+        findings.add(EMPTY_FILE, "there are no records")
+    elif document and document.codec != "utf-8":
         fault = "begins with a byte-order mark" if document.codec == "utf-8-sig" else f"is {document.codec.upper()}"
-        findings.add(rules.ENCODING, f"the file {fault}; it must be plain UTF-8", fix="safe")
-    return Loaded(benchmark, reading, document)
+        findings.add(ENCODING, f"the file {fault}; it must be plain UTF-8", fix="safe")
+    return Shard(reading, references, opened.source, document)
+
+
+def _expectation(settings: Settings) -> Expectation:
+    def header_fit(table: Table) -> Fit:
+        fit = max(shape_of(benchmark).fit(table.names, settings) for benchmark in BENCHMARKS.values())
+        # With bare tabs, a matrix's table could as well be lines under a header line.
+        return Fit.FAINT if fit == Fit.GOOD and table.sheet.plain_tabs else fit
+
+    id_keys = {benchmark.schema.id.name for benchmark in BENCHMARKS.values() if not benchmark.is_matrix}
+    return Expectation(
+        id_keys={settings.id_key} if settings.id_key else id_keys,
+        header_fit=header_fit,
+        looks_like_lines=looks_like_lines,
+        container=None if settings.format is None else benchmarks.container_of_format(settings.format),
+        encoding=settings.encoding,
+        is_encoding_a_default="encoding" in settings.lenient,
+        guard=settings.guard,
+    )
+
+
+def _references(name: str, content: Content, known: str | None, settings: Settings, shelf: Shelf) -> References:
+    """Choose the benchmark, and with it what the settings mean for this run."""
+    shape = choosing.sign_of_shape(name, content, settings)
+    settings = settings.without(choosing.foreign_options(settings, shape.benchmarks) & settings.lenient)
+    kind = "a run of scores and decisions" if shape.benchmarks[0].is_matrix else "a run of records"
+    choosing.refuse_options(choosing.foreign_options(settings, shape.benchmarks), settings, f"{name}, {kind}")
+    first = [shape, *choosing.signs_of_flags(settings)]
+    first += [choosing.Sign(name, [benchmarks.benchmark_named(known)])] if known else []
+    keys = choosing.signs_of_keys(content, settings)
+    benchmark = choosing.choose([*first, *_signs_of_references(settings, shelf, shape), *keys], settings)
+    if benchmark not in shape.benchmarks:
+        raise UsageError(f"{name} is {kind}, which {benchmark.title} does not take")
+    references = _resolved(benchmark, settings, shelf)
+    if benchmark.is_matrix:
+        return references
+    later = [sign for source, clues in references.all_clues() for sign in choosing.signs_of_reference(source, clues)]
+    return _resolved(choosing.choose([*first, *later, *keys], settings), settings, shelf)
+
+
+def _signs_of_references(settings: Settings, shelf: Shelf, shape: choosing.Sign) -> list[choosing.Sign]:
+    if shape.benchmarks[0].is_matrix:
+        return []
+    glances = [*shelf.clues(settings.truth, "truth"), *shelf.clues(settings.questions, "questions")]
+    return [sign for name, clues in glances for sign in choosing.signs_of_reference(name, clues)]
+
+
+def _resolved(benchmark: Benchmark, settings: Settings, shelf: Shelf) -> References:
+    foreign = choosing.foreign_options(settings, [benchmark])
+    # Among benchmarks of one shape, a split of the wrong one is a mistake even in a configuration.
+    passed_over = (foreign & settings.lenient) - {"split"}
+    choosing.refuse_options(foreign - passed_over, settings, f"{benchmark.title} runs")
+    if (
+        settings.protocol is not None
+        and "protocol" not in foreign
+        and settings.protocol not in benchmark.metric.protocols
+    ):
+        raise UsageError(unknown("protocol", settings.protocol, benchmark.metric.protocols))
+    references = References(benchmark, settings.without(passed_over), shelf)
+    if benchmark.is_matrix and references.truth and references.concepts:
+        check_names(references.truth, references.concepts)  # so that a wrong truth is named before the run is blamed
+    return references
+
+
+def _editable_text(opened: Opened, reading: Reading) -> Document | None:
+    if isinstance(opened.content, Container):
+        is_json = reading.format in ("json", "jsonl")
+        return opened.content.document if is_json and isinstance(opened.content, TextContainer) else None
+    return opened.content if isinstance(opened.content, Document) else None
+
+
+def _merged(shards: Sequence[Shard]) -> Reading:
+    benchmark = shards[0].references.benchmark
+    if any(shard.references.benchmark is not benchmark for shard in shards):
+        raise UsageError("the inputs are runs for different benchmarks; convert them one at a time")
+    return shape_of(benchmark).merged([shard.reading for shard in shards])
+
+
+def check_references(reading: Reading, references: References, findings: Findings) -> None:
+    """Hold a run without repeats against the truth and the other references. One cause gives one finding."""
+    settings = references.settings
+    if references.questions and references.questions.choices:
+        check_choices(reading, references.questions.choices, findings)
+    if not reading.whole or not len(reading):
+        return
+    split_size = references.benchmark.splits[settings.split].records if settings.split else None
+    for expected in filter(None, (references.truth, references.questions, references.ids)):
+        if not ids.check_against(reading, expected, [] if settings.partial else expected.ids, findings):
+            if len(expected.ids) == split_size:
+                return
+            break
+    if settings.split and ids.CONFLICTING_ID.name not in findings.blocking:
+        sizes = {name: split.records for it in BENCHMARKS.values() for name, split in it.splits.items()}
+        ids.check_count(len(reading), settings.split, sizes, findings, partial=settings.partial)

@@ -1,8 +1,10 @@
 """A record's schema as columns. Validating columns is several times as quick as validating records."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cache, cached_property
-from typing import TYPE_CHECKING, Annotated, Any, NotRequired, Required, get_args, get_origin, get_type_hints
+from typing import TYPE_CHECKING, Annotated, Any, NotRequired, Required, cast, get_args, get_origin, get_type_hints
+
+from typing_extensions import TypedDict
 
 from benchlint.fields.base import Alias, FieldType, JsonValue, Role
 
@@ -21,6 +23,11 @@ def adapter(hint: Any) -> "TypeAdapter[object]":
 
 def list_of(hint: object) -> object:
     return list[hint]  # type: ignore[valid-type]
+
+
+def typed_dict(name: str, hints: Mapping[str, object], *, total: bool = True) -> type:
+    make: Any = TypedDict
+    return cast(type, make(name, hints, total=total))
 
 
 class Column:
@@ -61,7 +68,9 @@ class Column:
 
     def demand(self, value: object) -> str:
         """What the schema asks of a refused value, to follow "it must"."""
-        error = self.errors([value])[0]
+        return self.demand_of(self.errors([value])[0])
+
+    def demand_of(self, error: "ErrorDetails") -> str:
         is_constraint = not error["type"].endswith(("_type", "_mismatch")) and error["type"] != "string_unicode"
         if self.type.wanted and not is_constraint:
             return f"be {self.type.wanted}"

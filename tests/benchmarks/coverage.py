@@ -8,7 +8,7 @@ from unittest.mock import patch
 
 import numpy as np
 
-from benchlint.core import permutation
+from benchlint.metrics import permutation
 from benchlint.metrics.statistics import MacroF, Mean
 
 POOL = 15_000

@@ -5,38 +5,34 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from benchlint import registry
 from benchlint.core.findings import DEFAULT_MAX_FINDINGS
 from benchlint.project import Mode, Project
+from benchlint.rules.catalog import RULES
 from benchlint_cli import flags
 from benchlint_cli.reports import findings, machine
 from benchlint_cli.reports.diff import write_diff
 from benchlint_cli.terminal import progress_shown, write_json, write_lines, write_notes, write_text
 
-_RULES: dict[str, Any] = {"metavar": "RULE,...", "autocompletion": flags.completing(registry.RULES)}
+_RULES: dict[str, Any] = {"metavar": "RULE,...", "autocompletion": flags.completing(RULES)}
 
 
 class IncompleteCheckError(Exception):
     """Some paths could not be checked. Each argument is a reason."""
 
 
+@flags.reads_runs
 def check(
-    context: typer.Context,
     paths: Annotated[list[str], typer.Argument(metavar="PATH", help="Runs, folders to search, or - for stdin.")],
     submission: Annotated[
-        bool, flags.switch("--submission", help="Can it be uploaded as it is? Needs a reference.")
+        bool, flags.switch("--submission", "Can it be uploaded as it is? Needs a reference.")
     ] = False,
-    only_runs: Annotated[
-        bool, flags.switch("--only-runs", help="Pass over files that do not begin like a run.")
-    ] = False,
-    strict: Annotated[bool, flags.switch("--strict", help="Fail on warnings too.")] = False,
+    only_runs: Annotated[bool, flags.switch("--only-runs", "Pass over files that do not begin like a run.")] = False,
+    strict: Annotated[bool, flags.switch("--strict", "Fail on warnings too.")] = False,
     select: Annotated[list[str] | None, typer.Option(help="Report only these rules.", **_RULES)] = None,
     ignore: Annotated[list[str] | None, typer.Option(help="Do not report these rules.", **_RULES)] = None,
-    fix: Annotated[bool, flags.switch("--fix", help="Apply the safe fixes in place.")] = False,
-    unsafe_fixes: Annotated[
-        bool, flags.switch("--unsafe-fixes", help="With --fix or --diff: the unsafe ones too.")
-    ] = False,
-    diff: Annotated[bool, flags.switch("--diff", help="Show what --fix would change, and change nothing.")] = False,
+    fix: Annotated[bool, flags.switch("--fix", "Apply the safe fixes in place.")] = False,
+    unsafe_fixes: Annotated[bool, flags.switch("--unsafe-fixes", "With --fix or --diff: the unsafe ones too.")] = False,
+    diff: Annotated[bool, flags.switch("--diff", "Show what --fix would change, and change nothing.")] = False,
     max_findings: Annotated[
         int, typer.Option(min=0, metavar="N", help="Findings listed for each rule; 0 lists all.")
     ] = DEFAULT_MAX_FINDINGS,
@@ -44,15 +40,7 @@ def check(
         Literal["full", "concise", "json", "github", "sarif"],
         typer.Option(metavar="FORMAT", help="full, concise, json, github or sarif."),
     ] = "full",
-    split: flags.Split = None,
-    questions: flags.Questions = None,
-    concepts: flags.Concepts = None,
-    ids: flags.Ids = None,
-    format: flags.From = None,
-    id_key: flags.IdKey = None,
-    answer_key: flags.AnswerKey = None,
-    encoding: flags.Encoding = None,
-    no_guard: flags.NoGuard = False,
+    **reading: object,
 ) -> None:
     """Find, and on request repair, what is wrong with runs.
 
@@ -61,12 +49,13 @@ def check(
     if unsafe_fixes and not (fix or diff):
         raise typer.BadParameter("it needs --fix or --diff", param_hint="--unsafe-fixes")
     policy = {"submission": submission, "strict": strict, "select": _names(select), "ignore": _names(ignore)}
-    settings = {**flags.given_options(context), **{key: value for key, value in policy.items() if value}}
-    mode: Mode = "diff" if diff else "fix" if fix else "check"
-    project = Project(settings | {"max_findings": max_findings}, mode, unsafe=unsafe_fixes)
+    mode: Mode = "fix" if fix else "check"
+    if diff:
+        mode = "diff"
+    project = Project(flags.given({**reading, **policy, "max_findings": max_findings}), mode, unsafe=unsafe_fixes)
     with progress_shown():
         outcomes = project.check(paths, only_runs=only_runs)
-    write_notes(project.job.notes)
+    write_notes(dict.fromkeys(project.notes))
     if output_format == "json":
         write_json(machine.json_report(outcomes))
     elif output_format == "sarif" and project.failures:

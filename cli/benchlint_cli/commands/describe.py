@@ -4,10 +4,10 @@ from typing import Annotated
 
 import typer
 
-import benchlint
-from benchlint import registry
-from benchlint.metrics import normalizer
-from benchlint.schemas import SCHEMA_NAMES, json_schema
+from benchlint.core.options import Settings
+from benchlint.json_schemas import json_schema, schema_names
+from benchlint.normalizing import explain as explained
+from benchlint.rules.catalog import RULES, rule_named
 from benchlint_cli import flags
 from benchlint_cli.reports import rules
 from benchlint_cli.terminal import write_json, write_lines, write_text
@@ -15,29 +15,28 @@ from benchlint_cli.terminal import write_json, write_lines, write_text
 
 def normalize(
     texts: Annotated[list[str], typer.Argument(metavar="TEXT", help="Answers; each gives one line.")],
-    protocol: flags.Protocol = "standard",
-    explain: Annotated[bool, flags.switch("--explain", help="Show the text after each step.")] = False,
+    protocol: flags.Protocol = None,
+    benchmark: flags.Benchmark = None,
+    explain: Annotated[bool, flags.switch("--explain", "Show the text after each step.")] = False,
 ) -> None:
-    """Show VQA answers as the scorer compares them.
+    """Show answers as the scorer compares them.
 
     Example: benchlint normalize --explain "The Two-dogs."
     """
     for text in texts:
+        steps = explained(text, protocol, benchmark or "vqa")
         if explain:
-            steps = [("input", text), *normalizer.explain(text, protocol)]
-            write_lines([(f"{name:<12}", "dim"), f'"{result}"'] for name, result in steps)
+            write_lines([(f"{name:<11} ", "dim"), f'"{result}"'] for name, result in steps)
         else:
-            write_lines([[benchlint.normalize(text, protocol)]])
+            write_lines([[steps[-1][1]]])
 
 
 def rule(
     name: Annotated[
         str | None,
-        typer.Argument(
-            metavar="NAME", help="Without one, all are listed.", autocompletion=flags.completing(registry.RULES)
-        ),
+        typer.Argument(metavar="NAME", help="Without one, all are listed.", autocompletion=flags.completing(RULES)),
     ] = None,
-    markdown: Annotated[bool, flags.switch("--markdown", help="Write the manual's page on all rules.")] = False,
+    markdown: Annotated[bool, flags.switch("--markdown", "Write the manual's page on all rules.")] = False,
 ) -> None:
     """Explain a rule, or list them all.
 
@@ -46,12 +45,13 @@ def rule(
     if markdown:
         write_text(rules.manual_page())
     else:
-        write_lines(rules.explanation(registry.rule_named(name)) if name else rules.overview())
+        write_lines(rules.explanation(rule_named(name)) if name else rules.overview())
 
 
 def schema(
     name: Annotated[
-        str, typer.Argument(metavar="NAME", help=", ".join(SCHEMA_NAMES), autocompletion=flags.completing(SCHEMA_NAMES))
+        str,
+        typer.Argument(metavar="NAME", help=", ".join(schema_names()), autocompletion=flags.completing(schema_names())),
     ],
     concepts: flags.Concepts = None,
     split: flags.Split = None,
@@ -60,4 +60,4 @@ def schema(
 
     Example: benchlint schema imageclef --concepts concepts.txt
     """
-    write_json(json_schema(name, concepts=concepts, split=split))
+    write_json(json_schema(name, Settings(**flags.given({"concepts": concepts, "split": split}))))

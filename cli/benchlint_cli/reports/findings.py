@@ -79,7 +79,13 @@ def _summary(reports: Sequence[Report]) -> Iterator[Line]:
     errors, warnings = sum(report.errors for report in reports), sum(report.warnings for report in reports)
     found = [counted(number, noun) for number, noun in ((errors, "error"), (warnings, "warning")) if number]
     records = counted(sum(report.records for report in reports), "record")
+    names = dict.fromkeys(report.benchmark for report in reports if report.benchmark)
+    of_benchmarks = f" of {', '.join(names)}" if names else ""
     style = SEVERITY_STYLES["error" if errors else "warning"] if found else "bold green"
-    yield [f"Checked {counted(len(reports), 'file')} ({records}): ", (", ".join(found) or "no problems", style), "."]
+    yield [
+        f"Checked {counted(len(reports), 'file')} ({records}{of_benchmarks}): ",
+        (", ".join(found) or "no problems", style),
+        ".",
+    ]
     for text, files in Counter(text for report in reports for text in report.unchecked).items():
         yield [(text + (f" ({counted(files, 'file')})" if len(reports) > 1 else ""), "dim")]

@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
-from benchlint import Finding, __version__, registry
+from benchlint import Finding, __version__
 from benchlint.containers.source import split_member
 from benchlint.fixing import Outcome
-from benchlint.schemas import CheckReport, FileEntry, FindingEntry
+from benchlint.json_schemas import CheckReport, FileEntry, FindingEntry
+from benchlint.rules.catalog import RULES
 from benchlint_cli.reports.findings import advice
 from benchlint_cli.terminal import visible
 
@@ -43,6 +44,7 @@ def json_report(outcomes: Sequence[Outcome]) -> CheckReport:
         files=[
             FileEntry(
                 path=report.path,
+                benchmark=report.benchmark,
                 format=report.format,
                 records=report.records,
                 ok=report.ok,
@@ -137,7 +139,7 @@ def _sarif_log(outcome: dict[str, object]) -> dict[str, object]:
             "help": {"text": rule.remedy},
             "defaultConfiguration": {"level": rule.severity},
         }
-        for rule in registry.RULES.values()
+        for rule in RULES.values()
     ]
     run = {
         "tool": {"driver": {"name": "benchlint", "version": __version__, "rules": rules}},

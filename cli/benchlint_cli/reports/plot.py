@@ -49,8 +49,8 @@ def write_plot(scores: Sequence[Score], path: str, image_format: str) -> None:
 
 
 def _figure(scores: Sequence[Score]) -> Figure:
-    first, breakdowns = scores[0], [score.evaluation.finest() for score in scores]
-    groups, unit = breakdowns[0].groups, first.evaluation.unit
+    first, breakdowns = scores[0], [score.finest() for score in scores]
+    groups, unit = breakdowns[0].groups, first.unit
     largest = sorted(range(len(groups)), key=lambda index: -groups[index].items)[:MOST_GROUPS]
     order = sorted(largest, key=lambda index: -groups[index].value)
     panels = -(-len(order) // ROWS_IN_A_PANEL)
@@ -69,7 +69,7 @@ def _figure(scores: Sequence[Score]) -> Figure:
 
 
 def _headline(score: Score) -> str:
-    return ", ".join(f"{score.evaluation.label(name)} {percent(value)}" for name, value in score.measures.items())
+    return ", ".join(f"{score.labels[name]} {percent(value)}" for name, value in score.measures.items())
 
 
 def _draw_panel(axes: Axes, breakdowns: Sequence[Breakdown], indexes: Sequence[int], rows: int) -> None:

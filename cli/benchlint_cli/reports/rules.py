@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 
-from benchlint import registry
-from benchlint.core.rules import SHARED_RULES, Rule
+from benchlint.core.findings import Rule
+from benchlint.rules.catalog import SECTIONS
 from benchlint_cli.reports.findings import SEVERITY_STYLES
 from benchlint_cli.terminal import Line, wrapped
 
-GROUPS = {"Every benchmark": SHARED_RULES} | {benchmark.title: benchmark.rules for benchmark in registry.BENCHMARKS}
 _INTRODUCTION = """\
 # Rules
 
@@ -21,7 +20,7 @@ an entry in the terminal.
 
 
 def overview() -> Iterator[Line]:
-    for title, rules in GROUPS.items():
+    for title, rules in SECTIONS.items():
         yield [(title, "bold")]
         for rule in rules:
             first, *rest = wrapped(rule.finds, " " * 34)
@@ -51,7 +50,7 @@ def explanation(rule: Rule) -> Iterator[Line]:
 
 def manual_page() -> str:
     parts = [_INTRODUCTION]
-    for title, rules in GROUPS.items():
+    for title, rules in SECTIONS.items():
         parts.append(f"## {title}\n")
         parts += (
             f"### {rule.name}\n\n**{rule.severity.title()}.** {rule.finds} {rule.why}\n\n"

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from benchlint import Score
 from benchlint.core.wording import counted, percent
-from benchlint.metrics.evaluation import Breakdown, Evaluation, Group
+from benchlint.metrics.evaluation import Breakdown, Group
 from benchlint_cli.reports.layout import Block, Grid, Paragraph
 
 EXTREMES = 5
@@ -13,16 +13,16 @@ EXTREMES = 5
 def single(score: Score, show_all: bool) -> Iterator[Block]:
     evaluation = score.evaluation
     yield Paragraph(f"{score.path}: {scope(score)}")
-    rows = [[evaluation.label(name), *_figure(score, name)] for name in score.measures]
+    rows = [[score.labels[name], *_figure(score, name)] for name in score.measures]
     yield Grid(["measure", "score", "95% interval"], rows, is_headline=True)
     headline = percent(next(iter(score.measures.values())))
     if others := [
-        [name, percent(value)] for name, value in evaluation.alternatives.items() if percent(value) != headline
+        [name, percent(value)] for name, value in score.other_protocols.items() if percent(value) != headline
     ]:
         yield Grid([f"other {evaluation.setting[0]}s", "score"], others)
-    yield from _remarks(evaluation)
-    for breakdown in evaluation.breakdowns:
-        yield from _breakdown(breakdown, evaluation.unit, show_all)
+    yield from _remarks(score)
+    for breakdown in score.breakdowns:
+        yield from _breakdown(breakdown, score.unit, show_all)
     yield Paragraph(score.signature, "dim", is_code=True)
 
 
@@ -36,27 +36,25 @@ def comparison(scores: Sequence[Score], show_all: bool) -> Iterator[Block]:
             outcome = [_signed(difference), f"{p_value:.4f}", "/".join(map(str, items))]
             rows.append([score.path, *_figure(score, name), *outcome])
         yield Grid(
-            [first.evaluation.label(name), "score", "95% interval", "change", "p", "won/tied/lost"],
+            [first.labels[name], "score", "95% interval", "change", "p", "won/tied/lost"],
             rows,
             is_headline=True,
         )
     for score in scores[1:]:
-        moved, breakdown = score.moved if show_all else score.moved[:EXTREMES], score.evaluation.finest()
+        moved, breakdown = score.moved if show_all else score.moved[:EXTREMES], score.finest()
         if moved and len(breakdown.groups) > 1:
             rows = [[group.name, _signed(group.value), f"{group.items:,}"] for group in moved]
-            yield Grid(
-                [f"{breakdown.title}s that moved most in {score.path}", "change", f"{first.evaluation.unit}s"], rows
-            )
+            yield Grid([f"{breakdown.title}s that moved most in {score.path}", "change", f"{first.unit}s"], rows)
     for score in scores:
-        yield from _remarks(score.evaluation, f"{score.path}: ")
+        yield from _remarks(score, f"{score.path}: ")
     yield Paragraph(first.signature, "dim", is_code=True)
 
 
 def scope(score: Score) -> str:
-    items = counted(score.of_items, score.evaluation.unit)
+    items = counted(score.of_items, score.unit)
     return (
         f"partial, {score.items:,} of {items}" if score.partial else items
-    ) + f", {' '.join(score.evaluation.setting)}"
+    ) + f" of {score.benchmark}, {' '.join(score.evaluation.setting)}"
 
 
 def _figure(score: Score, measure: str) -> list[str]:
@@ -67,11 +65,12 @@ def _signed(difference: float) -> str:
     return ("+" if difference > 0 else "") + percent(difference)
 
 
-def _remarks(evaluation: Evaluation, prefix: str = "") -> Iterator[Block]:
-    if evaluation.remarks:
-        yield Paragraph(prefix + " ".join(evaluation.remarks) + " This wins them back:" * bool(evaluation.advice))
-    if evaluation.advice:
-        yield Paragraph(evaluation.advice, "cyan", is_code=True)
+def _remarks(score: Score, prefix: str = "") -> Iterator[Block]:
+    remarks, advice = [*score.evaluation.remarks, *score.diagnosis.remarks], score.diagnosis.advice
+    if remarks:
+        yield Paragraph(prefix + " ".join([*remarks, "This wins them back:"] if advice else remarks))
+    if advice:
+        yield Paragraph(advice, "cyan", is_code=True)
 
 
 def _breakdown(breakdown: Breakdown, unit: str, show_all: bool) -> Iterator[Block]:

@@ -26,3 +26,15 @@ def load_array(data: object, name: str) -> NDArray[Any]:
     if array.dtype.kind not in "biuf":
         raise UsageError(f"{name} holds {array.dtype}, not plain numbers")
     return array
+
+
+def is_binary(matrix: NDArray[Any]) -> bool:
+    return bool(((matrix == 0) | (matrix == 1)).all())
+
+
+def check_shape(matrix: NDArray[Any], name: str, shape: tuple[int, int]) -> None:
+    if matrix.shape != shape or not matrix.size:
+        hint = "; is it transposed?" if matrix.shape == shape[::-1] else ""
+        raise UsageError(
+            f"{name} has the shape {matrix.shape}, but there are {shape[0]:,} ids and {shape[1]:,} concepts{hint}"
+        )

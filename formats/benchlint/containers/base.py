@@ -66,7 +66,7 @@ class Batch(ABC):
     def lists(self, key: str) -> Lists | None:
         """None unless every value is a list."""
         column = self.column(key)
-        lists = [value for value in column if type(value) is list]
+        lists = [value for value in column if type(value) is list] if type(column[0]) is list else []
         if len(lists) < len(column):
             return None
         return list(map(len, lists)), [item for items in lists for item in items]

@@ -85,20 +85,28 @@ class Document:
         return before + after, (len(before), len(before) + width)
 
 
-def decode(name: str, raw: bytes, encoding: str | None = None) -> Document:
+def decode(name: str, raw: bytes, encoding: str | None = None, *, unless_utf_8: bool = False) -> Document:
     detected = json.detect_encoding(raw)
     codec = text_codec(encoding) if encoding and detected == "utf-8" else detected
     try:
         text = None if codec == "utf-8" and raw.isascii() else raw.decode(codec)
         data = raw if text is None or codec == "utf-8" else text.encode()
     except UnicodeError as error:
+        if unless_utf_8 and codec != detected and _is_utf_8(raw):
+            return Document(name, raw)
         raise _undecodable(name, raw, codec, getattr(error, "start", 0)) from None
     if re.match(rb'[^\n"\0]{0,1024}\0', data):  # a quoted cell may hold anything
         raise _binary(name)
-    if codec != detected and data != raw and not raw.isascii() and raw.decode(errors="ignore").encode() == raw:
+    if codec != detected and data != raw and not raw.isascii() and _is_utf_8(raw):
         # As after an earlier fix, or among shards from several programs: every accent would be garbled.
+        if unless_utf_8:
+            return Document(name, raw)
         raise UnreadableError(ENCODING, f"the file is valid UTF-8, not {codec}", Place(name), "Drop --encoding.")
     return Document(name, data, "utf-8" if data == raw else codec)
+
+
+def _is_utf_8(raw: bytes) -> bool:
+    return raw.decode(errors="ignore").encode() == raw
 
 
 class Text:

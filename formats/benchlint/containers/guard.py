@@ -2,9 +2,7 @@
 
 import re
 
-from benchlint.containers.table import Table
 from benchlint.core.findings import Findings
-from benchlint.core.options import Job
 from benchlint.core.wording import counted
 
 _RISKY = r"'*[=+\-@\t\r]"
@@ -38,7 +36,15 @@ class Guard:
         self.count += len(indexes)
         return cells
 
-    def note_removed(self, name: str, findings: "Findings | Job") -> None:
+    def notes_of_writing(self) -> list[str]:
+        cells = counted(self.count, "cell")
+        return (
+            [f"put ' before {cells} that a spreadsheet would run as a formula (--no-guard does not)"]
+            if self.count
+            else []
+        )
+
+    def note_removed(self, name: str, findings: Findings) -> None:
         if self.count:
             findings.note(f"{name}: took the guarding ' off {counted(self.count, 'cell')} (--no-guard keeps it)")
 
@@ -52,10 +58,3 @@ class Guard:
             return []
         risky = set(filter(_is_risky, set(cells)))
         return [index for index, cell in enumerate(cells) if cell in risky]
-
-
-def table_guard(table: Table, job: Job) -> Guard:
-    """A workbook types its cells, and needs no guard."""
-    return Guard(
-        table.sheet.format == "csv" and job.options.get("guard", True), is_foreign=not table.sheet.quotes_header
-    )

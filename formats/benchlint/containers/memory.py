@@ -16,11 +16,12 @@ def plain(value: object, depth: int = 0) -> object:
     """Tensors, numpy values, tuples and subclasses as Python's own types. Anything else stays, to be refused."""
     if type(value) in _PLAIN_TYPES or depth > limits.NESTING:
         return value
-    if hasattr(value, "tolist") and hasattr(value, "dtype"):
-        if str(value.dtype).startswith(("datetime", "timedelta")):
+    if hasattr(value, "tolist"):
+        data_type = str(getattr(value, "dtype", ""))
+        if data_type.startswith(("datetime", "timedelta")):
             return value  # as a list, it would be a count of nanoseconds
         number = value.tolist()
-        may_be_rounded = isinstance(number, float) and abs(number) > 2**24 and "32" in str(value.dtype)
+        may_be_rounded = isinstance(number, float) and abs(number) > 2**24 and "32" in data_type
         return Numeral(f"{number:E}") if may_be_rounded else plain(number, depth + 1)
     if isinstance(value, list | tuple | set | frozenset):
         return [plain(item, depth + 1) for item in value]

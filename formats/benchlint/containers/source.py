@@ -45,6 +45,10 @@ class Source:
         """Of an archive; for a workbook, a sheet."""
         self._piped = content
 
+    @property
+    def is_plain_file(self) -> bool:
+        return not self.archived and self._path != "-" and os.path.isfile(self._path)
+
     def read(self) -> bytes:
         content = BytesIO()
         content.writelines(self.chunks())

@@ -1,15 +1,17 @@
-"""Writing tables as CSV or as a workbook."""
+"""Writing columns in any container."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import json
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
+from json.encoder import encode_basestring_ascii
 from typing import Any, NamedTuple
 
 import orjson
 
 from benchlint.containers.guard import Guard
 from benchlint.core import progress
-from benchlint.core.options import Job
-from benchlint.core.wording import counted
+
+BLOCK_ROWS = 2**12
 
 
 class Numbers(NamedTuple):
@@ -18,7 +20,7 @@ class Numbers(NamedTuple):
     rows: Sequence[Sequence[float]]
 
 
-Column = list[str] | list[int] | list[float] | Numbers
+Column = Sequence[Any] | Numbers
 
 
 class Tabulation(NamedTuple):
@@ -26,35 +28,81 @@ class Tabulation(NamedTuple):
     height: int
     blocks: Iterable[Sequence[Column]]
     """Some rows at a time, as columns."""
+    optional: Collection[str] = ()
+    """Keys that JSON leaves out where they have no value."""
+
+    @classmethod
+    def of(cls, columns: Mapping[str, Sequence[object]], optional: Collection[str] = ()) -> "Tabulation":
+        height = max(map(len, columns.values()))
+        starts = range(0, height, BLOCK_ROWS)
+        blocks = ([values[start : start + BLOCK_ROWS] for values in columns.values()] for start in starts)
+        return cls(list(columns), height, blocks, optional)
 
 
-def table_chunks(table: Tabulation, suffix: str, job: Job) -> Iterator[bytes]:
-    return _workbook_chunks(table) if suffix == ".xlsx" else _csv_chunks(table, job, "\t" if suffix == ".tsv" else ",")
+def table_chunks(table: Tabulation, container: str, guard: Guard) -> Iterator[bytes]:
+    if container in ("json", "jsonl"):
+        return _json_chunks(table, lines=container == "jsonl")
+    if container == "xlsx":
+        return _workbook_chunks(table)
+    return _csv_chunks(table, guard, "\t" if container == "tsv" else ",")
 
 
-def _csv_chunks(table: Tabulation, job: Job, delimiter: str) -> Iterator[bytes]:
-    """Every text cell is quoted, and guarded unless the options say otherwise."""
-    guard = Guard(job.options.get("guard", True))
+def _json_chunks(table: Tabulation, *, lines: bool) -> Iterator[bytes]:
+    """One record a line, in pure ASCII, because organisers' loaders open the file in the locale's encoding."""
+    lead, separator, end = ("", "\n", "\n") if lines else ("[\n", ",\n", "\n]\n")
+    template = ", ".join(f"{json.dumps(key).replace('%', '%%')}: %s" for key in table.header)
+    for block in table.blocks:
+        if table.optional:
+            text = separator.join(_sparse_record(table, row) for row in zip(*block, strict=True))
+        else:  # filling one template for the whole block is twice as quick as writing each record
+            values: list[object] = [None] * (len(block) * len(block[0]))
+            for position, column in enumerate(block):
+                values[position :: len(block)] = _json_values(column)
+            text = separator.join([f"{{{template}}}"] * len(block[0])) % tuple(values)
+        yield (lead + text).encode()
+        lead = separator
+    yield end.encode()
+
+
+def _json_values(column: Sequence[Any]) -> Iterable[object]:
+    types = set(map(type, column))
+    if types == {int}:
+        return column
+    return map(encode_basestring_ascii if types == {str} else json.dumps, column)
+
+
+def _sparse_record(table: Tabulation, row: Sequence[object]) -> str:
+    members = zip(table.header, row, strict=True)
+    return json.dumps({key: value for key, value in members if value is not None or key not in table.optional})
+
+
+def _csv_chunks(table: Tabulation, guard: Guard, delimiter: str) -> Iterator[bytes]:
+    """Every text cell is quoted and guarded."""
     written = -1
     for block in chain([[[name] for name in table.header]], table.blocks):
         cells = [_spelt(column, guard, delimiter) for column in block]
         yield ("\n".join(map(delimiter.join, zip(*cells, strict=True))) + "\n").encode()
         written += len(cells[0])
         progress.advance("writing", written, table.height)
-    if guard.count:
-        cells_guarded = counted(guard.count, "cell")
-        job.note(f"put ' before {cells_guarded} that a spreadsheet would run as a formula (--no-guard does not)")
 
 
 def _spelt(column: Column, guard: Guard, delimiter: str) -> list[str]:
     if isinstance(column, Numbers):
         return orjson.dumps(column.rows).decode()[2:-2].replace(",", delimiter).split(f"]{delimiter}[")
-    if not isinstance(column[0], str):
+    types = set(map(type, column))
+    if types <= {int, float, type(None)}:
         return orjson.dumps(column).decode()[1:-1].replace("null", "").split(",")
-    texts = guard.on(list(column))
+    texts = guard.on(list[Any](column) if types == {str} else list(map(_as_text, column)))
     if '"' in "".join(texts):
         texts = [text.replace('"', '""') for text in texts]
     return [f'"{text}"' for text in texts]
+
+
+def _as_text(value: object) -> str:
+    """A list, such as a question's references, becomes one cell of JSON."""
+    if value is None:
+        return ""
+    return value if isinstance(value, str) else orjson.dumps(value).decode()
 
 
 def _workbook_chunks(table: Tabulation) -> Iterator[bytes]:
@@ -66,4 +114,5 @@ def _workbook_chunks(table: Tabulation) -> Iterator[bytes]:
 def _rows(table: Tabulation) -> Iterator[list[Any]]:
     for block in table.blocks:
         parts = (column.rows if isinstance(column, Numbers) else zip(column) for column in block)
-        yield from (list(chain(*row)) for row in zip(*parts, strict=True))
+        for row in zip(*parts, strict=True):
+            yield [_as_text(cell) if isinstance(cell, list) else cell for cell in chain(*row)]

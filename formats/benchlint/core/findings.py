@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Literal, NamedTuple, TypeVar
 
 T = TypeVar("T")
@@ -60,6 +61,8 @@ class Report:
     """What is wrong with one run."""
 
     path: str
+    benchmark: str | None
+    """None if the file could not be read far enough to tell."""
     format: str
     records: int
     findings: tuple[Finding, ...]
@@ -134,7 +137,7 @@ class Findings:
         """Report a finding for each item. `harmless` errors have no safe fix, yet leave the meaning plain."""
         if not items:
             return
-        # Each kind of fix has a cap of its own, so that mendable findings never crowd out the others.
+        # Each kind of fix has a cap of its own, so that fixable findings never crowd out the others.
         room = max(0, self.cap - self.tally[rule, fix]) if self.cap else len(items)
         for message, place in map(describe, items[:room]):
             self.listed.append(Finding(rule.name, rule.severity, message, remedy or rule.remedy, fix, *place))
@@ -145,20 +148,41 @@ class Findings:
         if rule.severity == "error" and fix != "safe" and not harmless:
             self.blocking.add(rule.name)
             if rule.stops_fixes and not fix:
-                self.why_unfixable = self.why_unfixable or f"{rule.name} must be mended by hand first"
+                self.why_unfixable = self.why_unfixable or f"{rule.name} must be corrected by hand first"
 
-    def report(self, format_name: str, records: int, *, hidden: Collection[str] = (), strict: bool = False) -> Report:
-        tally = {key: number for key, number in self.tally.items() if key[0].name not in hidden}
+    def absorb(self, other: "Findings") -> None:
+        """Take over what was found in one of several inputs."""
+        self.listed += other.listed
+        self.tally += other.tally
+        self.counts += other.counts
+        self.blocking |= other.blocking
+        self.left_out += other.left_out
+        self.notes += other.notes
+
+    def report(
+        self,
+        benchmark: str | None = None,
+        format_name: str = "unknown",
+        records: int = 0,
+        *,
+        hidden: Collection[str] = (),
+        strict: bool = False,
+    ) -> Report:
+        tally = Counter({key: number for key, number in self.tally.items() if key[0].name not in hidden})
         errors = sum(number for (rule, _), number in tally.items() if rule.severity == "error")
-        warnings = sum(tally.values()) - errors
-        listed = (finding for finding in self.listed if finding.rule not in hidden)
+        warnings = tally.total() - errors
+        listed = [finding for finding in self.listed if finding.rule not in hidden]
+        unlisted: Counter[tuple[str, Fix | None]] = Counter()
+        for (rule, fix), number in tally.items():
+            unlisted[rule.name, fix] += number
         return Report(
             path=self.path,
+            benchmark=benchmark,
             format=format_name,
             records=records,
-            findings=tuple(sorted(listed, key=lambda finding: (finding.path, finding.line, finding.column))),
+            findings=tuple(sorted(listed, key=attrgetter("path", "line", "column"))),
             counts={rule.name: self.counts[rule.name] for rule, _ in tally},
-            unlisted={(rule.name, fix): n - self.cap for (rule, fix), n in tally.items() if 0 < self.cap < n},
+            unlisted=dict(unlisted - Counter((finding.rule, finding.fix) for finding in listed)),
             errors=errors,
             warnings=warnings,
             ok=not errors and not (strict and warnings),

@@ -1,23 +1,25 @@
-"""The options that say how to read a run and what to hold it against."""
+"""What the user asks for: the keywords of the public functions, and the settings that they become."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping
-from typing import Any, TypeVar, cast
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, fields, replace
+from typing import Any, Literal, TypedDict, get_args
 
-from typing_extensions import TypedDict
-
-from benchlint.core.errors import UnreadableError, UsageError
+from benchlint.core.errors import UsageError
+from benchlint.core.findings import DEFAULT_MAX_FINDINGS
 from benchlint.core.wording import unknown
 
-T = TypeVar("T")
 StrPath = str | os.PathLike[str]
-Data = StrPath | Iterable[Any]
+Data = StrPath | Iterable[object]
 """A path, or the same content in memory."""
+Ties = Literal["expected", "random"]
+OnConflict = Literal["first", "last"]
 
 
 class Options(TypedDict, total=False):
     """Keyword arguments of the public functions, named like the flags. `format` is `--from`."""
 
+    benchmark: str | None
     split: str | None
     questions: Data | None
     concepts: Data | None
@@ -32,42 +34,88 @@ class Options(TypedDict, total=False):
     top_k: int | None
 
 
-FILE_OPTIONS = ("questions", "concepts", "ids", "decisions")
+class ScoreOptions(Options, total=False):
+    protocol: str | None
+    ties: Ties
+    seed: int
+    seen: Data | None
+    partial: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Settings:
+    benchmark: str | None = None
+    split: str | None = None
+    # How to read a run
+    format: str | None = None
+    id_key: str | None = None
+    answer_key: str | None = None
+    encoding: str | None = None
+    guard: bool = True
+    on_conflict: OnConflict | None = None
+    decisions: Data | None = None
+    threshold: float | None = None
+    top_k: int | None = None
+    # References
+    truth: object = None
+    questions: Data | None = None
+    concepts: Data | None = None
+    ids: Data | None = None
+    seen: Data | None = None
+    pad: Data | None = None
+    # Checking
+    submission: bool = False
+    strict: bool = False
+    select: Collection[str] | None = None
+    ignore: Collection[str] = ()
+    max_findings: int = DEFAULT_MAX_FINDINGS
+    # Scoring and converting
+    protocol: str | None = None
+    ties: Ties = "expected"
+    seed: int = 0
+    partial: bool = False
+    tidy: bool = False
+
+    lenient: frozenset[str] = frozenset()
+    """Options that may be meant for runs of another kind, as in a configuration, and are then passed over."""
+
+    def __post_init__(self) -> None:
+        if self.on_conflict not in (None, *get_args(OnConflict)):
+            raise UsageError(unknown("on_conflict", str(self.on_conflict), get_args(OnConflict)))
+        if self.ties not in get_args(Ties):
+            raise UsageError(unknown("tie mode", self.ties, get_args(Ties)))
+        if self.seed < 0:
+            raise UsageError("the seed must not be negative")
+
+    @classmethod
+    def of(cls, options: Mapping[str, Any], allowed: type = Options, **more: Any) -> "Settings":
+        for name in options:
+            if name not in allowed.__annotations__:
+                raise UsageError(unknown("option", name, allowed.__annotations__))
+        return cls(**options, **more)
+
+    def given(self) -> set[str]:
+        return {name for name, default in _DEFAULTS.items() if _differs(getattr(self, name), default)}
+
+    def without(self, names: Iterable[str]) -> "Settings":
+        defaults: dict[str, Any] = {name: _DEFAULTS[name] for name in names}
+        return replace(self, **defaults)
+
+    def files(self) -> list[object]:
+        """Everything that is read beside the runs."""
+        return [self.truth, self.questions, self.concepts, self.ids, self.seen, self.pad, self.decisions]
+
+
+_DEFAULTS = {field.name: field.default for field in fields(Settings) if field.name != "lenient"}
+
+
+def _differs(value: object, default: object) -> bool:
+    return value is not None if default is None else value != default
+
+
+def flag_of(option: str) -> str:
+    return {"format": "--from", "guard": "--no-guard"}.get(option, f"--{option.replace('_', '-')}")
 
 
 def as_path(data: object) -> str | None:
     return os.fspath(data) if isinstance(data, str | os.PathLike) else None
-
-
-class Job:
-    """Options, with what the runs of one command share: loaded references, and notes for the user."""
-
-    def __init__(self, options: Options, *, submission: bool = False, parent: "Job | None" = None) -> None:
-        for name in options.keys() - Options.__optional_keys__:
-            raise UsageError(unknown("option", name, sorted(Options.__optional_keys__)))
-        self.options = options
-        self.submission = submission
-        self.on_conflict: str | None = None
-        self.notes: list[str] = parent.notes if parent else []
-        self.uploads: dict[str, list[str]] = parent.uploads if parent else {}
-        """The runs offered for each split, for benchmarks with a quota."""
-        self._loaded: dict[object, Any] = parent._loaded if parent else {}
-
-    def note(self, text: str) -> None:
-        if text not in self.notes:
-            self.notes.append(text)
-
-    def load(self, data: Any, loader: Callable[[Any], T]) -> T:
-        """Load a reference once, however many runs use it."""
-        path = as_path(data)
-        key = (loader, os.path.realpath(path) if path else id(data))
-        if key not in self._loaded:
-            try:
-                self._loaded[key] = loader(data)
-            except UnreadableError as error:
-                raise UsageError(str(error)) from None
-        return cast(T, self._loaded[key])
-
-    def reference(self, option: str, loader: Callable[[Any], T]) -> T | None:
-        data = cast(Mapping[str, Any], self.options).get(option)
-        return None if data is None else self.load(data, loader)

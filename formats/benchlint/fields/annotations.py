@@ -9,7 +9,7 @@ import orjson
 
 from benchlint.containers.base import RetypedCell
 from benchlint.core import limits
-from benchlint.fields.base import Constraints, FieldType, described
+from benchlint.fields.base import Constraints, FieldType, Role, described
 
 _STRING = r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\""""
 # numpy leaves out the commas, and Python would then join the strings into one.
@@ -86,11 +86,14 @@ class PanelType(ReferencesType):
 
 
 class CategoryType(TextsType):
-    role = "category"
+    role: Role = "category"
     wanted = "a string, or a list of them"
 
+    def as_list(self, value: object) -> object:
+        return None if value == "" else super().as_list(value)
 
-class ChoicesType(TextsType):
+
+class ChoicesType(CategoryType):
     role = "choices"
 
 

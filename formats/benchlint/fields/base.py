@@ -105,4 +105,6 @@ def described(value: object) -> str:
         return "NaN" if value.spelling == str(math.nan) else f"the number {shortened(value.spelling)}"
     if isinstance(value, int | float):
         return f"the number {shortened(str(value))}" if abs(value) < 10**100 else "a huge number"
+    if value is ABSENT:
+        return "nothing"
     return "a date" if hasattr(value, "year") else f"of the type {type(value).__name__}"

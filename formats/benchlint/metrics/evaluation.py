@@ -1,31 +1,36 @@
-"""What a benchmark's scorer hands over: per-item values, from which every figure is derived."""
+"""What a metric is given, and what it hands over: per-item values, from which every figure is derived."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, Literal, NamedTuple, Protocol, Self
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol, Self
 
-from benchlint.core.options import Data
-from benchlint.rules.ids import ExpectedIds
+from benchlint.core.errors import UsageError
+from benchlint.core.options import Ties
+from benchlint.core.runs import Run
+from benchlint.core.wording import unknown
+from benchlint.metrics.normalizer import Steps
 
-Ties = Literal["expected", "random"]
+if TYPE_CHECKING:
+    from benchlint.core.coded import Integers
+    from benchlint.core.texts import TextLists
+    from benchlint.metrics.statistics import Floats
+
+ItemColumns = dict[str, Sequence[object]]
 
 
-class Method(NamedTuple):
-    """The choices that decide a score. Each benchmark reads those that concern it."""
+class Sample(NamedTuple):
+    """The items to score, and the choices that decide their figures."""
 
-    protocol: str = "standard"
+    run: Run[Any, Any]
+    references: "TextLists"
+    clusters: "Integers | None" = None
+    """Each item's image, if the images are the sample."""
+    protocol: str | None = None
     ties: Ties = "expected"
     seed: int = 0
-    seen: Data | None = None
-    partial: bool = False
-
-
-class Truth(Protocol):
-    @property
-    def expected(self) -> ExpectedIds: ...
-
-    @property
-    def digest(self) -> str:
-        """Names the content, whatever its order, layout and compression."""
+    seen: Sequence[str] | None = None
+    manual: "TextLists | None" = None
 
 
 class Contrast(NamedTuple):
@@ -69,29 +74,81 @@ class Breakdown(NamedTuple):
 
 
 class Evaluation(NamedTuple):
-    items: int
-    unit: str
     setting: tuple[str, str]
     """The choice that the signature names, such as ("protocol", "standard")."""
     measures: Mapping[str, Measure]
-    per_item: Callable[[], tuple[Sequence[str], Iterable[Sequence[Any]]]]
-    """Column names and rows."""
+    values: "Floats"
+    """What each item earns under the first measure."""
+    item_columns: Callable[[], ItemColumns]
+    by_protocol: Mapping[str, "Floats"] = {}
     breakdowns: Sequence[Breakdown] = ()
-    alternatives: Mapping[str, float] = {}
-    """The first measure under the other settings."""
-    labels: Mapping[str, str] = {}
-    """How papers write the measures' names, where that differs from their keys."""
-    details: Mapping[str, Any] = {}
-    """The benchmark's own keys in the JSON report."""
+    details: Mapping[str, object] = {}
+    """The metric's own keys in the JSON report."""
     remarks: Sequence[str] = ()
-    advice: str | None = None
-    """A command that wins back the points that the remarks speak of."""
+    signature: Sequence[str] = ()
+    """What else the figures depend on."""
 
-    def label(self, measure: str) -> str:
-        return self.labels.get(measure, measure)
 
-    def finest(self) -> Breakdown:
-        """The breakdown with the most groups; the whole run as one group if the truth has none."""
-        name, measure = next(iter(self.measures.items()))
-        whole = Breakdown("run", self.label(name), [Group("all", measure.value, self.items)])
-        return max([*self.breakdowns, whole], key=lambda breakdown: len(breakdown.groups))
+class Metric(ABC):
+    labels: ClassVar[Mapping[str, str]]
+    """The key of each measure, with the name that papers give it. The first is the headline."""
+    options: ClassVar[tuple[str, ...]]
+    detail_types: ClassVar[Mapping[str, object]] = {}
+    protocols: Mapping[str, object] = {}
+    sorts_items = False
+    """Items are scored in the order of their ids, not that of the truth."""
+
+    @property
+    def measure(self) -> str:
+        return next(iter(self.labels))
+
+    @abstractmethod
+    def evaluate(self, sample: Sample) -> Evaluation: ...
+
+    def digest(self, ids: Sequence[object], references: "TextLists") -> str:
+        from benchlint.metrics.digests import digest_of_lists
+
+        return digest_of_lists(ids, references)
+
+
+class AnswerMetric(Metric):
+    """Gives each answer a percentage under each of several protocols. The first of them is the default."""
+
+    options = ("protocol",)
+
+    @abstractmethod
+    def scores(self, answers: list[str], references: "TextLists") -> Mapping[str, "Floats"]: ...
+
+    @abstractmethod
+    def steps(self, protocol: str) -> Steps:
+        """What an answer goes through before it is compared."""
+
+    def protocol_named(self, name: str | None) -> str:
+        if name is not None and name not in self.protocols:
+            raise UsageError(unknown("protocol", name, self.protocols))
+        return name or next(iter(self.protocols))
+
+    def workings(self, answers: list[str], references: "TextLists", protocol: str) -> ItemColumns:
+        """The per-item columns that stand between the prediction and the score."""
+        return {"references": list(references)}
+
+    def evaluate(self, sample: Sample) -> Evaluation:
+        from benchlint.metrics.statistics import Mean
+
+        protocol = self.protocol_named(sample.protocol)
+        scores = self.scores(sample.run.predictions, sample.references)
+        return Evaluation(
+            setting=("protocol", protocol),
+            measures={self.measure: Mean(scores[protocol], sample.clusters)},
+            values=scores[protocol],
+            item_columns=partial(self._item_columns, sample, protocol, scores[protocol]),
+            by_protocol=scores,
+        )
+
+    def _item_columns(self, sample: Sample, protocol: str, values: "Floats") -> ItemColumns:
+        answers = sample.run.predictions
+        return {
+            "prediction": answers,
+            **self.workings(answers, sample.references, protocol),
+            self.measure: values.tolist(),
+        }

@@ -1,14 +1,10 @@
-"""The steps that normalize an answer, and the protocols made of them. docs/scoring.md describes both."""
+"""The steps that normalize an answer for VQA accuracy. docs/scoring.md describes them."""
 
 import re
 import string
 import unicodedata
 import zlib
 from collections.abc import Callable
-from typing import NamedTuple
-
-from benchlint.core.errors import UsageError
-from benchlint.core.wording import unknown
 
 Step = Callable[[str], str]
 Steps = tuple[Step, ...]
@@ -57,6 +53,12 @@ class _PagePunctuation(dict[int, str]):
 _PAGE_PUNCTUATION = _PagePunctuation({ord("’"): "'"})
 
 
+def apply_steps(steps: Steps, text: str) -> str:
+    for step in steps:
+        text = step(text)
+    return text
+
+
 def trim(text: str) -> str:
     return text.replace("\n", " ").replace("\t", " ").strip()
 
@@ -92,55 +94,11 @@ def _replace_words(text: str, replacements: dict[str, str]) -> str:
     return " ".join(filter(None, map(replacements.get, split, split)))
 
 
-class Treatment(NamedTuple):
-    prediction: Steps
-    references: Steps
-
-
-class Protocol(NamedTuple):
-    usual: Treatment
-    unanimous: Treatment | None = None
-    """Used instead for a question whose references, so treated, are all identical."""
-
-
-_STANDARD = (trim, marks, words)
-PROTOCOLS = {
-    "standard": Protocol(Treatment(_STANDARD, _STANDARD)),
-    "documented": Protocol(Treatment((page_marks, page_words), (page_marks,))),
-    "official-2017": Protocol(Treatment(_STANDARD, (marks,)), unanimous=Treatment(_STANDARD, ())),
-    "official-2021": Protocol(Treatment(_STANDARD, _STANDARD), unanimous=Treatment((trim,), (trim,))),
-    "mmf": Protocol(Treatment((tokens, *_STANDARD), (tokens, *_STANDARD))),
-}
-
-
-def protocol_named(name: str) -> Protocol:
-    if name not in PROTOCOLS:
-        raise UsageError(unknown("protocol", name, PROTOCOLS))
-    return PROTOCOLS[name]
-
-
-def apply_steps(steps: Steps, text: str) -> str:
-    for step in steps:
-        text = step(text)
-    return text
-
-
-def normalize(text: str, protocol: str = "standard") -> str:
-    """An answer as a protocol compares it, on a question whose references are not unanimous."""
-    return apply_steps(protocol_named(protocol).usual.prediction, text)
-
-
-def explain(text: str, protocol: str = "standard") -> list[tuple[str, str]]:
-    """The name of each step of `normalize`, with the text after it."""
-    steps = protocol_named(protocol).usual.prediction
-    return [(step.__name__.replace("_", " "), apply_steps(steps[:done], text)) for done, step in enumerate(steps, 1)]
-
-
 _plain_words = re.compile(r"[a-z0-9:]+(?: [a-z0-9:]+)*").fullmatch
 _REPLACED = frozenset(_WORDS | _PAGE_WORDS)
 
 
-def is_settled(text: str) -> bool:
+def is_plain(text: str) -> bool:
     """A quick test that holds only for texts that no step changes, which most answers are."""
     return _plain_words(text) is not None and _REPLACED.isdisjoint(text.split())
 

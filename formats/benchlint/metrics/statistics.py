@@ -94,7 +94,7 @@ class MacroF:
 
     def interval(self) -> tuple[float, float] | None:
         """A jackknife over images, around both the figure and its bias-corrected value. See NO_INTERVAL for None."""
-        if self._has_many_rare_concepts():
+        if self.has_many_rare_concepts():
             return None
         bias, variance = _jackknife(self._shifts())
         heaviest = self._heaviest_image()
@@ -119,7 +119,7 @@ class MacroF:
 
     def _interval_versus(self, first: Self) -> tuple[float, float] | None:
         """As `interval`, with each image left out of both runs at once."""
-        if self._has_many_rare_concepts():
+        if self.has_many_rare_concepts():
             return None
         bias, variance = _jackknife(self._shifts() - first._shifts())
         # One more image won and one more lost, so that runs which hardly differ here are not taken to be equal.
@@ -140,7 +140,7 @@ class MacroF:
         per_concept = f_measure(self.hit_counts + hits, self.error_counts + errors)
         return np.asarray(per_concept.mean(axis=1), np.float64)
 
-    def _has_many_rare_concepts(self) -> bool:
+    def has_many_rare_concepts(self) -> bool:
         rare = int((self.true_counts < RARE_BELOW).sum())
         return 10 * rare > len(self.true_counts)
 

@@ -1,126 +1,161 @@
 """The rules about ids, which are the same for every benchmark."""
 
 import os
-from collections.abc import Collection, Mapping
-from dataclasses import replace
-from typing import Any, Literal, NamedTuple
+from collections.abc import Collection, Mapping, Sequence
+from functools import cached_property, partial
 
-from benchlint.core import rules
-from benchlint.core.findings import Edit, Findings, Fix, Place
-from benchlint.core.rules import Rule
-from benchlint.core.runs import Locator, Reading, RunType
+from benchlint.core.findings import Edit, Findings, Place, Rule
+from benchlint.core.options import OnConflict
+from benchlint.core.reading import Reading
+from benchlint.core.runs import Id
 from benchlint.core.wording import counted, listed, quoted
 
-OnConflict = Literal["first", "last"]
+DUPLICATE_ID = Rule(
+    "duplicate-id",
+    "error",
+    finds="The same id and prediction twice.",
+    why="Distributed samplers repeat items to fill the last batch, and a repeat may be counted twice.",
+    example='[{"question_id": 1, "answer": "yes"}, {"question_id": 1, "answer": "yes"}]',
+    remedy="Keep one record for each id.",
+    fix="Safe: keeps the first. Unsafe if the records differ in other keys.",
+)
+CONFLICTING_ID = Rule(
+    "conflicting-id",
+    "error",
+    finds="One id with different predictions.",
+    why="Scorers silently keep one of them. Often the field holds something else, such as the image's id.",
+    example='[{"question_id": 1, "answer": "yes"}, {"question_id": 1, "answer": "no"}]',
+    remedy="Make sure that these are the right ids. If so, `benchlint convert --on-conflict` keeps one.",
+    stops_fixes=True,
+)
+MISSING_ID = Rule(
+    "missing-id",
+    "error",
+    finds="Ids of the reference that the run lacks.",
+    why="Servers demand exactly the ids of the split, and do not say which are missing.",
+    example="A run merged from seven of eight shards.",
+    remedy="Add the missing records; `benchlint score --partial` scores a run without them.",
+)
+UNKNOWN_ID = Rule(
+    "unknown-id",
+    "error",
+    finds="Ids of the run that the reference lacks.",
+    why="The run is for another split, or its ids are spelt in another way.",
+    example="Zx3kQ9.jpg 0.9 1 0.2 0    (the id list has Zx3kQ9)",
+    remedy="Use exactly the ids of the reference.",
+)
+RECORD_COUNT = Rule(
+    "record-count",
+    "error",
+    finds="Another number of ids than `--split` has.",
+    why="A shard is lost, or the run is for another split.",
+    example="214,354 answers checked with --split vqa2-test",
+    remedy="Predict every item of the split, and no others.",
+)
 
 
-class Split(NamedTuple):
-    records: int
-    concepts: int | None = None
+class IdList:
+    """The distinct ids of a reference, in its order."""
+
+    def __init__(self, name: str, ids: list[Id]) -> None:
+        self.name = name
+        self.ids = ids
+
+    @cached_property
+    def positions(self) -> dict[Id, int]:
+        return dict(zip(self.ids, range(len(self.ids)), strict=True))
 
 
-class ExpectedIds(NamedTuple):
-    source: str
-    ids: Collection[Any]
-    """A set or a dict, for quick look-ups."""
-
-
-def check_repeats(
-    reading: Reading[RunType], findings: Findings, on_conflict: OnConflict | None = None
-) -> Reading[RunType]:
-    """Report repeated ids, and return the reading with one record for each id."""
-    ids, locator = reading.run.ids, reading.locator
-    if not reading.unreadable_ids and len(set(ids)) == len(ids):
+def without_repeats(reading: Reading, findings: Findings, on_conflict: OnConflict | None = None) -> Reading:
+    """Report repeated ids, and keep one record for each."""
+    if not reading.unreadable_ids and len(set(reading.ids)) == len(reading):
         return reading
     _report_repeats(reading, findings, conflicts_waived=on_conflict is not None)
-    chosen: dict[Any, int] = {}
-    for index, key in enumerate(ids):
-        if key not in chosen or on_conflict == "last":
-            chosen[(None, index) if key is None else key] = index
-    kept = list(chosen.values())
-    return replace(reading, run=reading.run.take(kept), locator=Locator(lambda at, part: locator.place(kept[at], part)))
+    chosen: dict[object, int] = {}
+    for index, key in enumerate(reading.ids):
+        if key is None:
+            chosen[key, index] = index
+        elif key not in chosen or on_conflict == "last":
+            chosen[key] = index
+    return reading.take(list(chosen.values()))
 
 
-def _report_repeats(reading: Reading[Any], findings: Findings, *, conflicts_waived: bool) -> None:
-    ids, predictions, locator = reading.run.ids, reading.run.predictions, reading.locator
-    first: dict[Any, int] = {}
+def _report_repeats(reading: Reading, findings: Findings, *, conflicts_waived: bool) -> None:
+    locator, columns = reading.locator, [reading.predictions, *reading.further.values()]
+    first: dict[Id | None, int] = {}
     same, annotated, conflicts = list[int](), list[int](), list[int]()
-    for index, (key, prediction) in enumerate(zip(ids, predictions, strict=True)):
-        if key is None or prediction is None or (earlier := first.setdefault(key, index)) == index:
+    for index, (key, prediction) in enumerate(zip(reading.ids, reading.predictions, strict=True)):
+        earlier = index if key is None or prediction is None else first.setdefault(key, index)
+        if earlier == index:
             continue
-        if prediction != predictions[earlier]:
+        if any(column[index] != column[earlier] for column in columns):
             conflicts.append(index)
-        elif locator.other_content and locator.other_content(index) != locator.other_content(earlier):
+        elif locator.other_content(index) != locator.other_content(earlier):
             annotated.append(index)
         else:
             same.append(index)
 
+    def describe(relation: str, index: int) -> tuple[str, Place]:
+        key = reading.ids[index]
+        return f"id {quoted(key)} {relation} {locator.place(first[key], 'id')}", locator.place(index, "id")
+
     def removal(index: int) -> list[Edit]:
         # From the end of the record before, so that the separator goes too.
-        return [(locator.span(index - 1)[1], locator.span(index)[1], b"")] if locator.span else []
+        return [(locator.span(index - 1)[1], locator.span(index)[1], b"")]
 
-    def report(rule: Rule, indexes: list[int], relation: str, fix: Fix | None, harmless: bool) -> None:
-        def describe(index: int) -> tuple[str, Place]:
-            earlier = locator.place(first[ids[index]], "id")
-            return f"id {quoted(ids[index])} {relation} {earlier}", locator.place(index, "id")
-
-        findings.add_each(rule, indexes, describe, fix=fix, edits=removal, harmless=harmless)
-
-    report(rules.DUPLICATE_ID, same, "repeats", "safe", harmless=True)
-    report(rules.DUPLICATE_ID, annotated, "repeats, with other keys that differ,", "unsafe", harmless=True)
-    report(rules.CONFLICTING_ID, conflicts, "has another prediction at", None, harmless=conflicts_waived)
+    findings.add_each(DUPLICATE_ID, same, partial(describe, "repeats"), fix="safe", edits=removal)
+    differing = partial(describe, "repeats, with other keys that differ,")
+    findings.add_each(DUPLICATE_ID, annotated, differing, fix="unsafe", edits=removal, harmless=True)
+    findings.add_each(
+        CONFLICTING_ID, conflicts, partial(describe, "has another prediction at"), harmless=conflicts_waived
+    )
 
 
-def check_against(reading: Reading[Any], expected: ExpectedIds, findings: Findings, *, partial: bool = False) -> bool:
-    """Report missing and unknown ids in a reading without repeats, and say whether there were any."""
-    ids, known = reading.run.ids, expected.ids
-    if len(ids) == len(known) and (ids == list(known) or all(map(known.__contains__, ids))):
-        return False
-    id_type = type(next(iter(known)))
-    places = {key: i for i, key in reversed(list(enumerate(ids))) if type(key) is id_type}
-    strangers = sorted((key for key in places if key not in known), key=places.__getitem__)
-    respelt = _respelt(strangers, known)
-    if strangers:
-        findings.add(
-            rules.UNKNOWN_ID,
-            f"{counted(len(strangers), 'id')} not in {expected.source}: {listed(strangers)}"
-            + _likely_cause(strangers, respelt, len(places)),
-            reading.locator.place(places[strangers[0]], "id"),
-            covers=len(strangers),
-        )
-    meant = set(respelt.values())
-    missing = [] if partial else [key for key in known if key not in places and key not in meant]
+def check_against(reading: Reading, expected: IdList, required: Sequence[Id], findings: Findings) -> bool:
+    """Report missing and unknown ids in a reading without repeats, and say whether there were none."""
+    if reading.ids == expected.ids:
+        return True
+    known, id_type = expected.positions, type(expected.ids[0])
+    unknown = [key for key in reading.ids if key not in known and key is not None and type(key) is id_type]
+    respelt = _respelt(unknown, known)
+    if unknown:
+        message = f"{counted(len(unknown), 'id')} not in {expected.name}: {listed(unknown)}"
+        place = reading.locator.place(reading.ids.index(unknown[0]), "id")
+        findings.add(UNKNOWN_ID, message + _likely_cause(unknown, respelt, len(reading)), place, covers=len(unknown))
+    present = {*reading.ids, *respelt.values()}
+    missing = [key for key in required if key not in present]
     # A record whose id is unreadable may well be a missing one, and has its finding already.
     if len(missing) <= reading.unreadable_ids:
-        return bool(strangers)
-    cause = "" if strangers else "; is a shard lost, or did the job stop early?"
-    message = f"{len(missing):,} of the {counted(len(known), 'id')} in {expected.source} missing: "
-    findings.add(rules.MISSING_ID, message + listed(missing) + cause, covers=len(missing))
-    return True
+        return not unknown
+    cause = "" if unknown else "; is a shard lost, or did the job stop early?"
+    message = f"{len(missing):,} of the {counted(len(required), 'id')} in {expected.name} missing: {listed(missing)}"
+    findings.add(MISSING_ID, message + cause, covers=len(missing))
+    return False
 
 
-def _respelt(strangers: list[Any], known: Collection[Any]) -> dict[str, str]:
+def _respelt(unknown: Sequence[Id], known: Collection[Id]) -> dict[str, str]:
     """Unknown ids that are known ones with quotes, a folder or a suffix, or without leading zeros."""
-    if not strangers or not isinstance(strangers[0], str):
+    if not unknown or not isinstance(unknown[0], str):
         return {}
-
-    def bare(key: str) -> str:
-        return os.path.splitext(os.path.basename(key.strip("\"'")))[0].lstrip("0")
-
-    by_bare_form = {bare(key): key for key in known}
-    return {key: by_bare_form[bare(key)] for key in strangers if bare(key) in by_bare_form}
+    by_bare_form = {_bare(key): key for key in map(str, known)}
+    return {key: by_bare_form[_bare(key)] for key in map(str, unknown) if _bare(key) in by_bare_form}
 
 
-def _likely_cause(strangers: list[Any], respelt: dict[str, str], total: int) -> str:
-    for written, meant in respelt.items():
-        suffix = written.removeprefix(meant) if written.startswith(meant) else ""
-        return f"; the reference has {quoted(meant)}" + (f", without the {suffix} suffix" if suffix else "")
-    return "; is the run for another split?" if 2 * len(strangers) > total else ""
+def _bare(key: str) -> str:
+    return os.path.splitext(os.path.basename(key.strip("\"'")))[0].lstrip("0")
 
 
-def check_count(count: int, name: str, splits: Mapping[str, Split], findings: Findings) -> None:
-    if count == splits[name].records:
+def _likely_cause(unknown: Sequence[Id], respelt: dict[str, str], total: int) -> str:
+    if not respelt:
+        return "; is the run for another split?" if 2 * len(unknown) > total else ""
+    written, meant = next(iter(respelt.items()))
+    cause = f"; the reference has {quoted(meant)}"
+    return f"{cause}, without the {written.removeprefix(meant)} suffix" if written.startswith(meant) else cause
+
+
+def check_count(count: int, split: str, sizes: Mapping[str, int], findings: Findings, *, partial: bool) -> None:
+    if count == sizes[split] or (partial and count < sizes[split]):
         return
-    matching = " and ".join(other for other, split in splits.items() if split.records == count)
-    message = f"the run has {counted(count, 'id')}, but {name} has {splits[name].records:,}"
-    findings.add(rules.RECORD_COUNT, message + (f"; that is the size of {matching}" if matching else ""))
+    message = f"the run has {counted(count, 'id')}, but {split} has {sizes[split]:,}"
+    matching = " and ".join(name for name, size in sizes.items() if size == count)
+    findings.add(RECORD_COUNT, f"{message}; that is the size of {matching}" if matching else message)

@@ -1,7 +1,10 @@
 """Putting a column before its schema, and repairing what it refuses where that is safe."""
 
-from benchlint.containers.base import ABSENT, REPORTED, Batch, Container, Numeral, RetypedCell, TextContainer
+from typing import cast
+
+from benchlint.containers.base import ABSENT, REPORTED, Batch, Container, Lists, Numeral, RetypedCell, TextContainer
 from benchlint.core.findings import Edit, Findings, Fix, Place, Rule
+from benchlint.fields.annotations import TextsType
 from benchlint.schema import Column
 
 RETYPED_REMEDY = "Type the value again as text (in CSV: put it in quotes)."
@@ -21,13 +24,37 @@ class ColumnReader:
 
     def read(self, batch: Batch) -> list[object]:
         values = batch.column(self.key)
-        return self.judge(batch, self.column.type.from_cells(values) if self._holds_cells else values)
+        if isinstance(self.column.type, TextsType) and values.count(ABSENT) < len(values):
+            values = list(map(self.column.type.as_list, values))
+        return self._judge(batch, self.column.type.from_cells(values) if self._holds_cells else values)
+
+    def read_lists(self, batch: Batch) -> tuple[list[int], list[str]]:
+        """A column of lists of texts: the length of each, and all the texts in a row."""
+        self.absent = []
+        quick = self._plain_lists(batch)
+        if quick is not None:
+            return quick[0], cast(list[str], quick[1])
+        lists = [value if isinstance(value, list) else [] for value in self.read(batch)]
+        return list(map(len, lists)), [text for texts in lists for text in texts]
+
+    def _plain_lists(self, batch: Batch) -> Lists | None:
+        """If the schema accepts all the texts, and a list of each length. That is far quicker than every list."""
+        lists = batch.lists(self.key)
+        if lists is None:
+            values = batch.column(self.key)
+            if set(map(type, values)) != {str} or "" in values or "[" in "".join(cast(list[str], values)):
+                return None
+            lists = [1] * batch.size, values
+        sizes, items = lists
+        if not items or self.column.items.errors(items):
+            return None
+        return None if self.column.errors([items[:1] * size for size in set(sizes)]) else lists
 
     @property
     def _holds_cells(self) -> bool:
         return self._container.holds_cells(self.key)
 
-    def judge(self, batch: Batch, values: list[object]) -> list[object]:
+    def _judge(self, batch: Batch, values: list[object]) -> list[object]:
         self.absent = []
         if not self.column.is_required and values.count(ABSENT) == len(values):
             return [None] * len(values)

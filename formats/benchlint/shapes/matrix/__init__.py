@@ -1,142 +1,103 @@
-"""ImageCLEF 2013 annotation runs: a line for each image, with a score and a decision for each concept."""
+"""A score and a decision for every image and concept: as lines, as a wide or a long table, or as arrays."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
-from benchlint.benchmark import Adjustments, Benchmark, Fit
 from benchlint.containers.document import Document
-from benchlint.containers.table import Table
-from benchlint.containers.table_writer import Tabulation
-from benchlint.core.columns import adapter
+from benchlint.containers.guard import Guard
+from benchlint.containers.opening import Array, Content, Fit
+from benchlint.containers.table_records import TableRecords
+from benchlint.containers.table_writer import table_chunks
 from benchlint.core.errors import UnreadableError, UsageError
-from benchlint.core.findings import Findings, Place
-from benchlint.core.options import Data, Job
-from benchlint.core.runs import Reading
-from benchlint.core.wording import listed
-from benchlint.metrics.evaluation import Evaluation, Method, Truth
-from benchlint.rules.ids import ExpectedIds
-from benchlint.shapes.matrix import fields, sniffing, table_columns, writer
+from benchlint.core.findings import Findings
+from benchlint.core.options import Settings
+from benchlint.core.reading import Reading, concatenated
+from benchlint.core.runs import ImageClefRun, Run
+from benchlint.core.wording import counted
+from benchlint.references import References
+from benchlint.rules.lines import CONCEPT_COUNT, UNKNOWN_CONCEPT_COUNT
+from benchlint.schema import adapter
+from benchlint.shapes.base import Likeness, Shape
+from benchlint.shapes.matrix import sniffing, writer
+from benchlint.shapes.matrix.concepts import concept_demand, in_order, positions_by_name
 from benchlint.shapes.matrix.line_reader import read_lines
-from benchlint.shapes.matrix.references import concept_demand, read_ids
-from benchlint.shapes.matrix.review import review
-from benchlint.shapes.matrix.rules import CONCEPT_COUNT, RULES
-from benchlint.shapes.matrix.run import ImageClefRun, packed_rows
-from benchlint.shapes.matrix.schema import SPLITS, Line, line_schema
+from benchlint.shapes.matrix.rows import counted_schema
+from benchlint.shapes.matrix.table_columns import LONG_COLUMNS, id_column_name
 from benchlint.shapes.matrix.wide_reader import read_wide
 
 
-class ImageClef(Benchmark[ImageClefRun]):
-    name = "imageclef"
-    title = "ImageCLEF"
-    rules = RULES
-    splits = SPLITS
-    suffixes: Mapping[str, str] = {".txt": "imageclef", ".res": "imageclef"}
-    table_forms = ("csv", "csv-long")
-    adjustments = ("decisions", "threshold", "top-k")
-    reference_options = ("ids", "concepts")
-
-    def text_fit(self, head: str, suffix: str) -> Fit:
-        """The format has no mark of its own, so it also takes whatever nothing else does."""
-        cells = fields.split_fields(head.lstrip().partition("\n")[0].partition("\r")[0])[:41]
-        return Fit.EXACT if len(cells) > 2 and fields.has_pairs(cells, (len(cells) - 1) // 2) else Fit.FAINT
-
-    def table_fit(self, table: Table, job: Job) -> Fit:
-        has_id = table_columns.id_column_name(job) in table.names
-        if set(table_columns.LONG_COLUMNS).issubset(table.names):
+class Matrix(Shape):
+    def fit(self, names: Collection[str], settings: Settings) -> Fit:
+        has_id = id_column_name(self.benchmark.schema, settings) in names
+        if set(LONG_COLUMNS).issubset(names):
             return Fit.EXACT if has_id else Fit.FAINT
-        if any(name.endswith("_decision") for name in table.names):
-            # With bare tabs it could as well be a run under a header line.
-            return Fit.GOOD if has_id and not table.sheet.plain_tabs else Fit.FAINT
-        return Fit.FAINT if "image_id" in table.names else Fit.NONE
+        if any(name.endswith("_decision") for name in names):
+            return Fit.GOOD if has_id else Fit.FAINT
+        return Fit(self.benchmark.schema.id.name in names)
 
-    def begins_like_run(self, head: str) -> bool:
-        return sniffing.begins_like_run(head)
+    def likeness(self, name: str, head: str) -> Likeness:
+        return sniffing.likeness(head, [split.concepts for split in self.benchmark.splits.values()])
 
-    def is_certainly_run(self, head: str) -> bool:
-        return sniffing.is_certainly_run(head)
+    def read(self, content: Content, references: References, findings: Findings) -> Reading:
+        if isinstance(content, Document):
+            return read_lines(content, references, findings)
+        if isinstance(content, Array):
+            from benchlint.shapes.matrix.arrays import read_array
 
-    def read_text(self, document: Document, named: str | None, job: Job, findings: Findings) -> Reading[ImageClefRun]:
-        return read_lines(document, job, findings)
-
-    def read_table(self, table: Table, job: Job, findings: Findings) -> Reading[ImageClefRun]:
-        if len(set(table_columns.LONG_COLUMNS).intersection(table.names)) < 2:
-            return read_wide(table, job, findings)
+            return read_array(content.data, references, findings)
+        table = cast(TableRecords, content)
+        if len(set(LONG_COLUMNS).intersection(table.table.names)) < 2:
+            return read_wide(table.table, table.guard, references, findings)
         from benchlint.shapes.matrix.long_reader import LongReader
 
-        return LongReader(table, job, findings).read()
+        return LongReader(table.table, table.guard, references, findings).read()
 
-    def read_memory(self, data: object, job: Job, findings: Findings) -> Reading[ImageClefRun] | None:
-        if not isinstance(data, bytes | ImageClefRun) and not hasattr(data, "__array__"):
-            return None
-        from benchlint.shapes.matrix.matrices import read_matrix
-
-        if not isinstance(data, ImageClefRun):
-            return read_matrix(data, job, findings)
-        run = _in_order(data, *table_columns.concept_order(data.labels(), job, Place(findings.path)))
-        labelled = Job({"ids": run.ids, "concepts": run.concepts, "decisions": run.decisions})
-        return replace(read_matrix(run.scores, labelled, findings), format=self.name)
-
-    def expected_ids(self, job: Job) -> ExpectedIds | None:
-        return job.reference("ids", read_ids)
-
-    def review(self, reading: Reading[ImageClefRun], distinct: int, job: Job, findings: Findings) -> None:
-        review(reading, job, findings)
-
-    def aligned(self, readings: Sequence[Reading[ImageClefRun]]) -> list[ImageClefRun]:
-        first, runs = readings[0].run, []
+    def merged(self, readings: Sequence[Reading]) -> Reading:
+        """Concepts are matched by name."""
+        first, aligned = _as_run(readings[0]), []
         for reading in readings:
-            run, place = reading.run, reading.locator.place(0, "id")
+            run, place = _as_run(reading), reading.locator.place(0, "id")
             if (run.concepts is None) != (first.concepts is None):
                 raise UsageError("only some of the runs name their concepts; pass --concepts to match them")
             if run.concept_count != first.concept_count:
                 message = f"the run has {run.concept_count:,} concepts, but the first has {first.concept_count:,}"
                 raise UnreadableError(CONCEPT_COUNT, message, place)
-            runs.append(
-                _in_order(run, table_columns.positions_by_name(first.labels(), run.labels(), place), first.concepts)
-            )
-        return runs
+            order = positions_by_name(first.labels(), run.labels(), place)
+            aligned.append(replace(reading, predictions=in_order(run, order, first.concepts).predictions))
+        return concatenated(aligned)
 
-    def adjusted(self, reading: Reading[ImageClefRun], adjustments: Adjustments, job: Job) -> ImageClefRun:
-        if reading.format == "npy" or adjustments.asked(job.options).isdisjoint(self.adjustments):
-            return reading.run  # a matrix was decided as it was read, in its own precision
-        from benchlint.shapes.matrix.matrices import decided_again
+    def review(self, reading: Reading, references: References, findings: Findings) -> None:
+        if concept_demand(references):
+            return
+        findings.unchecked.append("concepts not checked: pass --concepts or --split")
+        sizes = [split.concepts for split in self.benchmark.splits.values()]
+        if sizes and reading.concept_count not in sizes and not reading.concepts and any(reading.predictions):
+            message = f"the run has {counted(reading.concept_count, 'concept')}; the task has "
+            findings.add(UNKNOWN_CONCEPT_COUNT, message + " or ".join(map(str, sizes)))
 
-        return decided_again(reading.run, job)
+    def run(self, reading: Reading, references: References) -> ImageClefRun:
+        run = _as_run(reading)
+        # A matrix was decided as it was read, in its own precision.
+        if reading.format == "npy" or references.settings.given().isdisjoint(("decisions", "threshold", "top_k")):
+            return run
+        from benchlint.shapes.matrix.arrays import decided_again
 
-    def text_chunks(self, run: ImageClefRun, format_name: str, job: Job) -> Iterable[bytes]:
-        if run.concepts and job.options.get("concepts") is None:
-            job.note(f"lines cannot hold the names of the concepts; their order is {listed(run.concepts)}")
-        return writer.line_chunks(run)
+        return decided_again(run, references)
 
-    def tabulate(self, run: ImageClefRun, form: str) -> Tabulation:
-        return writer.long_table(run) if form == "csv-long" else writer.wide_table(run)
+    def chunks(self, run: Run[Any, Any], container: str, guard: Guard, *, is_long: bool) -> Iterable[bytes]:
+        lines, id_key = cast(ImageClefRun, run), self.benchmark.schema.id.name
+        if container == "lines":
+            return writer.line_chunks(lines)
+        table = writer.long_table(lines, id_key) if is_long else writer.wide_table(lines, id_key)
+        return table_chunks(table, container, guard)
 
-    def read_truth(self, truth: Data, job: Job) -> Truth:
-        from benchlint.shapes.matrix.truth import read_truth
-
-        return read_truth(truth, job)
-
-    def evaluate(self, reading: Reading[ImageClefRun], truth: Any, method: Method, job: Job) -> Evaluation:
-        from benchlint.shapes.matrix.scoring import evaluate
-
-        return evaluate(reading.run, truth, method, job)
-
-    def json_schema(self, job: Job) -> dict[str, Any]:
-        demand = concept_demand(job)
-        return adapter(line_schema(demand.size) if demand else Line).json_schema() | {"title": "ImageCLEF line"}
-
-    def score_keys(self) -> dict[str, Any]:
-        return {
-            "ties": str,
-            **dict.fromkeys(("mf_samples", "mf_concepts", "map"), float),
-            "mf_concepts_unseen": float | None,
-            "per_concept": dict[str, dict[str, float]],
-            **dict.fromkeys(("images_without_truth", "concepts_without_truth"), int),
-        }
+    def json_schema(self, references: References) -> dict[str, Any]:
+        demand = concept_demand(references)
+        line = counted_schema(self.benchmark.schema, demand.size) if demand else self.benchmark.record
+        return adapter(line).json_schema() | {"title": f"{self.benchmark.title} line"}
 
 
-def _in_order(run: ImageClefRun, order: list[int], names: tuple[str, ...] | None) -> ImageClefRun:
-    if order == list(range(run.concept_count)):
-        return replace(run, concepts=names)
-    return replace(run, predictions=packed_rows(*(matrix[:, order] for matrix in run.matrices())), concepts=names)
+def _as_run(reading: Reading) -> ImageClefRun:
+    ids, rows = cast(list[str], reading.ids), cast(list[bytes], reading.predictions)
+    return ImageClefRun(ids, rows, reading.concept_count, reading.concepts)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from benchlint.shapes.matrix.values import decision_in, number_in
+from benchlint.shapes.matrix.numbers import decision_in, number_in
 
 SEPARATOR_SAMPLE = 80
 _SPACES = re.compile(r"([ \t]+)")
@@ -71,3 +71,8 @@ def has_pairs(fields: Sequence[str], least: int) -> bool:
     """Whether a line begins with an id and at least so many pairs of a score and a decision."""
     scores, decisions = fields[1 : 2 * least : 2], fields[2 : 2 * least + 1 : 2]
     return len(decisions) == least and all(map(is_value, scores)) and -1 not in map(decision_in, decisions)
+
+
+def looks_like_lines(head: str) -> bool:
+    cells = split_fields(head.lstrip().partition("\n")[0].partition("\r")[0])[:41]
+    return len(cells) > 2 and has_pairs(cells, (len(cells) - 1) // 2)

@@ -10,37 +10,51 @@ from itertools import islice
 from benchlint.containers.document import Document
 from benchlint.core import limits, progress
 from benchlint.core.findings import Edit, Findings, Place, Span
-from benchlint.core.options import Job
-from benchlint.core.rules import LIMIT
-from benchlint.core.runs import Locator, Reading
+from benchlint.core.reading import Locator, Part, Reading
 from benchlint.core.wording import counted, listed
-from benchlint.shapes.matrix import fields, rules
+from benchlint.references import References
+from benchlint.rules import lines as rules
+from benchlint.rules.files import LIMIT
+from benchlint.schema import Schema
+from benchlint.shapes.matrix import fields
+from benchlint.shapes.matrix.concepts import ConceptDemand, concept_demand
 from benchlint.shapes.matrix.fields import RIGHT_ORDER, Order, split_fields
 from benchlint.shapes.matrix.header import Header
 from benchlint.shapes.matrix.lines import Lines
-from benchlint.shapes.matrix.references import ConceptDemand, concept_demand
-from benchlint.shapes.matrix.run import ImageClefRun
-from benchlint.shapes.matrix.values import Cells, Notation, Packer, decision_in, read_decisions, read_scores
+from benchlint.shapes.matrix.numbers import Notation, decision_in
+from benchlint.shapes.matrix.rows import Cells, RowReader
 
 SAMPLED_LINES = 20
 _PLAIN_ASCII = b"\t" + bytes(range(0x20, 0x7F))
 _not_ascii = re.compile(r"[^\t -~]").search
 
 
+class _LineLocator(Locator):
+    def __init__(self, lines: Lines) -> None:
+        super().__init__(lines.document.name)
+        self._lines = lines
+        self.bounds = array("q")
+
+    def span(self, index: int) -> Span:
+        return self.bounds[2 * index], self.bounds[2 * index + 1]
+
+    def place(self, index: int, part: Part) -> Place:
+        return self._lines.place(self.span(index), int(part != "id"))
+
+
 class LineReader:
-    def __init__(self, lines: Lines, demand: ConceptDemand, findings: Findings) -> None:
+    def __init__(self, lines: Lines, schema: Schema, demand: ConceptDemand, findings: Findings) -> None:
         self._lines, self._demand, self._findings = lines, demand, findings
-        self._packer = Packer(demand.size)
+        self._reader = RowReader(schema, demand.size, Notation.of(lines.document.data), findings)
         self._order = _order_throughout(lines, demand.size)
-        self._notation = Notation.of(lines.document.data)
+        self._locator = _LineLocator(lines)
         self._names = demand.names
         self._header: list[str] | None = None
-        self._ids: list[str] = []
-        self._rows: list[bytes] = []
-        self._bounds = array("q")
+        self._ids: list[str | None] = []
+        self._rows: list[bytes | None] = []
         self.other_counts: Counter[int] = Counter()
 
-    def read(self) -> Reading[ImageClefRun]:
+    def read(self) -> Reading:
         document, in_order = self._lines.document, self._order is RIGHT_ORDER
         misses = 0
         for span, line in self._lines:
@@ -55,26 +69,30 @@ class LineReader:
             self._lines.report(self._findings)
         if not in_order:
             self._report_order()
-        locator = Locator(lambda index, part: self._lines.place(self._span(index), int(part != "id")), self._span)
-        run = ImageClefRun(self._ids, self._rows, self._demand.size, self._names)
-        return Reading(run, "imageclef", locator, unreadable_ids=self._ids.count(None))  # type: ignore[arg-type]
+        return Reading(
+            self._ids,
+            self._rows,
+            self._locator,
+            "lines",
+            unreadable_ids=self._ids.count(None),
+            concept_count=self._demand.size,
+            concepts=self._names,
+        )
 
     def _read_quickly(self, span: Span, line: str) -> bool:
         image_id, _, rest = line.replace("\t", " ").partition(" ")
-        if "," in rest or "." in self._notation.doubtful_marks:
+        if "," in rest or "." in self._reader.notation.doubtful_marks:
             return False
         numbers = ",".join(filter(None, rest.split(" "))) if "  " in rest[:80] else rest.replace(" ", ",")
-        if row := self._packer.text(image_id, numbers):
+        row = self._reader.from_text(image_id, numbers)
+        if row:
             self._add(span, image_id, row)
         return row is not None
 
     def _add(self, span: Span, image_id: str | None, row: bytes | None) -> None:
-        self._ids.append(image_id)  # type: ignore[arg-type]
-        self._rows.append(row)  # type: ignore[arg-type]
-        self._bounds.extend(span)
-
-    def _span(self, index: int) -> Span:
-        return self._bounds[2 * index], self._bounds[2 * index + 1]
+        self._ids.append(image_id)
+        self._rows.append(row)
+        self._locator.bounds.extend(span)
 
     def _read_closely(self, span: Span, line: str) -> None:
         cells, findings = split_fields(line) or [""], self._findings
@@ -85,19 +103,15 @@ class LineReader:
         elif line.encode().translate(None, _PLAIN_ASCII):
             findings.add_each(rules.NOT_ASCII, [span], self._describe_character)
             self._add(span, None if _not_ascii(cells[0]) else cells[0], None)
-        elif len(cells) != 2 * self._demand.size + 1 or not cells[0]:
+        elif len(cells) != self._reader.width or not cells[0]:
             self.other_counts[len(cells) // 2] += 1
             findings.add_each(rules.CONCEPT_COUNT, [span], partial(self._describe_count, cells))
             self._add(span, cells[0] or None, None)
         else:
             if fields.has_wrong_separator(line):
                 findings.add_each(rules.SEPARATOR, [span], self._describe_separator, fix="safe", edits=self._spaced)
-            self._add(span, cells[0], self._row(span, cells))
-
-    def _row(self, span: Span, cells: list[str]) -> bytes | None:
-        scores, refused = read_scores(self._cells(span, cells, self._order.scores), self._findings, self._notation)
-        decisions, unreadable = read_decisions(self._cells(span, cells, self._order.decisions), self._findings)
-        return None if refused or unreadable else self._packer.values(cells[0], scores, decisions)
+            scores, decisions = (self._cells(span, cells, part) for part in (self._order.scores, self._order.decisions))
+            self._add(span, cells[0], self._reader.from_cells(cells[0], scores, decisions))
 
     def _cells(self, span: Span, cells: list[str], part: slice) -> Cells:
         numbers, lines = range(len(cells))[part], self._lines
@@ -129,7 +143,7 @@ class LineReader:
 
     def _describe_count(self, cells: list[str], span: Span) -> tuple[str, Place]:
         pairs, odd = divmod(len(cells) - 1, 2)
-        found = counted(pairs, "pair") + " and a lone field" * odd
+        found = counted(pairs, "pair") + (" and a lone field" if odd else "")
         message = f"the line has {found}, but {self._demand.source} {counted(self._demand.size, 'concept')}"
         if not cells[0] or (len(cells) == 2 * self._demand.size and fields.has_pairs(["", *cells], self._demand.size)):
             message = "the line has no id"
@@ -167,25 +181,27 @@ class LineReader:
 
         def edits() -> Iterator[Edit]:
             for index in range(len(self._ids)):
-                yield from self._lines.rearrange(self._span(index), reorder)
+                yield from self._lines.rearrange(self._locator.span(index), reorder)
 
-        place = self._lines.place(self._span(0), 1)
+        place = self._lines.place(self._locator.span(0), 1)
         self._findings.add(rules.SWAPPED_COLUMNS, self._order.fault, place, fix="unsafe", edits=edits)
 
 
-def read_lines(document: Document, job: Job, findings: Findings) -> Reading[ImageClefRun]:
-    lines = Lines(document)
-    if demand := concept_demand(job):
-        return LineReader(lines, demand, findings).read()
+def read_lines(document: Document, references: References, findings: Findings) -> Reading:
+    lines, schema, demand = Lines(document), references.benchmark.schema, concept_demand(references)
+    if demand:
+        return LineReader(lines, schema, demand, findings).read()
     # The first lines nearly always show the commonest count. If they do not, the file is read again.
     counts = Counter(len(cells) // 2 for cells in _sample(lines) if any(map(fields.is_value, cells[1:3])))
-    reader = LineReader(lines, guess := _commonest(counts, document), findings)
+    guess = _commonest(counts, document)
+    reader = LineReader(lines, schema, guess, findings)
     reading = reader.read()
-    counts = Counter({guess.size: len(reading.run) - reader.other_counts.total()}) + reader.other_counts
-    if (demand := _commonest(counts, document)).size == guess.size:
+    counts = Counter({guess.size: len(reading) - reader.other_counts.total()}) + reader.other_counts
+    demand = _commonest(counts, document)
+    if demand.size == guess.size:
         return reading
     findings.clear()
-    return LineReader(lines, demand, findings).read()
+    return LineReader(lines, schema, demand, findings).read()
 
 
 def _commonest(counts: Counter[int], document: Document) -> ConceptDemand:

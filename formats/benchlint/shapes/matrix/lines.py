@@ -7,7 +7,8 @@ from itertools import accumulate
 from benchlint.containers.document import Document
 from benchlint.core.findings import Edit, Findings, Place, Span
 from benchlint.core.wording import counted
-from benchlint.shapes.matrix import fields, rules
+from benchlint.rules.lines import BLANK_LINE, LINE_ENDING
+from benchlint.shapes.matrix import fields
 from benchlint.shapes.matrix.fields import split_fields
 
 _blank_lines = re.compile(rb"(?:[ \t\r\n]*\n)?(?:[ \t\r]*\Z)?").match
@@ -70,7 +71,7 @@ class Lines:
         if self.blanks:
             count = sum(max(1, self._data.count(b"\n", *span)) for span in self.blanks)
             findings.add(
-                rules.BLANK_LINE,
+                BLANK_LINE,
                 counted(count, "empty line"),
                 place((self.blanks[0][0],) * 2),
                 covers=count,
@@ -80,7 +81,7 @@ class Lines:
         if (first := data.find(b"\r")) >= 0:
             count = data.count(b"\r")
             findings.add(
-                rules.LINE_ENDING,
+                LINE_ENDING,
                 f"{counted(count, 'carriage return')}; lines must end in LF alone",
                 place((first, first)),
                 covers=count,

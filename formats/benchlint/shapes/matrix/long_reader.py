@@ -3,69 +3,79 @@
 from array import array
 from functools import partial
 from operator import itemgetter
-from typing import Any
 
 import numpy as np
 
-from benchlint.containers.guard import table_guard
+from benchlint.containers.guard import Guard
 from benchlint.containers.table import Row, Table, column_name
-from benchlint.core import rules
 from benchlint.core.coded import Coded, Integers
 from benchlint.core.errors import UnreadableError
 from benchlint.core.findings import Findings, Place
-from benchlint.core.options import Job
-from benchlint.core.runs import Locator, Reading
+from benchlint.core.reading import Locator, Reading
 from benchlint.core.wording import counted, listed, quoted
+from benchlint.references import References
+from benchlint.rules.files import INVALID_TABLE
+from benchlint.rules.ids import CONFLICTING_ID, DUPLICATE_ID
 from benchlint.shapes.matrix import table_columns
-from benchlint.shapes.matrix.run import ImageClefRun
-from benchlint.shapes.matrix.values import Cells, read_decisions, read_scores
+from benchlint.shapes.matrix.concepts import concept_demand, concept_order
+from benchlint.shapes.matrix.rows import CellReader, Cells
 
 
 class LongReader:
-    def __init__(self, table: Table, job: Job, findings: Findings) -> None:
-        self._table, self._job, self._findings = table, job, findings
-        names = (table_columns.id_column_name(job), *table_columns.LONG_COLUMNS)
+    def __init__(self, table: Table, guard: Guard, references: References, findings: Findings) -> None:
+        schema, settings = references.benchmark.schema, references.settings
+        self._table, self._guard, self._findings = table, guard, findings
+        self._demand = concept_demand(references)
+        self._on_conflict = settings.on_conflict
+        names = (table_columns.id_column_name(schema, settings), *table_columns.LONG_COLUMNS)
         self._columns = [table_columns.find_column(table, name) for name in names]
         table.refuse_records_above(self._columns[2])
-        self._guard = table_guard(table, job)
-        self._notation = table_columns.notation_of(table)
+        self._id_cells = table_columns.IdCells(table, self._columns[0], schema.id, guard, findings)
+        self._reader = CellReader(schema, table_columns.notation_of(table), findings)
         self._images, self._concepts = Coded(), Coded()
         self._scores, self._decisions = array("d"), array("b")
         self._unreadable: list[int] = []
 
-    def read(self) -> Reading[ImageClefRun]:
+    def read(self) -> Reading:
         table, id_column = self._table, self._columns[0]
         self._findings.left_out += table_columns.other_columns(table, self._columns)
         for first, rows in table.blocks(id_column, self._findings):
             self._read_block(first, rows)
-        self._guard.note_removed(table.sheet.name, self._job)
+        self._guard.note_removed(table.sheet.name, self._findings)
         format_name = "csv-long" if table.sheet.format == "csv" else table.sheet.format
         if not table.size:
-            return Reading(ImageClefRun([], [], 0), format_name, Locator(lambda *_: table.header_place()), table.whole)
+            return Reading([], [], Locator(table.sheet.name), format_name, whole=table.whole)
         found, concepts = self._unified_concepts()
-        order, names = table_columns.concept_order(found, self._job, table.header_place(self._columns[1]))
+        order, names = concept_order(found, self._demand, table.header_place(self._columns[1]))
         in_order, labels = np.argsort(order)[concepts], [found[position] for position in order]
         records, cells = self._records(in_order, labels, self._first_of_each_pair(in_order, len(order)))
         ids = [self._images.texts[image] for image in self._images.codes[records].tolist()]
-        run = ImageClefRun(ids, self._predictions(cells), len(order), names)
-        locator = Locator(lambda index, _: table.place(int(records[index]), id_column))
-        return Reading(run, format_name, locator, table.whole, ids.count(None))
+        return Reading(
+            ids,
+            self._predictions(cells),
+            table_columns.TableLocator(table, id_column, id_column, records.tolist()),
+            format_name,
+            whole=table.whole,
+            unreadable_ids=ids.count(None),
+            concept_count=len(order),
+            concepts=names,
+        )
 
     def _read_block(self, first: int, rows: list[Row]) -> None:
-        table, findings, (id_column, concept, score, decision) = self._table, self._findings, self._columns
-        ids = list(map(itemgetter(id_column), rows))
-        self._images.extend(table_columns.image_ids(table, ids, first, id_column, self._guard, findings))
-        concepts = self._guard.off(list(map(itemgetter(concept), rows)))
-        self._concepts.extend(concepts)
+        ids, concepts, scores, decisions = (list(map(itemgetter(column), rows)) for column in self._columns)
+        self._images.extend(self._id_cells.read(ids, first))
+        self._concepts.extend(self._guard.off(concepts))
 
-        def cells(column: int) -> Cells:
-            texts = list(map(itemgetter(column), rows))
-            return Cells(texts, lambda n: quoted(concepts[n]), lambda n: table.place(first + n, column))
+        def label(index: int) -> str:
+            return quoted(concepts[index])
 
-        scores, bad_scores = read_scores(cells(score), findings, self._notation)
-        decisions, bad_decisions = read_decisions(cells(decision), findings)
-        self._scores.fromlist(scores)
-        self._decisions.fromlist(decisions)
+        def place(column: int, index: int) -> Place:
+            return self._table.place(first + index, self._columns[column])
+
+        score_values, bad_scores = self._reader.scores(Cells(scores, label, partial(place, 2)))
+        decision_values, bad_decisions = self._reader.decisions(Cells(decisions, label, partial(place, 3)))
+        self._scores.fromlist(score_values)
+        self._decisions.fromlist(decision_values)
         self._unreadable += (first + index for index in (*bad_scores, *bad_decisions))
 
     def _unified_concepts(self) -> tuple[list[str], Integers]:
@@ -83,10 +93,12 @@ class LongReader:
             if rows[group].sum() <= images:
                 meant[group] = max(group, key=rows.__getitem__)
         kept, unified = np.unique(meant, return_inverse=True)
-        for stray in kept[2 * np.bincount(unified, rows) < images].tolist():
+        strays = kept[2 * np.bincount(unified, rows) < images]
+        if len(strays):
+            stray = int(strays[0])
             message = f"only {rows[stray]:,} of {counted(images, 'image')} have the concept {quoted(spellings[stray])}"
             place = self._table.place(int(np.argmax(codes == stray)), self._columns[1])
-            raise UnreadableError(rules.INVALID_TABLE, message, place, "Give every image a row for every concept.")
+            raise UnreadableError(INVALID_TABLE, message, place, "Give every image a row for every concept.")
         return [spellings[code] for code in kept.tolist()], unified.astype(np.intc)[codes]
 
     def _first_of_each_pair(self, concepts: Integers, width: int) -> Integers:
@@ -112,10 +124,10 @@ class LongReader:
             return f"id {image} with concept {concept} {relation} {earlier}", self._table.place(row, id_column)
 
         same, differing = np.flatnonzero(is_same).tolist(), np.flatnonzero(~is_same).tolist()
-        self._findings.add_each(rules.DUPLICATE_ID, same, partial(describe, "repeats"), fix="safe")
+        self._findings.add_each(DUPLICATE_ID, same, partial(describe, "repeats"), fix="safe")
         conflict = partial(describe, "has another prediction at")
-        self._findings.add_each(rules.CONFLICTING_ID, differing, conflict, harmless=bool(self._job.on_conflict))
-        if self._job.on_conflict == "last":
+        self._findings.add_each(CONFLICTING_ID, differing, conflict, harmless=bool(self._on_conflict))
+        if self._on_conflict == "last":
             scores[firsts], decisions[firsts] = scores[repeats], decisions[repeats]
 
     def _records(
@@ -125,7 +137,7 @@ class LongReader:
         by_image = np.split(firsts, np.bincount(self._images.codes[firsts]).cumsum()[:-1])
         if self._table.whole and None not in self._images.texts:
             lacking = [rows for rows in by_image if len(rows) < len(names)]
-            self._findings.add_each(rules.INVALID_TABLE, lacking, partial(self._describe_lack, concepts, names))
+            self._findings.add_each(INVALID_TABLE, lacking, partial(self._describe_lack, concepts, names))
         starts = np.array([rows.min() for rows in by_image])
         return starts, [rows if len(rows) == len(names) else None for rows in by_image]
 
@@ -136,7 +148,7 @@ class LongReader:
         place = self._table.place(int(rows.min()), self._columns[0])
         return f"image {image} has no row for {counted(len(missing), 'concept')}: {listed(missing)}", place
 
-    def _predictions(self, records: list[Integers | None]) -> list[Any]:
+    def _predictions(self, records: list[Integers | None]) -> list[bytes | None]:
         scores, decisions = np.frombuffer(self._scores), np.frombuffer(self._decisions, np.int8)
         unreadable = np.zeros(len(scores), np.bool_)
         unreadable[self._unreadable] = True

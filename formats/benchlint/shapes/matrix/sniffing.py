@@ -1,34 +1,29 @@
 """Telling runs from the tables of labels, counts and features that a repository also holds."""
 
 import math
+from collections.abc import Collection
 
+from benchlint.shapes.base import Likeness
 from benchlint.shapes.matrix.fields import has_wrong_separator, split_fields
 from benchlint.shapes.matrix.header import Header
-from benchlint.shapes.matrix.schema import SPLITS
-from benchlint.shapes.matrix.values import decision_in, number_in
+from benchlint.shapes.matrix.numbers import decision_in, number_in
 
 PAIRS_OF_A_RUN = 10
 
 
-def begins_like_run(head: str) -> bool:
+def likeness(head: str, task_sizes: Collection[int | None]) -> Likeness:
     """An id with ten or more pairs of a score and a decision."""
     line = _first_record(head)
     cells = split_fields(line)
-    if _has_fractional_scores(cells):
-        return True
+    if _has_fractional_scores(cells):  # with commas, it may be any table
+        return Likeness.LIKELY if has_wrong_separator(line) else Likeness.CERTAIN
     scores, decisions = cells[1::2], cells[2::2]
     is_faultless = len(scores) == len(decisions) and set(decisions) <= {"0", "1"} and not has_wrong_separator(line)
     if len(decisions) < PAIRS_OF_A_RUN or not is_faultless or not head.lstrip().startswith(line.strip()):
-        return False
+        return Likeness.NONE
     if set(scores) <= {"0", "1"}:  # a table of labels, unless it is a run of the task's size without scores
-        return "1" not in scores and any(split.concepts == len(scores) for split in SPLITS.values())
-    return all(math.isfinite(number_in(score)) for score in scores)
-
-
-def is_certainly_run(head: str) -> bool:
-    """With commas it may be any table, and with whole scores one of counts."""
-    line = _first_record(head)
-    return _has_fractional_scores(split_fields(line)) and not has_wrong_separator(line)
+        return Likeness("1" not in scores and len(scores) in task_sizes)
+    return Likeness(all(math.isfinite(number_in(score)) for score in scores))
 
 
 def _first_record(head: str) -> str:

@@ -1,37 +1,46 @@
-"""What the wide and the long table share: the id column, and matching concepts by name."""
+"""What the wide and the long table share."""
 
 import re
 from collections.abc import Sequence
-from typing import Any
 
 from benchlint.containers.guard import Guard
 from benchlint.containers.table import Table, column_name
-from benchlint.core import limits
-from benchlint.core.columns import column_of, rejected
 from benchlint.core.errors import UnreadableError
 from benchlint.core.findings import Findings, Place
-from benchlint.core.options import Job
-from benchlint.core.rules import INVALID_TABLE, LIMIT
-from benchlint.core.wording import counted, listed, quoted
-from benchlint.shapes.matrix import rules
-from benchlint.shapes.matrix.references import concept_demand
-from benchlint.shapes.matrix.schema import Line
-from benchlint.shapes.matrix.values import Notation
+from benchlint.core.options import Settings
+from benchlint.core.reading import Locator, Part
+from benchlint.core.wording import quoted
+from benchlint.rules.files import INVALID_TABLE
+from benchlint.rules.lines import NOT_ASCII
+from benchlint.schema import Column, Schema
+from benchlint.shapes.matrix.numbers import Notation
 
 LONG_COLUMNS = ("concept", "score", "decision")
 WIDE_COLUMN = re.compile(r"(.*?)[_ -](score|decision)\s*", re.IGNORECASE | re.DOTALL)
 
 
-def id_column_name(job: Job) -> str:
-    return column_name(job.options.get("id_key") or "image_id")
+class TableLocator(Locator):
+    """`rows` gives the row that stands for each record, where there are several."""
+
+    def __init__(self, table: Table, id_column: int, score_column: int, rows: Sequence[int] | None = None) -> None:
+        super().__init__(table.sheet.name)
+        self._table = table
+        self._columns = {"id": id_column, "prediction": score_column}
+        self._rows = rows
+
+    def place(self, index: int, part: Part) -> Place:
+        return self._table.place(index if self._rows is None else self._rows[index], self._columns[part])
+
+
+def id_column_name(schema: Schema, settings: Settings) -> str:
+    return column_name(settings.id_key or schema.id.name)
 
 
 def find_column(table: Table, name: str) -> int:
     if table.names.count(name) != 1:
         fault = "two columns" if name in table.names else "no column"
-        advice = (
-            "; give the id column that name, or pass --id-key" if name == "image_id" and name not in table.names else ""
-        )
+        is_id = name not in table.names and name not in LONG_COLUMNS
+        advice = "; give the id column that name, or pass --id-key" if is_id else ""
         raise UnreadableError(INVALID_TABLE, f"the table has {fault} {quoted(name)}{advice}", table.header_place())
     return table.names.index(name)
 
@@ -41,60 +50,37 @@ def other_columns(table: Table, used: Sequence[int]) -> list[str]:
     return [table.header[column] for column, name in enumerate(table.names) if name and column not in taken]
 
 
-def image_ids(table: Table, cells: list[str], first: int, column: int, guard: Guard, findings: Findings) -> list[Any]:
-    """The ids in these cells, with None for those that are unreadable."""
-    faults = {
-        index: f"a spreadsheet has turned the id into {kind}"
-        for index, kind in table.retyped(cells, first, column).items()
-    }
-    if "#NAME?" in cells and table.sheet.format == "csv":  # a workbook tells errors from text
-        faults |= {
-            index: "a spreadsheet ran the id as a formula" for index, cell in enumerate(cells) if cell == "#NAME?"
-        }
-    ids: list[Any] = guard.off(list(map(str.strip, cells)))
-    distinct = list(set(ids))
-    invalid = {distinct[index] for index in rejected(column_of(Line, "image_id"), distinct)}
-    refused = [index for index, key in enumerate(ids) if key in invalid and index not in faults] if invalid else []
-    faults |= {index: "the id is empty or holds a space" for index in refused if ids[index].isascii()}
+class IdCells:
+    """Reads the id column of a table."""
 
-    def describe(index: int) -> tuple[str, Place]:
-        return f"{faults.get(index, 'the id is not ASCII')}: {quoted(cells[index])}", table.place(first + index, column)
+    def __init__(self, table: Table, position: int, column: Column, guard: Guard, findings: Findings) -> None:
+        self._table = table
+        self._position = position
+        self._column = column
+        self._guard = guard
+        self._findings = findings
 
-    findings.add_each(INVALID_TABLE, sorted(faults), describe, remedy="Restore the id, and keep it typed as text.")
-    findings.add_each(rules.NOT_ASCII, [index for index in refused if index not in faults], describe)
-    for index in (*faults, *refused):
-        ids[index] = None
-    return ids
+    def read(self, cells: list[str], first: int) -> list[str | None]:
+        """None for those that are unreadable."""
+        retyped = self._table.retyped(cells, first, self._position)
+        faults = {index: f"a spreadsheet has turned the id into {kind}" for index, kind in retyped.items()}
+        if "#NAME?" in cells and self._table.sheet.format == "csv":  # a workbook tells errors from text
+            faults |= {at: "a spreadsheet ran the id as a formula" for at, cell in enumerate(cells) if cell == "#NAME?"}
+        ids = self._guard.off(list(map(str.strip, cells)))
+        distinct: list[object] = list(set(ids))
+        invalid = {distinct[index] for index in self._column.refused(distinct)}
+        refused = [index for index, key in enumerate(ids) if key in invalid and index not in faults] if invalid else []
+        faults |= {index: f"the id must {self._column.demand(ids[index])}" for index in refused if ids[index].isascii()}
 
+        def describe(index: int) -> tuple[str, Place]:
+            message = f"{faults.get(index, 'the id is not ASCII')}: {quoted(cells[index])}"
+            return message, self._table.place(first + index, self._position)
 
-def concept_order(found: list[str], job: Job, place: Place) -> tuple[list[int], tuple[str, ...] | None]:
-    """Each concept's position among those found, and their names unless they are only numbered."""
-    if len(found) > limits.CONCEPTS:
-        raise UnreadableError(LIMIT, f"the table has more than {limits.CONCEPTS:,} concepts", place)
-    demand = concept_demand(job)
-    names = demand.names if demand else None
-    numbered = [f"concept_{number}" for number in range(1, len(found) + 1)]
-    is_numbered = set(map(column_name, found)) == set(numbered) and not set(found).intersection(names or ())
-    if demand and demand.size != len(found) and (is_numbered or not names):
-        message = f"the table has {counted(len(found), 'concept')}, but {demand.source} {demand.size:,}"
-        raise UnreadableError(rules.CONCEPT_COUNT, message, place)
-    if is_numbered:
-        return positions_by_name(numbered, found, place), names
-    return positions_by_name(names or found, found, place), names or tuple(found)
-
-
-def positions_by_name(wanted: Sequence[str], found: Sequence[str], place: Place) -> list[int]:
-    """Names match exactly or, failing that, whatever their case and spacing."""
-    exact = {name: position for position, name in enumerate(found)}
-    loose = {column_name(found[exact[name]]): exact[name] for name in exact.keys() - set(wanted)}
-    positions = [exact[name] if name in exact else loose.pop(column_name(name), -1) for name in wanted]
-    missing = [name for name, position in zip(wanted, positions, strict=True) if position < 0]
-    surplus = [found[position] for position in sorted(set(range(len(found))) - set(positions))]
-    if missing or surplus:
-        faults = [f"{what}: {listed(names)}" for what, names in (("missing", missing), ("unknown", surplus)) if names]
-        message = f"{counted(len(found), 'concept')} where {len(wanted):,} are expected; {'; '.join(faults)}"
-        raise UnreadableError(rules.CONCEPT_COUNT, message, place, "Give every run the same concepts, by name.")
-    return positions
+        remedy = "Restore the id, and keep it typed as text."
+        self._findings.add_each(INVALID_TABLE, sorted(faults), describe, remedy=remedy)
+        self._findings.add_each(NOT_ASCII, [index for index in refused if index not in faults], describe)
+        unreadable = {*faults, *refused}
+        return [None if index in unreadable else key for index, key in enumerate(ids)] if unreadable else list(ids)
 
 
 def notation_of(table: Table) -> Notation:

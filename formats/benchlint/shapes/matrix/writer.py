@@ -6,7 +6,7 @@ import orjson
 
 from benchlint.containers.table_writer import Column, Numbers, Tabulation
 from benchlint.core import progress
-from benchlint.shapes.matrix.run import ImageClefRun
+from benchlint.core.runs import ImageClefRun
 from benchlint.shapes.matrix.table_columns import LONG_COLUMNS
 
 BLOCK_PAIRS = 2**12
@@ -30,19 +30,20 @@ def line_chunks(run: ImageClefRun) -> Iterator[bytes]:
     for ids, rows in _blocks(run):
         numbers = (orjson.dumps(row)[1:-1].replace(b",", b" ") for row in rows)
         yield b"".join(b"%b %b\n" % (key.encode(), text) for key, text in zip(ids, numbers, strict=True))
-        progress.advance("writing", done := done + len(ids), len(run))
+        done += len(ids)
+        progress.advance("writing", done, len(run))
 
 
-def wide_table(run: ImageClefRun) -> Tabulation:
-    header = ["image_id", *(f"{name}_{kind}" for name in run.labels() for kind in ("score", "decision"))]
+def wide_table(run: ImageClefRun, id_key: str) -> Tabulation:
+    header = [id_key, *(f"{name}_{kind}" for name in run.labels() for kind in ("score", "decision"))]
     return Tabulation(header, len(run), ([ids, Numbers(rows)] for ids, rows in _blocks(run)))
 
 
-def long_table(run: ImageClefRun) -> Tabulation:
+def long_table(run: ImageClefRun, id_key: str) -> Tabulation:
     labels = run.labels()
 
     def columns(ids: list[str], rows: list[list[float]]) -> Sequence[Column]:
         numbers = [number for row in rows for number in row]
         return [key for key in ids for _ in labels], labels * len(ids), numbers[::2], numbers[1::2]
 
-    return Tabulation(["image_id", *LONG_COLUMNS], len(run) * len(labels), (columns(*block) for block in _blocks(run)))
+    return Tabulation([id_key, *LONG_COLUMNS], len(run) * len(labels), (columns(*block) for block in _blocks(run)))

@@ -1,0 +1,40 @@
+"""The ImageCLEF 2013 scalable concept image annotation task."""
+
+from typing import Annotated
+
+from typing_extensions import TypedDict
+
+from benchlint.benchmark import Benchmark, Split, Upload
+from benchlint.fields.base import Alias
+from benchlint.fields.scores import Decisions, ImageId, Labels, Scores
+from benchlint.metrics.annotation import AnnotationMeasures
+from benchlint.rules.lines import decides_something, ranks_upwards
+
+
+class Line(TypedDict):
+    """One image, with a score and a decision for each concept in the order of the concept list."""
+
+    image_id: ImageId
+    scores: Scores
+    decisions: Decisions
+
+
+class Annotation(TypedDict):
+    image_id: Annotated[ImageId, Alias("id", "image")]
+    concepts: Annotated[Labels, Alias("labels", "tags")]
+
+
+IMAGECLEF = Benchmark(
+    name="imageclef",
+    title="ImageCLEF 2013",
+    record=Line,
+    truth=Annotation,
+    metric=AnnotationMeasures(),
+    splits={
+        "imageclef2013-devel": Split(1_000, concepts=95),
+        "imageclef2013-test": Split(2_000, concepts=116),
+    },
+    checks=[decides_something, ranks_upwards],
+    upload=Upload("lines", most_runs=6),
+    unit="image",
+)

@@ -1,0 +1,62 @@
+"""VQA v1, VQA v2 and OK-VQA."""
+
+from typing import NotRequired
+
+from typing_extensions import TypedDict
+
+from benchlint.benchmark import Benchmark, Split
+from benchlint.fields.annotations import Category, Choices, Image, Panel, Question
+from benchlint.fields.answers import Answer
+from benchlint.fields.ids import IntegerId
+from benchlint.metrics import accuracy
+from benchlint.rules.answers import SHORT_ANSWER_HABITS
+from benchlint.rules.upload import whole_test_set
+
+
+class Result(TypedDict):
+    """A model's answer to one question."""
+
+    question_id: IntegerId
+    answer: Answer
+
+
+class Annotation(TypedDict):
+    question_id: IntegerId
+    answers: Panel
+    question: NotRequired[Question]
+    image_id: NotRequired[Image]
+    multiple_choices: NotRequired[Choices]
+    answer_type: NotRequired[Category]
+    question_type: NotRequired[Category]
+
+
+PROTOCOLS = {
+    "standard": accuracy.STANDARD,
+    "documented": accuracy.DOCUMENTED,
+    "official-2017": accuracy.OFFICIAL_2017,
+    "official-2021": accuracy.OFFICIAL_2021,
+    "mmf": accuracy.MMF,
+}
+
+VQA = Benchmark(
+    name="vqa",
+    title="VQA",
+    record=Result,
+    truth=Annotation,
+    metric=accuracy.VqaAccuracy(PROTOCOLS),
+    splits={
+        "vqa2-train": Split(443_757),
+        "vqa2-val": Split(214_354),
+        "vqa2-test": Split(447_793),
+        "vqa2-test-dev": Split(107_394),
+        "vqa1-train": Split(248_349),
+        "vqa1-val": Split(121_512),
+        "vqa1-test": Split(244_302),
+        "vqa1-test-dev": Split(60_864),
+        "okvqa-val": Split(5_046),
+        "textvqa-val": Split(5_000),
+        "textvqa-test": Split(5_734),
+    },
+    habits=SHORT_ANSWER_HABITS,
+    checks=[whole_test_set(test_dev=107_394, test=447_793)],
+)

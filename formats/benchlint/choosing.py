@@ -1,0 +1,95 @@
+"""Which benchmark a run is for. Every sign must agree, or the user has to say."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from benchlint import benchmarks
+from benchlint.benchmark import Benchmark, Clues
+from benchlint.benchmarks import BENCHMARKS
+from benchlint.containers.base import Container
+from benchlint.containers.opening import Content, Fit
+from benchlint.containers.table import column_name
+from benchlint.core.errors import UsageError
+from benchlint.core.options import Settings, flag_of
+from benchlint.core.wording import listed
+from benchlint.shapes import shape_of
+
+
+class Sign(NamedTuple):
+    source: str
+    benchmarks: Sequence[Benchmark]
+    """Those that it agrees with."""
+
+    def __str__(self) -> str:
+        return f"{self.source} is for {' or '.join(benchmark.name for benchmark in self.benchmarks)}"
+
+
+def choose(signs: Iterable[Sign], settings: Settings) -> Benchmark:
+    if settings.benchmark is not None:
+        return benchmarks.benchmark_named(settings.benchmark)
+    agreeing, narrowest = list(BENCHMARKS.values()), None
+    for sign in signs:
+        still = [benchmark for benchmark in agreeing if benchmark in sign.benchmarks]
+        if not still:
+            raise UsageError(f"{narrowest}, but {sign}; if that is meant, say with --benchmark which it is")
+        if len(still) < len(agreeing):
+            agreeing, narrowest = still, sign
+    return agreeing[0]
+
+
+def sign_of_shape(name: str, content: Content, settings: Settings) -> Sign:
+    """Lines and arrays are matrices, and so are tables whose header fits one best."""
+    is_matrix = not isinstance(content, Container)
+    if isinstance(content, Container) and content.has_header:
+        fits = fits_of(content, settings)
+        is_matrix = max(fits, key=fits.__getitem__).is_matrix
+    return Sign(name, [benchmark for benchmark in BENCHMARKS.values() if benchmark.is_matrix == is_matrix])
+
+
+def fits_of(container: Container, settings: Settings) -> dict[Benchmark, Fit]:
+    names = [column_name(str(key)) for key in container.first_record]
+    return {benchmark: shape_of(benchmark).fit(names, settings) for benchmark in BENCHMARKS.values()}
+
+
+def signs_of_flags(settings: Settings) -> list[Sign]:
+    signs = []
+    if settings.split is not None:
+        signs.append(Sign(f"--split {settings.split}", [benchmarks.benchmark_of_split(settings.split)]))
+    if settings.format in BENCHMARKS:
+        signs.append(Sign(f"--from {settings.format}", benchmarks.sharing_format(BENCHMARKS[settings.format])))
+    return signs
+
+
+def signs_of_reference(name: str, clues: Clues) -> list[Sign]:
+    recognizing = [it for it in BENCHMARKS.values() if it.recognizes and it.recognizes(clues)]
+    if recognizing:
+        return [Sign(name, [benchmark]) for benchmark in recognizing]
+    usual = next(iter(BENCHMARKS.values()))
+    return [Sign(name, benchmarks.sharing_format(usual))] if usual.schema.id.name in clues.record else []
+
+
+def signs_of_keys(content: Content, settings: Settings) -> list[Sign]:
+    if not isinstance(content, Container) or settings.id_key or settings.answer_key:
+        return []
+    fitting = [benchmark for benchmark, fit in fits_of(content, settings).items() if fit >= Fit.GOOD]
+    # Of two that fit, the one with more keys explains more of the file.
+    most = max((len(benchmark.schema.required_keys) for benchmark in fitting), default=0)
+    fitting = [benchmark for benchmark in fitting if len(benchmark.schema.required_keys) == most]
+    if not fitting:
+        return []
+    return [Sign(f"a run with the keys {listed(fitting[0].schema.required_keys)}", fitting)]
+
+
+def foreign_options(settings: Settings, candidates: Sequence[Benchmark]) -> set[str]:
+    """The given options that none of these benchmarks takes."""
+    special = {option for benchmark in BENCHMARKS.values() for option in benchmark.options}
+    foreign = settings.given() & (special - {option for benchmark in candidates for option in benchmark.options})
+    if settings.split is not None and benchmarks.benchmark_of_split(settings.split) not in candidates:
+        foreign.add("split")
+    return foreign
+
+
+def refuse_options(options: Iterable[str], settings: Settings, subject: str) -> None:
+    flags = [f"--split {settings.split}" if option == "split" else flag_of(option) for option in sorted(options)]
+    if flags:
+        raise UsageError(f"{' and '.join(flags)} {'do' if flags[1:] else 'does'} not apply to {subject}")

@@ -1,0 +1,197 @@
+"""From a path or data in memory to its container."""
+
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
+from enum import IntEnum
+from typing import NamedTuple
+
+from benchlint.containers.base import Container
+from benchlint.containers.csv_sheet import DELIMITERS, CsvSheet
+from benchlint.containers.document import Document, Text, decode
+from benchlint.containers.guard import Guard
+from benchlint.containers.json_layout import HOLDER_KEYS, Expected
+from benchlint.containers.json_records import JsonRecords
+from benchlint.containers.memory import Columns, MemoryRecords
+from benchlint.containers.source import Source
+from benchlint.containers.table import NUMBER, Sheet, Table, candidate_tables
+from benchlint.containers.table_records import TableRecords
+from benchlint.core.errors import UnreadableError, UsageError
+from benchlint.core.findings import Place
+from benchlint.core.options import as_path
+from benchlint.core.runs import ImageClefRun, RecordRun
+from benchlint.core.wording import listed
+from benchlint.rules.files import EMPTY_FILE, INVALID_TABLE
+
+HEAD_BYTES = 2**14
+NUMPY_MAGIC = b"\x93NUMPY"
+SUFFIXES = {
+    ".json": "json",
+    ".jsonl": "jsonl",
+    ".ndjson": "jsonl",
+    ".txt": "lines",
+    ".res": "lines",
+    ".csv": "csv",
+    ".tsv": "csv",
+    ".xlsx": "xlsx",
+}
+_begins_like_json = re.compile(rb"(?:\xef\xbb\xbf)?\s*+[\[{]").match
+
+
+class Fit(IntEnum):
+    """How much some names look like the header that is expected."""
+
+    NONE = 0
+    FAINT = 1
+    GOOD = 2
+    EXACT = 3
+
+
+class Array(NamedTuple):
+    """A matrix: the bytes of a .npy file, or something in memory."""
+
+    data: object
+
+
+Content = Container | Document | Array
+"""A Document holds lines with no header."""
+
+
+class Expectation(NamedTuple):
+    """What the caller knows of an input, which itself knows no benchmark."""
+
+    id_keys: Collection[str]
+    header_fit: Callable[[Table], Fit]
+    looks_like_lines: Callable[[str], bool]
+    is_run: bool = True
+    container: str | None = None
+    encoding: str | None = None
+    is_encoding_a_default: bool = False
+    guard: bool = True
+
+
+class Opened(NamedTuple):
+    content: Content
+    source: Source | None = None
+
+
+def open_input(data: object, name: str, expectation: Expectation, edited: bytes | None = None) -> Opened:
+    """`name` is for data in memory, and `edited` stands in for a file's own text."""
+    path = as_path(data)
+    if path is None:
+        return Opened(_in_memory(data, name, expectation))
+    source = Source(path)
+    if edited is not None:
+        return Opened(_in_text(Document(source.name, edited), source, expectation), source)
+    return Opened(_in_file(source, expectation), source)
+
+
+def _in_memory(data: object, name: str, expectation: Expectation) -> Content:
+    if isinstance(data, RecordRun):
+        columns = Columns(name, data.columns())
+        columns.format = "json"
+        return columns
+    if hasattr(data, "columns"):
+        raise UsageError(f'{name} is a data frame; pass its .to_dict("records"), or its .to_numpy() with its labels')
+    if isinstance(data, ImageClefRun) or hasattr(data, "__array__"):
+        return Array(data)
+    if isinstance(data, Mapping):
+        return _in_mapping(data, name, expectation)
+    if isinstance(data, list | tuple | Iterator):
+        return MemoryRecords(name, list(data))
+    raise UsageError(f"{name} must be a path, a list of records or a matrix, not {type(data).__name__}")
+
+
+def _in_mapping(data: Mapping[object, object], name: str, expectation: Expectation) -> Container:
+    lists = {key: value for key, value in data.items() if isinstance(key, str) and isinstance(value, list)}
+    if len(lists) == len(data) and not lists.keys().isdisjoint(expectation.id_keys):
+        return Columns(name, lists)
+    holders = [key for key, items in lists.items() if items and isinstance(items[0], Mapping)]
+    known = [key for key in lists if key in HOLDER_KEYS]
+    return MemoryRecords(name, data, next(iter(known + holders), None))
+
+
+def _in_file(source: Source, expectation: Expectation) -> Content:
+    if not expectation.is_run:  # a reference may be too large to hold whole
+        with closing(source.chunks()) as chunks:
+            if _begins_like_json(next(chunks, b"")):
+                return JsonRecords(Text(source), Expected(expectation.id_keys, False, SUFFIXES.get(source.suffix)))
+    raw = source.read()
+    if source.workbook:
+        from benchlint.containers.workbook import worksheets
+
+        return _as_container(_in_workbook(source.name, worksheets(source.name, raw, source.member), expectation), False)
+    if raw.startswith(NUMPY_MAGIC):
+        return Array(raw)
+    document = decode(source.name, raw, expectation.encoding, unless_utf_8=expectation.is_encoding_a_default)
+    del raw
+    return _in_text(document, source, expectation)
+
+
+def _in_text(document: Document, source: Source, expectation: Expectation) -> Content:
+    if not document.data or document.data.isspace():
+        raise UnreadableError(EMPTY_FILE, "the file is empty", Place(document.name))
+    chosen = expectation.container
+    named = chosen or SUFFIXES.get(source.suffix)
+    is_lines = expectation.looks_like_lines(document.data[:HEAD_BYTES].decode(errors="ignore"))
+    is_json = bool(_begins_like_json(document.data)) or named in ("json", "jsonl")
+    is_named_table = named not in (None, "json", "jsonl", "lines")
+    if chosen == "lines" or (is_lines and not chosen and not is_named_table):
+        return document
+    if is_named_table or not is_json:
+        sheets = (CsvSheet(document, delimiter) for delimiter in DELIMITERS)
+        fit, table = _best(_header_in(sheet, expectation) for sheet in sheets)
+        is_only_words = table is not None and (is_json or is_lines) and not expectation.header_fit(table)
+        if table and not is_only_words and fit >= (Fit.FAINT if is_named_table and expectation.is_run else Fit.GOOD):
+            return _as_container(table, expectation.guard)
+    if is_json and (not chosen or not is_named_table):
+        return JsonRecords(Text(source, document), Expected(expectation.id_keys, expectation.is_run, named))
+    if is_named_table and expectation.is_run and (chosen or not is_lines):
+        raise _no_header(document.name)
+    return document
+
+
+def _as_container(table: Table, guard: bool) -> TableRecords:
+    table = table.settled()
+    return TableRecords(table, Guard(guard, is_foreign=not table.sheet.quotes_header))
+
+
+def _in_workbook(name: str, sheets: Sequence[Sheet], expectation: Expectation) -> Table:
+    found = [_header_in(sheet, expectation) for sheet in sheets]
+    titles = [table.sheet.title for fit, table in found if table and fit >= Fit.GOOD]
+    if len(titles) > 1:
+        message = f"several sheets hold {'a run' if expectation.is_run else 'records'}: {listed(titles)}"
+        remedy = f"Pick a sheet with {name}::SHEET; `benchlint convert` merges several."
+        raise UnreadableError(INVALID_TABLE, message, Place(name), remedy)
+    _, table = _best(found)
+    if table is None:
+        raise _no_header(name)
+    return table
+
+
+def _header_in(sheet: Sheet, expectation: Expectation) -> tuple[Fit, Table | None]:
+    """The first row that fits well, or else the best. A first row of words is a header, if only a faint one."""
+    best: tuple[Fit, Table | None] = (Fit.NONE, None)
+    for table in candidate_tables(sheet):
+        is_words = len(table.header) > 1 and not any(re.fullmatch(NUMBER, name) for name in table.names)
+        fit = expectation.header_fit(table) or Fit(is_words and table.header_row == 0)
+        if fit:
+            best = _best([best, (fit, table)])
+        if fit >= Fit.GOOD:
+            break
+    return best
+
+
+def _best(candidates: Iterable[tuple[Fit, Table | None]]) -> tuple[Fit, Table | None]:
+    """Of headers that fit equally, the widest has the right delimiter."""
+
+    def rank(candidate: tuple[Fit, Table | None]) -> tuple[Fit, int]:
+        fit, table = candidate
+        return fit, len(table.header) if table else 0
+
+    return max(candidates, key=rank, default=(Fit.NONE, None))
+
+
+def _no_header(name: str) -> UnreadableError:
+    remedy = "Begin it with column names, such as question_id,answer, or see --id-key and --answer-key."
+    return UnreadableError(INVALID_TABLE, "the table has no known header", Place(name), remedy)

@@ -1,0 +1,101 @@
+"""A run as it comes from a reader: with its safe fixes applied, but still with its repeats and gaps."""
+
+from bisect import bisect_right
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import accumulate, chain
+from typing import Literal
+
+from benchlint.core.findings import Edit, Place, Span
+from benchlint.core.runs import Id, taken
+
+Part = Literal["id", "prediction"]
+
+
+class Locator:
+    """Finds the records of a reading in their file. Only findings and fixes ask, so it may be slow."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def place(self, index: int, part: Part) -> Place:
+        return Place(self.name, index + 1)
+
+    def span(self, index: int) -> Span:
+        """A whole record's bytes. Asked only of a file that can be edited, as is `replacement`."""
+        raise NotImplementedError
+
+    def replacement(self, index: int, prediction: object) -> Edit:
+        raise NotImplementedError
+
+    def other_content(self, index: int) -> object:
+        """What a record says beyond the fields of the schema."""
+        return None
+
+
+class _Selection(Locator):
+    def __init__(self, whole: Locator, indexes: Sequence[int]) -> None:
+        super().__init__(whole.name)
+        self._whole = whole
+        self._indexes = indexes
+
+    def place(self, index: int, part: Part) -> Place:
+        return self._whole.place(self._indexes[index], part)
+
+    def span(self, index: int) -> Span:
+        return self._whole.span(self._indexes[index])
+
+
+class _Chain(Locator):
+    def __init__(self, readings: Sequence["Reading"]) -> None:
+        super().__init__("<merged>")
+        self._locators = [reading.locator for reading in readings]
+        self._starts = list(accumulate(map(len, readings), initial=0))
+
+    def place(self, index: int, part: Part) -> Place:
+        number = bisect_right(self._starts, index) - 1
+        return self._locators[number].place(index - self._starts[number], part)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """None stands for a value that is unreadable, and has its finding."""
+
+    ids: Sequence[Id | None]
+    predictions: Sequence[object]
+    locator: Locator
+    format: str
+    """The container's name for it."""
+    further: Mapping[str, list[object]] = field(default_factory=dict)
+    """The schema's other fields."""
+    whole: bool = True
+    """False if part of the file could not be read, so that the ids cannot be judged as a set."""
+    unreadable_ids: int = 0
+    suspects: Sequence[str] = ()
+    """Other keys that may hold the model's output, whatever their names."""
+    concept_count: int = 0
+    concepts: tuple[str, ...] | None = None
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def take(self, indexes: Sequence[int]) -> "Reading":
+        return replace(
+            self,
+            ids=taken(self.ids, indexes),
+            predictions=taken(self.predictions, indexes),
+            further={key: taken(values, indexes) for key, values in self.further.items()},
+            locator=_Selection(self.locator, indexes),
+        )
+
+
+def concatenated(readings: Sequence[Reading]) -> Reading:
+    first = readings[0]
+    return replace(
+        first,
+        ids=list(chain.from_iterable(reading.ids for reading in readings)),
+        predictions=list(chain.from_iterable(reading.predictions for reading in readings)),
+        further={key: [value for reading in readings for value in reading.further[key]] for key in first.further},
+        locator=_Chain(readings),
+        format="merged",
+    )

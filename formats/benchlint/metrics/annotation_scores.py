@@ -1,0 +1,127 @@
+"""Computing the measures of ImageCLEF 2013."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import cast
+
+import numpy as np
+
+from benchlint.core import progress
+from benchlint.core.errors import UsageError
+from benchlint.core.runs import ImageClefRun
+from benchlint.core.texts import TextLists
+from benchlint.core.wording import counted, listed
+from benchlint.metrics.digests import digest_of_lines
+from benchlint.metrics.evaluation import Breakdown, Evaluation, Group, ItemColumns, Measure, Sample
+from benchlint.metrics.ranking import average_precision
+from benchlint.metrics.statistics import NO_INTERVAL, Booleans, Floats, MacroF, Mean, f_measure, ratio
+
+BLOCK_PAIRS = 2**15
+
+
+def evaluate(sample: Sample) -> Evaluation:
+    run = cast(ImageClefRun, sample.run)
+    written = run.labels()
+    # In a fixed order, so that no figure depends on the order of the columns.
+    columns = sorted(range(run.concept_count), key=written.__getitem__)
+    concepts = sorted(written)
+    true = _true_matrix(sample.references, concepts)
+    labelled = np.asarray(true.any(axis=1))
+    if not labelled.any():
+        raise UsageError("the truth gives none of these images a concept")
+    selected, average_precisions, has_scores = _rank(run, columns, true, sample)
+    macro = MacroF(true, selected)
+    per_image = _precision_recall_f(macro.hits, true, selected, axis=1)
+    measures: dict[str, Measure] = {
+        "mf_samples": Mean(per_image[2]),
+        "mf_concepts": macro,
+        "map": Mean(average_precisions[labelled]),
+    }
+    signature = [f"concepts:{digest_of_lines(concepts)}"]
+    if sample.seen is not None:
+        unseen = _unseen(concepts, sample.seen)
+        measures["mf_concepts_unseen"] = MacroF(true[:, unseen], selected[:, unseen])
+        signature.append(f"seen:{digest_of_lines(set(sample.seen).intersection(concepts))}")
+    by_name = _per_concept(concepts, macro.hits, true, selected)
+    without_truth = {"image": int((~labelled).sum()), "concept": int((~true.any(axis=0)).sum())}
+    groups = [Group(name, row["f"], int(row["support"])) for name, row in by_name.items()]
+    remarks = list(_remarks(without_truth, sorted(set(sample.seen or ()).difference(concepts)), has_scores))
+    if any(isinstance(measure, MacroF) and measure.has_many_rare_concepts() for measure in measures.values()):
+        remarks.insert(0, NO_INTERVAL)
+    return Evaluation(
+        setting=("ties", sample.ties),
+        measures=measures,
+        values=per_image[2],
+        item_columns=partial(_item_columns, per_image, average_precisions, labelled),
+        breakdowns=[Breakdown("concept", "F", groups)],
+        details={
+            "mf_concepts_unseen": None,
+            "per_concept": {name: by_name[name] for name in written},
+            **{f"{noun}s_without_truth": number for noun, number in without_truth.items()},
+        },
+        remarks=remarks,
+        signature=signature,
+    )
+
+
+def _true_matrix(labels: TextLists, concepts: list[str]) -> Booleans:
+    column = {name: number for number, name in enumerate(concepts)}
+    columns = np.array([column[name] for name in labels.vocabulary], np.intc)
+    true = np.zeros((len(labels), len(concepts)), np.bool_)
+    true[labels.owners(), columns[labels.codes]] = True
+    return true
+
+
+def _rank(run: ImageClefRun, columns: list[int], true: Booleans, sample: Sample) -> tuple[Booleans, Floats, bool]:
+    """The decisions, each image's AP, and whether any line ranks anything. In blocks, which stay in cache."""
+    shuffler = np.random.default_rng(sample.seed) if sample.ties == "random" else None
+    selected, precisions, has_scores = np.empty_like(true), np.empty(len(run)), False
+    step = 1 + BLOCK_PAIRS // run.concept_count
+    for start in range(0, len(run), step):
+        rows = slice(start, start + step)
+        scores, decisions = run.take(range(len(run))[rows]).matrices()
+        scores, selected[rows] = scores.take(columns, axis=1), decisions.take(columns, axis=1)
+        precisions[rows] = average_precision(scores, true[rows], shuffler)
+        has_scores = has_scores or bool((scores != scores[:, :1]).any())
+        progress.advance("scoring", start, len(run))
+    return selected, precisions, has_scores or run.concept_count == 1
+
+
+def _precision_recall_f(hits: Booleans, true: Booleans, selected: Booleans, axis: int) -> tuple[Floats, Floats, Floats]:
+    right, wanted, given = (matrix.sum(axis=axis, dtype=np.intc) for matrix in (hits, true, selected))
+    return ratio(right, given), ratio(right, wanted), f_measure(right, wanted + given - 2 * right)
+
+
+def _per_concept(
+    concepts: Sequence[str], hits: Booleans, true: Booleans, selected: Booleans
+) -> dict[str, dict[str, float]]:
+    columns = (column.tolist() for column in (*_precision_recall_f(hits, true, selected, axis=0), true.sum(axis=0)))
+    return {
+        name: {"precision": precision, "recall": recall, "f": f, "support": support}
+        for name, precision, recall, f, support in zip(concepts, *columns, strict=True)
+    }
+
+
+def _unseen(concepts: Sequence[str], seen: Sequence[str]) -> Booleans:
+    unseen = ~np.isin(concepts, seen)
+    if unseen.all() or not unseen.any():
+        raise UsageError(f"--seen names {'none' if unseen.all() else 'all'} of the run's concepts")
+    return unseen
+
+
+def _remarks(without_truth: dict[str, int], unknown_seen: list[str], has_scores: bool) -> Iterator[str]:
+    if without_truth["image"]:
+        images = counted(without_truth["image"], "image")
+        yield f"{images} with no true concept: F = 0 in MF-samples, and left out of MAP."
+    if without_truth["concept"]:
+        yield f"{counted(without_truth['concept'], 'concept')} with no true image: F = 0 in MF-concepts."
+    if unknown_seen:
+        yield f"--seen names concepts that the run does not have: {listed(unknown_seen)}."
+    if not has_scores:
+        yield "The run has no scores, so its MAP is the chance level."
+
+
+def _item_columns(per_image: Sequence[Floats], ap: Floats, labelled: Booleans) -> ItemColumns:
+    precision, recall, f = (column.tolist() for column in per_image)
+    defined = [value if holds else None for value, holds in zip(ap.tolist(), labelled.tolist(), strict=True)]
+    return {"precision": precision, "recall": recall, "f": f, "ap": defined}

@@ -1,0 +1,158 @@
+"""The references that a command names, each read once however many runs use it."""
+
+import os
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from functools import cached_property
+from typing import TypeVar, cast
+
+from benchlint.benchmark import Benchmark, Clues
+from benchlint.benchmarks import BENCHMARKS
+from benchlint.containers.base import Container
+from benchlint.containers.opening import Content, Expectation, Fit, open_input
+from benchlint.containers.table import Table, column_name
+from benchlint.core.errors import UnreadableError, UsageError
+from benchlint.core.options import Settings, as_path
+from benchlint.references.labels import as_labels
+from benchlint.references.lists import read_concepts, read_ids
+from benchlint.references.reference import Purpose, Reference
+from benchlint.rules.ids import IdList
+
+T = TypeVar("T")
+
+
+class Shelf:
+    """Keeps what has been read, by the file or the object that it came from."""
+
+    def __init__(self) -> None:
+        self._kept: dict[Hashable, tuple[object, object]] = {}
+
+    def get(self, data: object, purpose: Hashable, read: Callable[[], T]) -> T:
+        key = (purpose, _identity(data))
+        if key not in self._kept:
+            try:
+                self._kept[key] = (data, read())  # with the data, so that its id is not given to another object
+            except UnreadableError as error:
+                raise UsageError(str(error)) from None
+        return cast(T, self._kept[key][1])
+
+    def contents(self, data: object, purpose: Purpose) -> list[Content]:
+        def read() -> list[Content]:
+            try:
+                parts: Sequence[object] = _paths_in(data)
+                return [open_input(part, f"<{purpose}>", _expectation()).content for part in parts or [data]]
+            except UnreadableError as error:
+                raise UsageError(f"{error.place}: cannot be used as the {purpose}: {error.message}") from None
+
+        return self.get(data, "contents", read)
+
+    def clues(self, data: object, purpose: Purpose) -> list[tuple[str, Clues]]:
+        """What the first record of each file shows."""
+        contents = [] if data is None else self.contents(data, purpose)
+        return [(content.name, _clues(content, [])) for content in contents if isinstance(content, Container)]
+
+
+class References:
+    """Those of one command, as one benchmark reads them."""
+
+    def __init__(self, benchmark: Benchmark, settings: Settings, shelf: Shelf) -> None:
+        self.benchmark = benchmark
+        self.settings = settings
+        self._shelf = shelf
+
+    @cached_property
+    def truth(self) -> Reference | None:
+        return None if self.settings.truth is None else self.read(self.settings.truth, "truth")
+
+    @cached_property
+    def questions(self) -> Reference | None:
+        return None if self.settings.questions is None else self.read(self.settings.questions, "questions")
+
+    @cached_property
+    def concepts(self) -> tuple[str, ...] | None:
+        return self.concept_list(self.settings.concepts)
+
+    @cached_property
+    def ids(self) -> IdList | None:
+        data, column = self.settings.ids, self.benchmark.schema.id
+
+        def read() -> IdList:
+            return read_ids(data, column)
+
+        return None if data is None else self._shelf.get(data, column, read)
+
+    def concept_list(self, data: object) -> tuple[str, ...] | None:
+        def read() -> tuple[str, ...]:
+            return read_concepts(data)
+
+        return None if data is None else self._shelf.get(data, "concepts", read)
+
+    def read(self, data: object, purpose: Purpose) -> Reference:
+        schema = self.benchmark.truth_schema
+
+        def read() -> Reference:
+            containers = [self._container(content, purpose) for content in self._shelf.contents(data, purpose)]
+            return Reference(containers, schema, purpose)
+
+        return self._shelf.get(data, (schema, purpose), read)
+
+    def all_clues(self) -> Iterator[tuple[str, Clues]]:
+        """What the references show once they are read: some signs lie in their ids, or after their records."""
+        for reference in filter(None, (self.truth, self.questions)):
+            yield reference.name, _clues(reference.containers[0], reference.ids)
+
+    def _container(self, content: Content, purpose: Purpose) -> Container:
+        if self.benchmark.is_matrix:
+            return as_labels(content, self.benchmark.truth_schema, self.concepts, self.ids)
+        if not isinstance(content, Container):
+            name = getattr(content, "name", "a matrix")
+            raise UsageError(
+                f"{name}: cannot be used as the {purpose}: it is neither JSON nor a table with a known header"
+            )
+        record, schema = content.first_record, self.benchmark.schema
+        is_one_answer = not str(record.get(schema.prediction.name)).startswith("[")
+        if set(record) == set(schema.required_keys) and is_one_answer and not self.settings.benchmark:
+            raise UsageError(
+                f"{content.name}: cannot be used as the {purpose}: it looks like a run; are the two the wrong way "
+                "round? If it is a reference with one answer a question, pass --benchmark"
+            )
+        return content
+
+
+def _identity(data: object) -> Hashable:
+    path = as_path(data)
+    if path is not None:
+        return os.path.realpath(path)
+    return data if isinstance(data, tuple) and all(isinstance(item, str) for item in data) else id(data)
+
+
+def _paths_in(data: object) -> list[str]:
+    items = data if isinstance(data, list | tuple) and data and as_path(data[0]) is not None else [data]
+    return [path for path in map(as_path, items) if path is not None]
+
+
+def _known_keys() -> set[str]:
+    columns = (column for benchmark in BENCHMARKS.values() for column in benchmark.truth_schema.columns)
+    return {key for column in columns for key in column.keys}
+
+
+def _clues(container: Container, ids: Sequence[int | str]) -> Clues:
+    spellings = {key: container.find(key) or "" for key in _known_keys()}
+    record = container.first_record
+    return Clues({key: record[found] for key, found in spellings.items() if found in record}, container.metadata, ids)
+
+
+def _expectation() -> Expectation:
+    id_keys = {benchmark.truth_schema.id.name for benchmark in BENCHMARKS.values() if benchmark.unit == "question"}
+    known = set(map(column_name, _known_keys()))
+
+    def header_fit(table: Table) -> Fit:
+        matches = len(known.intersection(table.names))
+        if table.header_row > 0:  # between tabs, any line may be an image with concepts of such names
+            return Fit.GOOD if matches > 1 and not table.sheet.plain_tabs else Fit.NONE
+        return Fit.GOOD if matches > 1 or table.names[0] in known else Fit.NONE
+
+    return Expectation(id_keys, header_fit, looks_like_lines=_never, is_run=False)
+
+
+def _never(head: str) -> bool:
+    return False

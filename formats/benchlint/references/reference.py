@@ -1,0 +1,146 @@
+"""Questions and annotations, read by a benchmark's schema from any containers."""
+
+from bisect import bisect_right
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal, cast
+
+from benchlint.containers.base import Batch, Container, reach
+from benchlint.core.errors import UnreadableError, UsageError
+from benchlint.core.findings import Findings, Place
+from benchlint.core.runs import Id
+from benchlint.core.wording import listed, quoted
+from benchlint.fields.annotations import TextsType
+from benchlint.fields.base import Role
+from benchlint.metrics.evaluation import Metric
+from benchlint.rules.ids import IdList
+from benchlint.rules.values import ColumnReader
+from benchlint.schema import Column, Schema
+
+if TYPE_CHECKING:
+    from benchlint.core.texts import TextLists, TextListsBuilder
+
+Purpose = Literal["truth", "questions"]
+_ONLY_FOR_SCORING = ("references", "category")
+
+
+class Reference(IdList):
+    """Its faults raise UsageError, with their place. As questions, its answers are not read."""
+
+    def __init__(self, containers: Sequence[Container], schema: Schema, purpose: Purpose) -> None:
+        name = containers[0].name if len(containers) == 1 else f"{containers[0].name} and {len(containers) - 1:,} more"
+        super().__init__(name, [])
+        self.containers = containers
+        self.schema = schema
+        self._purpose = purpose
+        self._starts: list[int] = []
+        self._digests: dict[type, str] = {}
+        self._values: dict[str, list[object]] = {}
+        self._lists: dict[str, TextListsBuilder] = {}
+        for container in containers:
+            self._starts.append(len(self.ids))
+            self._read(container)
+        self._refuse_repeats()
+
+    def with_role(self, role: Role) -> list[object] | None:
+        """That field of every item, or None if no item has it."""
+        column = next(self.schema.with_role(role), None)
+        return self._values.get(column.name) if column else None
+
+    @cached_property
+    def answers(self) -> "TextLists":
+        return self._lists[next(self.schema.with_role("references")).name].finished()
+
+    @cached_property
+    def categories(self) -> "dict[str, TextLists]":
+        return {column.name: self._lists[column.name].finished() for column in self.schema.with_role("category")}
+
+    @cached_property
+    def choices(self) -> Mapping[Id | None, list[str]]:
+        lists = cast(list[list[str] | None], self.with_role("choices") or [])
+        return {key: choices for key, choices in zip(self.ids, lists, strict=False) if choices}
+
+    def digest(self, metric: Metric) -> str:
+        if type(metric) not in self._digests:
+            self._digests[type(metric)] = metric.digest(self.ids, self.answers)
+        return self._digests[type(metric)]
+
+    def place(self, index: int) -> Place:
+        number = bisect_right(self._starts, index) - 1
+        return self.containers[number].place(index - self._starts[number])
+
+    def refusal(self, place: Place, message: str) -> UsageError:
+        return UsageError(f"{place}: cannot be used as the {self._purpose}: {message}")
+
+    def _read(self, container: Container) -> None:
+        findings = Findings(container.name, cap=1)
+        columns = [self.schema.id, *self.schema.with_role("references")]
+        columns += [column for column in self.schema.columns if column not in columns]
+        if self._purpose == "questions":
+            columns = [column for column in columns if column.type.role not in _ONLY_FOR_SCORING]
+        readers = [ColumnReader(column, key_in(container, column), container, findings) for column in columns]
+        try:
+            for batch in container.batches(tuple(reader.key for reader in readers), findings):
+                for reader in readers:
+                    self._add(reader, batch)
+                    self._raise_first(findings)
+                    if reader.absent:
+                        raise self._lack(reader, batch, container)
+        except UnreadableError as error:
+            raise self.refusal(error.place, error.message) from None
+        self._raise_first(findings)
+        if len(self.ids) == self._starts[-1]:
+            raise self.refusal(Place(container.name), "it has no records")
+
+    def _add(self, reader: ColumnReader, batch: Batch) -> None:
+        column = reader.column
+        if column.type.role == "id":
+            self.ids += cast(list[Id], reader.read(batch))
+        elif column.type.role in _ONLY_FOR_SCORING:
+            from benchlint.core.texts import TextListsBuilder
+
+            if column.name not in self._lists:
+                self._lists[column.name] = TextListsBuilder()
+            self._lists[column.name].extend(*reader.read_lists(batch))
+        else:
+            values = reader.read(batch)
+            if column.name in self._values or values.count(None) < len(values):
+                if column.name not in self._values:
+                    self._values[column.name] = [None] * (len(self.ids) - batch.size)
+                self._values[column.name] += values
+
+    def _raise_first(self, findings: Findings) -> None:
+        for finding in findings.listed if findings.blocking else ():
+            if finding.rule in findings.blocking and finding.fix is None:
+                raise self.refusal(Place(finding.path, finding.line, finding.column), finding.message)
+
+    def _lack(self, reader: ColumnReader, batch: Batch, container: Container) -> UsageError:
+        index = reader.absent[0]
+        record = batch.record(index) or container.first_record
+        keys = list(record) if isinstance(record, Mapping) else []
+        place = container.place(batch.first + index)
+        if reader.column.type.role == "id":
+            return self.refusal(
+                place, f"the record has no id under {listed(reader.column.keys)}; its keys are {listed(keys, 8)}"
+            )
+        subject = "it has no answers" if batch.first + index == 0 else "the record has no answers"
+        return self.refusal(place, f"{subject} under {listed(reader.column.keys)}; its keys are {listed(keys, 8)}")
+
+    def _refuse_repeats(self) -> None:
+        if len(set(self.ids)) == len(self.ids):
+            return
+        first: dict[Id, int] = {}
+        for index, key in enumerate(self.ids):
+            if first.setdefault(key, index) != index:
+                raise self.refusal(self.place(index), f"the id {quoted(key)} is repeated from {self.place(first[key])}")
+
+
+def key_in(container: Container, column: Column) -> str:
+    """The first of a field's keys that the container has. For a list of objects, it reaches to their texts."""
+    for key in filter(None, map(container.find, column.keys)):
+        value = reach(container.first_record, key)
+        if isinstance(column.type, TextsType) and isinstance(value, list) and value and isinstance(value[0], dict):
+            return f"{key}.{column.type.inner_key}"
+        if not isinstance(value, dict):
+            return key
+    return column.name

@@ -1,0 +1,205 @@
+"""Habits of models that cost points, and answers without them."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from benchlint.core.findings import Edit, Findings, Fix, Place, Rule
+from benchlint.core.reading import Reading
+from benchlint.core.runs import Id
+from benchlint.core.wording import listed, quoted
+
+NOT_A_CHOICE = Rule(
+    "not-a-choice",
+    "error",
+    finds="An answer that is not, to the letter, among the question's `multiple_choices`.",
+    why="The multiple-choice task refuses the whole file.",
+    example='{"question_id": 1, "answer": "maybe"}    (the choices are yes and no)',
+    remedy="Answer with one of the choices, spelt as in the questions file.",
+)
+EMPTY_ANSWER = Rule(
+    "empty-answer",
+    "warning",
+    finds="Empty answers, unless the others are exactly as many as a split has questions.",
+    why="They score 0. A few come from an answer processor that drops articles; many, from padding a lost shard.",
+    example='{"question_id": 1, "answer": ""}',
+    remedy="Make sure that every shard was merged and that generation did not fail.",
+)
+ANSWER_STYLE = Rule(
+    "answer-style",
+    "warning",
+    finds="Capitals or a closing period in over 1% of the answers.",
+    why="Under `official-2021` such an answer scores 0 on every question whose references are unanimous.",
+    example='{"question_id": 1, "answer": "Yes."}',
+    remedy="Lower-case the answers and drop closing periods.",
+    fix="Unsafe: lower-cases the answers and drops closing periods.",
+)
+MODEL_TOKEN = Rule(
+    "model-token",
+    "warning",
+    finds="A tokenizer's special tokens, such as `</s>` and `<|im_end|>`.",
+    why="The answer then matches no reference.",
+    example='{"question_id": 1, "answer": "yes</s>"}',
+    remedy="Decode with skip_special_tokens=True.",
+    fix="Unsafe: removes the tokens.",
+)
+SENTENCE_ANSWER = Rule(
+    "sentence-answer",
+    "warning",
+    finds="Four or more words in over 30% of the answers.",
+    why="References are short, and only an exact match counts.",
+    example='{"question_id": 1, "answer": "there are two dogs in the picture"}',
+    remedy="Prompt the model for a single word or phrase.",
+)
+
+FEW_EMPTY = 0.05
+_MODEL_TOKEN = re.compile(
+    r"</?s>|<\|[\w./-]{1,40}\|>|<｜[^｜]{1,40}｜>|\[(?:/?INST|CLS|SEP|PAD|UNK|MASK)\]"
+    r"|<(?:pad|unk|bos|eos|mask|(?:start|end)_of_(?:turn|utterance)|extra_id_\d+)>"
+)
+
+
+@dataclass(frozen=True)
+class Habit:
+    """Something about single answers that is reported once for the whole run."""
+
+    rule: Rule
+    what: str
+    """The answers that have it, in words."""
+    shows_in: Callable[[str], object] | None = None
+    """Without it, the habit shows in every answer that `repair` changes."""
+    repair: Callable[[str], str] | None = None
+    over: float = 0
+    """It is reported only in more than this share of the answers."""
+    is_always_tidied: bool = False
+    """Repairing it never costs points, so `--tidy` does that however rare it is."""
+    cause: tuple[str, str] = ("", "")
+    """Its key under `points_lost`, and its name in a sentence."""
+
+
+class Occurrence(NamedTuple):
+    habit: Habit
+    changes: Mapping[str, str]
+    """The distinct answers that have the habit, once earlier ones are repaired, and what becomes of each."""
+    answers: int
+    is_reported: bool
+
+
+def without_tokens(answer: str) -> str:
+    # Bounded, so that tokens nested on purpose cannot take quadratic time.
+    for _ in range(8):
+        if ("<" not in answer and "[" not in answer) or not _MODEL_TOKEN.search(answer):
+            break
+        answer = " ".join(filter(None, map(str.strip, _MODEL_TOKEN.split(answer))))
+    return answer
+
+
+def without_period(answer: str) -> str:
+    """Unless periods are all there is."""
+    if answer.rstrip().endswith("."):
+        return answer.rstrip().rstrip(". \t\r\n") or answer
+    return answer
+
+
+def restyled(answer: str) -> str:
+    return without_period(answer.lower())
+
+
+def _is_empty(answer: str) -> bool:
+    return not answer.strip()
+
+
+def _is_sentence(answer: str) -> bool:
+    return len(answer.split(None, 4)) >= 4
+
+
+EMPTY = Habit(EMPTY_ANSWER, "empty answers", _is_empty)
+TOKENS = Habit(
+    MODEL_TOKEN, "answers with a model's special token", repair=without_tokens, cause=("model_tokens", "Model tokens")
+)
+CAPITALS_AND_PERIODS = Habit(
+    ANSWER_STYLE,
+    "answers with capitals or a closing period, which some scorers give 0",
+    repair=restyled,
+    over=0.01,
+    is_always_tidied=True,
+    cause=("style", "Capitals and closing periods"),
+)
+SENTENCES = Habit(SENTENCE_ANSWER, "answers of 4 or more words", _is_sentence, over=0.3)
+SHORT_ANSWER_HABITS = (EMPTY, TOKENS, CAPITALS_AND_PERIODS, SENTENCES)
+
+
+def survey(answers: Sequence[object], habits: Sequence[Habit]) -> list[Occurrence]:
+    """Answers repeat, so each distinct one is looked at once."""
+    if not habits:
+        return []
+    times = Counter({answer: count for answer, count in Counter(answers).items() if isinstance(answer, str)})
+    total, found = times.total(), []
+    for habit in habits:
+        changes = _changes(habit, times)
+        count = sum(map(times.__getitem__, changes))
+        is_reported = count > habit.over * total
+        if is_reported or (count and habit.is_always_tidied):
+            found.append(Occurrence(habit, changes, count, is_reported))
+            moved = {before: times.pop(before) for before in changes}
+            for before, count in moved.items():
+                times[changes[before]] += count
+    return found
+
+
+def _changes(habit: Habit, texts: Collection[str]) -> dict[str, str]:
+    candidates = list(filter(habit.shows_in, texts)) if habit.shows_in else texts
+    if habit.repair is None:
+        return dict(zip(candidates, candidates, strict=True))
+    pairs = zip(candidates, map(habit.repair, candidates), strict=True)
+    return {before: after for before, after in pairs if before != after}
+
+
+def tidied(answers: list[str], habits: Sequence[Habit]) -> list[str]:
+    """The answers as the unsafe fixes leave them."""
+    for occurrence in survey(answers, [habit for habit in habits if habit.repair]):
+        answers = list(map(occurrence.changes.get, answers, answers))
+    return answers
+
+
+def report_habits(
+    reading: Reading, found: Sequence[Occurrence], split_sizes: Collection[int], findings: Findings
+) -> None:
+    answers = reading.predictions
+    for occurrence in found:
+        is_padding = occurrence.habit is EMPTY and len(reading) - occurrence.answers in split_sizes
+        changes: Mapping[object, str] = dict(occurrence.changes.items())
+        if occurrence.is_reported and not is_padding:
+            first = next(index for index, answer in enumerate(answers) if answer in changes)
+            _report(occurrence, reading, reading.locator.place(first, "prediction"), findings)
+        if occurrence.habit.repair and occurrence is not found[-1]:
+            answers = list(map(changes.get, answers, answers))
+
+
+def _report(occurrence: Occurrence, reading: Reading, place: Place, findings: Findings) -> None:
+    habit, changes, count, _ = occurrence
+
+    def edits() -> Iterator[Edit]:
+        for index, answer in enumerate(reading.predictions):
+            if isinstance(answer, str) and answer in changes:
+                yield reading.locator.replacement(index, changes[answer])
+
+    message, remedy = f"{habit.what}: {count:,} of {len(reading):,}", None
+    if habit is EMPTY and count <= FEW_EMPTY * len(reading):
+        remedy = 'Did an answer processor drop the article from "A" or "the"? Keep the answer as the model gave it.'
+    fix: Fix | None = "unsafe" if habit.repair else None
+    findings.add(habit.rule, message, place, covers=count, remedy=remedy, fix=fix, edits=edits)
+
+
+def check_choices(reading: Reading, choices: Mapping[Id | None, list[str]], findings: Findings) -> None:
+    def describe(index: int) -> tuple[str, Place]:
+        message = f"{quoted(reading.predictions[index])} is not among the choices {listed(choices[reading.ids[index]])}"
+        return message, reading.locator.place(index, "prediction")
+
+    records = enumerate(zip(reading.ids, reading.predictions, strict=True))
+    strays = [
+        index for index, (key, answer) in records if answer is not None and answer not in choices.get(key, [answer])
+    ]
+    findings.add_each(NOT_A_CHOICE, strays, describe)

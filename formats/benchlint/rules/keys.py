@@ -1,0 +1,150 @@
+"""The rules about a record's keys: those that it lacks, and those that the schema does not have."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from benchlint.containers.base import ABSENT, Batch, Container, reach
+from benchlint.core.errors import UnreadableError
+from benchlint.core.findings import Findings, Place, Rule
+from benchlint.core.wording import counted, quoted
+from benchlint.fields.base import described
+from benchlint.rules.files import INVALID_TABLE
+from benchlint.rules.key_names import is_text, likely_answer_key, likely_id_key, reads_like_context, reads_like_output
+from benchlint.schema import Schema
+
+MISSING_KEY = Rule(
+    "missing-key",
+    "error",
+    finds="A record without a key that the benchmark requires, such as `question_id` or `answer`.",
+    why="Model harnesses often use other names, which the server does not know.",
+    example='{"question_id": 1, "text": "yes"}',
+    remedy="Give each record every key, or name the ones in use with --id-key and --answer-key.",
+    stops_fixes=True,
+)
+AMBIGUOUS_ANSWER = Rule(
+    "ambiguous-answer",
+    "error",
+    finds="`answer` beside a key named like a model's output (`pred`), or always right beside any other text.",
+    why="`answer` may then hold the ground truth, and scoring it would give a false, near-perfect figure.",
+    example='{"question_id": 1, "answer": "yes", "prediction": "no"}',
+    remedy="Say with --answer-key which one holds the model's output.",
+    stops_fixes=True,
+)
+UNKNOWN_KEY = Rule(
+    "unknown-key",
+    "warning",
+    finds="Keys that the benchmark's format does not have.",
+    why="They are ignored, but swell the upload, and may hold things that you did not mean to send.",
+    example='{"question_id": 1, "answer": "yes", "logit": 0.25}',
+    remedy="`benchlint convert` writes a copy without them.",
+)
+
+
+class KeyReview:
+    """Follows a run batch by batch. `keys` gives, for each field of the schema, its key in this file."""
+
+    def __init__(self, container: Container, schema: Schema, keys: Mapping[str, str], *, may_be_truth: bool) -> None:
+        self._container = container
+        self._schema = schema
+        self._keys = keys
+        self._may_be_truth = may_be_truth
+        """The answer's key is one under which files also keep the truth, and the user has not vouched for it."""
+        self._known = {*keys.values(), *(key.partition(".")[0] for key in keys.values())}
+        self._required = [keys[name] for name in schema.required_keys if name in keys]
+        self._unknown: Counter[str] = Counter()
+        self._first_with: dict[str, int] = {}
+        self._first_value: dict[str, object] = {}
+        self._holding_text: set[str] = set()
+        self._varying: set[str] = set()
+
+    @property
+    def has_unknown_keys(self) -> bool:
+        return bool(self._unknown)
+
+    def keys_to_watch(self) -> list[str]:
+        """Keys of the first record that might hold the model's output."""
+        unknown = [key for key in self._container.first_record if key not in self._known]
+        return [key for key in unknown if self._may_be_truth and not _is_context(key)]
+
+    def require_columns(self) -> None:
+        if self._container.has_header and any(self._container.find(key) is None for key in self._required):
+            message = f"the table has {self._absence(self._container.first_record, 'column')}"
+            remedy = "Rename the columns, or name the ones in use with --id-key and --answer-key."
+            raise UnreadableError(INVALID_TABLE, message, self._container.key_place(0, ""), remedy)
+
+    def follow(self, batch: Batch, lacking: Sequence[int], findings: Findings) -> None:
+        def describe(index: int) -> tuple[str, Place]:
+            record = batch.record(index)
+            fault = f"has {self._absence(record, 'key')}" if isinstance(record, dict) else f"is {described(record)}"
+            return f"the record {fault}", self._container.place(batch.first + index)
+
+        findings.add_each(MISSING_KEY, lacking, describe)
+        if len(lacking) == batch.size:
+            return
+        skipped, present = set(lacking), set[str]()
+        for keys, indexes in batch.key_sets().items():
+            unknown = [key for key in keys if key not in self._known and indexes[0] not in skipped]
+            present.update(unknown)
+            for key in unknown:
+                self._unknown[key] += len(indexes)
+                self._first_with.setdefault(key, batch.first + indexes[0])
+        if self._may_be_truth:
+            for key in present - (self._holding_text & self._varying):
+                self._watch(key, batch)
+
+    def _watch(self, key: str, batch: Batch) -> None:
+        if _is_context(key):
+            return
+        values = [value for value in batch.peek(key) if value is not ABSENT]
+        if key not in self._holding_text and any(map(is_text, values)):
+            self._holding_text.add(key)
+        if values and values.count(self._first_value.setdefault(key, values[0])) < len(values):
+            self._varying.add(key)
+
+    def begins_with_rival(self) -> bool:
+        record = self._container.first_record
+        return any(reads_like_output(key) and is_text(record[key]) for key in self.keys_to_watch())
+
+    def rival(self) -> str | None:
+        """A key beside which the answer's key may hold the truth."""
+        named = (key for key in self._unknown if key in ("prediction", "text") or key in self._holding_text)
+        return next(filter(reads_like_output, map(str, named)), None) if self._may_be_truth else None
+
+    def suspects(self) -> list[str]:
+        return [key for key in self._unknown if key in self._holding_text and key in self._varying]
+
+    def report(self, findings: Findings) -> None:
+        def describe(key: str) -> tuple[str, Place]:
+            message = f"{quoted(key)} is no part of the format ({counted(self._unknown[key], 'record')})"
+            return message, self._container.key_place(self._first_with[key], key)
+
+        findings.left_out += self._unknown
+        rival = self.rival()
+        if rival is None:
+            findings.add_each(UNKNOWN_KEY, list(self._unknown), describe)
+            return
+        message = f'"answer" stands beside {quoted(rival)} and may hold the truth; {choice_of_key(rival)}'
+        findings.add(AMBIGUOUS_ANSWER, message, describe(rival)[1], covers=self._unknown[rival])
+
+    def _absence(self, record: Mapping[str, object], noun: str) -> str:
+        """Which keys are absent, each with a lookalike and the flag for it."""
+        others = [key for key in map(str, record) if key not in self._known]
+        hints = {
+            self._keys.get(self._schema.id.name): ("--id-key", likely_id_key),
+            self._keys[self._schema.prediction.name]: ("--answer-key", likely_answer_key),
+        }
+        parts = []
+        for key in (key for key in self._required if reach(record, key) is ABSENT):
+            flag, likely = hints.get(key, ("", None))
+            alike = likely(key, others) if likely else None
+            advice = f"; if {quoted(alike)} holds it, pass {flag} {alike}" if alike else ""
+            parts.append(f"no {noun} {quoted(key)}{advice}")
+        return ", and ".join(parts)
+
+
+def _is_context(key: object) -> bool:
+    return reads_like_context(str(key)) and not reads_like_output(str(key))
+
+
+def choice_of_key(other: str) -> str:
+    return f"pass --answer-key {other} or --answer-key answer"

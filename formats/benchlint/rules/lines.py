@@ -1,0 +1,149 @@
+"""The rules for runs that score every concept. The readers of shapes/matrix find those about single lines."""
+
+from itertools import compress
+
+from benchlint.core.findings import Findings, Rule
+from benchlint.core.options import Settings
+from benchlint.core.reading import Reading
+from benchlint.core.runs import score_layout
+
+SAMPLED_LINES = 200
+INVERTED_SHARE = 0.8
+
+CONCEPT_COUNT = Rule(
+    "concept-count",
+    "error",
+    finds="Another number of pairs than there are concepts, or, with no reference, than most lines have.",
+    why="Concepts are known only by their position, so every later pair goes to the wrong one.",
+    example="a 0.9 1 0.2 0 0.5 1\nb 0.1 0 0.8 1",
+    remedy="Give each line a score and a decision for every concept.",
+    stops_fixes=True,
+)
+SCORE_VALUE = Rule(
+    "score-value",
+    "error",
+    finds="A score that is not a finite decimal number.",
+    why="It stops the scorer, or ranks the concept at random.",
+    example="a 0,9 1 nan 0",
+    remedy="Write a finite number with a decimal point; 0 stands for no score.",
+    fix="Safe for `0,5`. None for `nan`, `inf`, `1_0` and words.",
+    stops_fixes=True,
+)
+DECISION_VALUE = Rule(
+    "decision-value",
+    "error",
+    finds="A decision that is not `0` or `1`.",
+    why="The task allows nothing else; `numpy.savetxt` writes `1.000000e+00`.",
+    example="a 0.9 1.0 0.2 False",
+    remedy="Write 1 for a selected concept and 0 for the others.",
+    fix="Safe for `1.0` and `True`. None for `2` and `0.7`.",
+    stops_fixes=True,
+)
+SWAPPED_COLUMNS = Rule(
+    "swapped-columns",
+    "error",
+    finds="The decision before the score throughout, or all scores and then all decisions.",
+    why="The scorer would read scores as decisions.",
+    example="a 1 0.9 0 0.2",
+    remedy="Write each concept's score, then its decision.",
+    fix="Unsafe: puts the fields in order. Nothing else is fixed until they are.",
+    stops_fixes=True,
+)
+NOT_ASCII = Rule(
+    "not-ascii",
+    "error",
+    finds="A character that is not printable ASCII.",
+    why="The task demands plain ASCII text.",
+    example="café 0.9 1 0.2 0",
+    remedy="Use the ids of the id list, plain spaces and a plain minus sign.",
+    stops_fixes=True,
+)
+HEADER_LINE = Rule(
+    "header-line",
+    "error",
+    finds="A line of column names.",
+    why="The scorer takes it for an image.",
+    example="id sky_score sky_decision\na 0.9 1",
+    remedy="Remove the line.",
+    fix="Safe: removes it if it says nothing (`id s1 d1`), or if `--concepts` has its names in the same order.",
+    stops_fixes=True,
+)
+BLANK_LINE = Rule(
+    "blank-line",
+    "error",
+    finds="Empty lines.",
+    why="The format has one line for each image, and no others.",
+    example="a 0.9 1\n\nb 0.1 0",
+    remedy="Remove them.",
+    fix="Safe: removes them.",
+)
+LINE_ENDING = Rule(
+    "line-ending",
+    "error",
+    finds="Lines that end in CRLF or CR.",
+    why="The carriage return sticks to the last decision.",
+    example="a 0.9 1\\r\\n",
+    remedy="End lines with LF alone.",
+    fix="Safe: ends them with LF.",
+)
+SEPARATOR = Rule(
+    "separator",
+    "error",
+    finds="Commas or semicolons between the fields.",
+    why="The scorer splits lines at spaces and tabs only.",
+    example="a,0.9,1,0.2,0",
+    remedy="Separate fields with spaces.",
+    fix="Safe: puts spaces in their place.",
+)
+UNKNOWN_CONCEPT_COUNT = Rule(
+    "unknown-concept-count",
+    "warning",
+    finds="With no reference, a concept count that is neither 95 nor 116.",
+    why="The 2013 task has 95 development concepts and 116 test concepts.",
+    example="a 0.9 1 0.2 0",
+    remedy="Pass --concepts if the run has a concept list of its own.",
+)
+INVERTED_SCORES = Rule(
+    "inverted-scores",
+    "warning",
+    finds="Selected concepts that score lower than the others, on over 80% of the lines.",
+    why="A higher score must mean a likelier concept; distances turn the ranking upside down.",
+    example="a 0.1 1 0.9 0",
+    remedy="If these are distances, negate them.",
+)
+NO_DECISIONS = Rule(
+    "no-decisions",
+    "warning",
+    finds="No concept selected in the whole run.",
+    why="Both F-measures are then 0.",
+    example="a 0.9 0 0.2 0",
+    remedy="Select concepts, for instance with `benchlint convert --top-k` or `--threshold`.",
+)
+
+
+def decides_something(reading: Reading, settings: Settings, findings: Findings) -> None:
+    if not _deciding(reading) and None not in reading.predictions:
+        findings.add(NO_DECISIONS, "no concept is selected for any image")
+
+
+def ranks_upwards(reading: Reading, settings: Settings, findings: Findings) -> None:
+    rows = list(_deciding(reading).items())
+    leads = {index: _lead(row, reading.concept_count) for index, row in rows[:: 1 + len(rows) // SAMPLED_LINES]}
+    inverted = [index for index, lead in leads.items() if lead < 0]
+    if len(inverted) > INVERTED_SHARE * sum(map(bool, leads.values())):
+        place = reading.locator.place(inverted[0], "prediction")
+        findings.add(INVERTED_SCORES, "the selected concepts have the lowest scores", place)
+
+
+def _deciding(reading: Reading) -> dict[int, bytes]:
+    """The lines that select a concept."""
+    rows = enumerate(reading.predictions)
+    return {index: row for index, row in rows if isinstance(row, bytes) and 1 in row[-reading.concept_count :]}
+
+
+def _lead(row: bytes, concepts: int) -> float:
+    """How far the selected concepts of a line score above the line's mean."""
+    scores, decisions = score_layout(concepts).unpack_from(row), row[-concepts:]
+    if 0 not in decisions or min(scores) == max(scores):
+        return 0
+    return float(sum(compress(scores, decisions)) / sum(decisions) - sum(scores) / len(scores))

@@ -1,0 +1,32 @@
+"""Writing the result for each question or image."""
+
+from collections.abc import Iterator, Sequence
+
+from benchlint.containers.guard import Guard
+from benchlint.containers.opening import SUFFIXES
+from benchlint.containers.output import Target, write_bytes
+from benchlint.containers.source import content_suffix
+from benchlint.containers.table_writer import Column, Tabulation, table_chunks
+from benchlint.core.options import as_path
+from benchlint.core.wording import encodable
+from benchlint.scoring.result import Score
+
+
+def write_per_item(scores: Sequence[Score], target: Target, guard: Guard) -> None:
+    """In the container that the name gives, and otherwise as CSV. With several runs, a first column names the run."""
+    suffix = content_suffix(as_path(target) or "")
+    first = _table(scores[0], scores)
+
+    def blocks() -> Iterator[Sequence[Column]]:
+        yield from first.blocks
+        for score in scores[1:]:
+            yield from _table(score, scores).blocks
+
+    table = Tabulation(first.header, sum(score.items for score in scores), blocks())
+    write_bytes(target, table_chunks(table, "tsv" if suffix == ".tsv" else SUFFIXES.get(suffix, "csv"), guard))
+
+
+def _table(score: Score, scores: Sequence[Score]) -> Tabulation:
+    if len(scores) == 1:
+        return Tabulation.of(score.item_columns())
+    return Tabulation.of({"run": [encodable(score.path)] * score.items, **score.item_columns()})
