@@ -213,3 +213,11 @@ def test_what_would_give_a_wrong_file_is_refused(run, name, options, reason):
     with pytest.raises(benchlint.UsageError, match=reason):
         benchlint.write(run, name, **options)
     assert os.listdir() == []
+
+
+@pytest.mark.parametrize("name", ["a.json.gz", "a.json.zip"])
+def test_what_packs_too_well_is_still_read_back(name, monkeypatch):
+    monkeypatch.setattr("benchlint.core.limits.ARCHIVE_BYTES", 2**17)
+    run = records(*["a" * 2000] * 9000)
+    benchlint.write(run, name)
+    assert benchlint.read(name).records() == run

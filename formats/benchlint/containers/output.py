@@ -5,12 +5,14 @@ import re
 import signal
 import stat
 import sys
+import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from io import BytesIO, IOBase
 from typing import IO
 
 from benchlint.containers.source import split_member
+from benchlint.core import limits
 from benchlint.core.errors import UsageError
 from benchlint.core.options import StrPath, as_path
 from benchlint.core.wording import encodable, printable
@@ -142,23 +144,32 @@ def _write_packed(file: IO[bytes], name: str, chunks: Iterable[bytes]) -> None:
     if suffix.lower() in (".gz", ".zip") and stem.lower().endswith(".xlsx"):
         raise UsageError(f"a workbook is compressed already; write {stem}")
     if suffix.lower() == ".gz":
-        from gzip import GzipFile
-
-        with GzipFile("", "wb", 6, file, mtime=0) as packed:
-            packed.writelines(chunks)
+        file.writelines(_gzipped(chunks))
     elif suffix.lower() == ".zip":
         write_zip(file, [(encodable(stem), b"".join(chunks))])
     else:
         file.writelines(chunks)
 
 
+def _gzipped(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """A chunk is stored as it is where the file would otherwise unpack past the limit, and be refused as a bomb."""
+    unpacked = stored = 0
+    for chunk in chunks:
+        unpacked += len(chunk)
+        member = zlib.compress(chunk, 6 if unpacked <= limits.most_unpacked(stored) else 0, wbits=31)
+        stored += len(member)
+        yield member
+
+
 def write_zip(file: IO[bytes], members: Iterable[tuple[str, bytes]]) -> None:
     """Without time stamps, so that equal content gives equal bytes."""
-    from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+    from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
     with ZipFile(file, "w") as archive:
         for name, content in members:
-            archive.writestr(ZipInfo(name, ZIP_EPOCH), content, ZIP_DEFLATED)
+            is_large = len(content) > limits.ARCHIVE_BYTES // 2
+            is_like_bomb = is_large and len(content) > limits.ARCHIVE_RATIO // 2 * len(zlib.compress(content))
+            archive.writestr(ZipInfo(name, ZIP_EPOCH), content, ZIP_STORED if is_like_bomb else ZIP_DEFLATED)
 
 
 @contextmanager
