@@ -19,8 +19,9 @@ def is_inner_comma(text, index):
     return text[index] == "," and digit_at(text, index - 1) and digit_at(text, index + 1)
 
 
-def without_periods(text, most):
+def without_periods(text, most, after_digits=True):
     doomed = [index for index, character in enumerate(text) if character == "." and not digit_at(text, index + 1)]
+    doomed = [index for index in doomed if after_digits or not digit_at(text, index - 1)]
     return "".join(character for index, character in enumerate(text) if index not in doomed[:most])
 
 
@@ -28,7 +29,7 @@ def trim(text):
     return "".join(" " if character in "\n\t" else character for character in text).strip()
 
 
-def marks(text):
+def marks(text, after_digits=True):
     has_thousands = any(is_inner_comma(text, index) for index in range(len(text)))
     result = ""
     for character in text:
@@ -36,7 +37,7 @@ def marks(text):
             result += character
         elif not (has_thousands or character + " " in text or " " + character in text):
             result += " "
-    return without_periods(result, 32)
+    return without_periods(result, 32, after_digits)
 
 
 def words(text, page=False):
@@ -70,7 +71,7 @@ def normalize(text, protocol):
         return words(page_marks(text), page=True)
     if protocol == "mmf":
         text = "".join(character for character in text.lower() if character not in ",?").replace("'s", " 's").strip()
-    return words(marks(trim(text)))
+    return words(marks(trim(text), after_digits=protocol != "vlmevalkit"))
 
 
 def accuracy(prediction, references, protocol):

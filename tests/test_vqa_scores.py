@@ -23,7 +23,7 @@ def accuracies(predictions, references, protocol):
     return [item["accuracy"] for item in result.per_item()]
 
 
-@pytest.mark.parametrize("protocol", PROTOCOLS)
+@pytest.mark.parametrize("protocol", VECTORS[0]["accuracy"])
 def test_the_reference_scorers_vectors(protocol):
     assert len(VECTORS) == 306
     ours = accuracies([v["prediction"] for v in VECTORS], [v["references"] for v in VECTORS], protocol)

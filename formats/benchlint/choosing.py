@@ -12,6 +12,7 @@ from benchlint.containers.table import column_name
 from benchlint.core.errors import UsageError
 from benchlint.core.options import Settings, flag_of
 from benchlint.core.wording import listed
+from benchlint.fields.annotations import ImageType
 from benchlint.shapes import shape_of
 
 
@@ -68,13 +69,13 @@ def signs_of_reference(name: str, clues: Clues) -> list[Sign]:
     return [Sign(name, benchmarks.sharing_format(usual))] if usual.schema.id.name in clues.record else []
 
 
-def signs_of_keys(content: Content, settings: Settings) -> list[Sign]:
+def signs_of_keys(content: Content, shape: Sign, settings: Settings) -> list[Sign]:
     if not isinstance(content, Container) or settings.id_key or settings.answer_key:
         return []
-    fitting = [benchmark for benchmark, fit in fits_of(content, settings).items() if fit >= Fit.GOOD]
-    # Of two that fit, the one with more keys explains more of the file.
-    most = max((len(benchmark.schema.required_keys) for benchmark in fitting), default=0)
-    fitting = [benchmark for benchmark in fitting if len(benchmark.schema.required_keys) == most]
+    fits = fits_of(content, settings)
+    fitting = [benchmark for benchmark in shape.benchmarks if fits[benchmark] >= Fit.GOOD]
+    # Beside another id, an image is only context.
+    fitting = [benchmark for benchmark in fitting if benchmark.schema.id.name not in ImageType.aliases] or fitting
     if not fitting:
         return []
     return [Sign(f"a run with the keys {listed(fitting[0].schema.required_keys)}", fitting)]

@@ -157,7 +157,7 @@ def _references(name: str, content: Content, known: str | None, settings: Settin
     choosing.refuse_options(choosing.foreign_options(settings, shape.benchmarks), settings, f"{name}, {kind}")
     first = [shape, *choosing.signs_of_flags(settings)]
     first += [choosing.Sign(name, [benchmarks.benchmark_named(known)])] if known else []
-    keys = choosing.signs_of_keys(content, settings)
+    keys = choosing.signs_of_keys(content, shape, settings)
     benchmark = choosing.choose([*first, *_signs_of_references(settings, shelf, shape), *keys], settings)
     if benchmark not in shape.benchmarks:
         raise UsageError(f"{name} is {kind}, which {benchmark.title} does not take")

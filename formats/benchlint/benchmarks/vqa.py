@@ -36,6 +36,7 @@ PROTOCOLS = {
     "official-2017": accuracy.OFFICIAL_2017,
     "official-2021": accuracy.OFFICIAL_2021,
     "mmf": accuracy.MMF,
+    "vlmevalkit": accuracy.VLMEVALKIT,
 }
 
 VQA = Benchmark(

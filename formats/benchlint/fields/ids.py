@@ -99,6 +99,17 @@ class FileNameType(TextIdType):
         return None
 
 
+class PhotoNameType(FileNameType):
+    """For references, whose copies drop the suffix or add a folder."""
+
+    def repaired(self, value: object) -> object:
+        if not isinstance(value, str):
+            return None
+        name = value.rpartition("/")[2]
+        return name if "." in name else f"{name}.jpg"
+
+
 IntegerId = Annotated[int, Constraints(ge=-limits.LARGEST_ID, le=limits.LARGEST_ID), IntegerIdType()]
 TextId = Annotated[str, Constraints(pattern=r"^\S(.*\S)?$"), TextIdType()]
 FileName = Annotated[str, Constraints(pattern=r"^[^/\\]+$"), FileNameType()]
+PhotoName = Annotated[str, Constraints(pattern=r"^[^/\\]+\.\w+$"), PhotoNameType()]

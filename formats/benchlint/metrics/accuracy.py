@@ -5,7 +5,18 @@ from functools import cache
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from benchlint.metrics.evaluation import AnswerMetric, ItemColumns
-from benchlint.metrics.normalizer import Steps, apply_steps, marks, page_marks, page_words, tokens, trim, words
+from benchlint.metrics.normalizer import (
+    Steps,
+    apply_steps,
+    marks,
+    marks_sparing_numbers,
+    page_marks,
+    page_words,
+    tokens,
+    trim,
+    vizwiz_words,
+    words,
+)
 
 if TYPE_CHECKING:
     from benchlint.core.texts import TextLists
@@ -25,6 +36,8 @@ DOCUMENTED = Treatment((page_marks, page_words), (page_marks,))
 OFFICIAL_2017 = Treatment(_USUAL, (marks,), if_unanimous=Treatment(_USUAL, ()))
 OFFICIAL_2021 = Treatment(_USUAL, _USUAL, if_unanimous=Treatment((trim,), (trim,)))
 MMF = Treatment((tokens, *_USUAL), (tokens, *_USUAL))
+VLMEVALKIT = Treatment((trim, marks_sparing_numbers, words), (trim, marks_sparing_numbers, words))
+VIZWIZ = Treatment((trim, marks, vizwiz_words), ())
 
 
 class VqaAccuracy(AnswerMetric):

@@ -26,19 +26,27 @@ CONTRACTIONS = """
 PAGE_CONTRACTIONS = "somebody'd i'm i've i'd've"
 
 _bare_period = re.compile(r"\.(?!\d)")
+_period_between_words = re.compile(r"(?<!\d)\.(?!\d)")
 _comma_between_digits = re.compile(r",(?<=\d,)(?=\d)")
 
 
-def _replacements(contractions: str) -> dict[str, str]:
-    restored = {
-        word[:at] + word[at + 1 :]: word for word in contractions.split() for at in range(len(word)) if word[at] == "'"
-    }
+def _replacements(contractions: str, apostrophe: str = "'") -> dict[str, str]:
+    restored: dict[str, str] = {}
+    for word in contractions.replace("'", apostrophe).split():
+        restored |= {word[:at] + word[at + 1 :]: word for at in range(len(word)) if word[at] == apostrophe}
     digits = {word: str(number) for number, word in enumerate(NUMBERS)}
     return restored | digits | {"none": "0"} | dict.fromkeys(ARTICLES, "")
 
 
 _WORDS = _replacements(CONTRACTIONS) | {"somebody'd": "somebodyd"}
 _PAGE_WORDS = _replacements(CONTRACTIONS + PAGE_CONTRACTIONS)
+# VizWiz's scorer has the list with curly apostrophes, but for these.
+_VIZWIZ_WORDS = (
+    _replacements(CONTRACTIONS, "’")
+    | _replacements("ain't aren't can't could've couldn't we've where's who've")
+    | {"couldn’tve": "couldn’tve", "hadn’tve": "hadn’tve", "couldn'tve": "couldn’t’ve", "hadn'tve": "hadn’t’ve"}
+    | {"somebody’d": "somebodyd"}
+)
 
 
 class _PagePunctuation(dict[int, str]):
@@ -64,16 +72,28 @@ def trim(text: str) -> str:
 
 
 def marks(text: str) -> str:
-    result = text
-    if present := MARKS.intersection(text):
-        has_thousands = _comma_between_digits.search(text)
-        for mark in present:
-            result = result.replace(mark, "" if has_thousands or f"{mark} " in text or f" {mark}" in text else " ")
-    return _bare_period.sub("", result, MOST_PERIODS) if "." in result else result
+    return _without_marks(text, _bare_period)
+
+
+def marks_sparing_numbers(text: str) -> str:
+    """`2.` keeps its period."""
+    return _without_marks(text, _period_between_words)
+
+
+def _without_marks(text: str, period: re.Pattern[str]) -> str:
+    result, present = text, MARKS.intersection(text)
+    has_thousands = "," in present and _comma_between_digits.search(text)
+    for mark in present:
+        result = result.replace(mark, "" if has_thousands or f"{mark} " in text or f" {mark}" in text else " ")
+    return period.sub("", result, MOST_PERIODS) if "." in result else result
 
 
 def words(text: str) -> str:
     return _replace_words(text, _WORDS)
+
+
+def vizwiz_words(text: str) -> str:
+    return _replace_words(text, _VIZWIZ_WORDS)
 
 
 def tokens(text: str) -> str:
@@ -95,7 +115,7 @@ def _replace_words(text: str, replacements: dict[str, str]) -> str:
 
 
 _plain_words = re.compile(r"[a-z0-9:]+(?: [a-z0-9:]+)*").fullmatch
-_REPLACED = frozenset(_WORDS | _PAGE_WORDS)
+_REPLACED = frozenset(_WORDS | _PAGE_WORDS | _VIZWIZ_WORDS)
 
 
 def is_plain(text: str) -> bool:

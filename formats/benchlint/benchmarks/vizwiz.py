@@ -1,0 +1,45 @@
+"""VizWiz: questions that blind people asked about their own photographs."""
+
+from typing import Annotated, NotRequired
+
+from typing_extensions import TypedDict
+
+from benchlint.benchmark import Benchmark, Clues, Split
+from benchlint.fields.annotations import Category, Image, Panel, Question
+from benchlint.fields.answers import Answer
+from benchlint.fields.base import Alias
+from benchlint.fields.ids import FileName, PhotoName
+from benchlint.metrics import accuracy
+from benchlint.rules.answers import SHORT_ANSWER_HABITS
+
+
+class Result(TypedDict):
+    """A model's answer to the one question about an image."""
+
+    image: FileName
+    answer: Answer
+    answerable: NotRequired[float]
+
+
+class Annotation(TypedDict):
+    image: Annotated[PhotoName, Alias("question_id")]
+    answers: Panel
+    question: NotRequired[Question]
+    image_id: NotRequired[Image]
+    answer_type: NotRequired[Annotated[Category, Alias("category")]]
+
+
+def is_vizwiz(clues: Clues) -> bool:
+    return any(str(clues.record.get(key)).startswith("VizWiz_") for key in ("image", "question_id"))
+
+
+VIZWIZ = Benchmark(
+    name="vizwiz",
+    title="VizWiz",
+    record=Result,
+    truth=Annotation,
+    metric=accuracy.VqaAccuracy({"official": accuracy.VIZWIZ, "mmf": accuracy.MMF, "vlmevalkit": accuracy.VLMEVALKIT}),
+    splits={"vizwiz-val": Split(4_319), "vizwiz-test": Split(8_000)},
+    recognizes=is_vizwiz,
+    habits=SHORT_ANSWER_HABITS,
+)

@@ -1,0 +1,27 @@
+"""Made-up inputs, with the results of the real scorers."""
+
+import json
+
+import pytest
+
+import benchlint
+from benchlint.benchmarks import BENCHMARKS
+from support import ROOT
+
+
+def vectors(name):
+    return [json.loads(line) for line in (ROOT / f"tests/vectors/{name}.jsonl").read_bytes().splitlines()]
+
+
+@pytest.mark.parametrize(("name", "count"), [("vizwiz", 300)])
+def test_each_protocol_gives_its_scorers_results(name, count):
+    benchmark, cases = BENCHMARKS[name], vectors(name)
+    id_key, answer_key = benchmark.schema.required_keys
+    ids = [number if benchmark.schema.id.base is int else f"{number}.jpg" for number in range(count)]
+    run = [{id_key: key, answer_key: case["prediction"]} for key, case in zip(ids, cases, strict=True)]
+    truth = [{id_key: key, "answers": case["references"]} for key, case in zip(ids, cases, strict=True)]
+    assert set(cases[0]["score"]) == set(benchmark.metric.protocols)
+    for protocol in benchmark.metric.protocols:
+        items = benchlint.score(run, truth, benchmark=name, protocol=protocol).per_item()
+        expected = [case["score"][protocol] for case in cases]
+        assert [item[benchmark.metric.measure] for item in items] == pytest.approx(expected, abs=1e-4)
