@@ -1,4 +1,4 @@
-"""Print how often the intervals hold the true value in simulations. tests/test_statistics.py runs smaller ones.
+"""Print how often the intervals hold the true value in simulations. tests/metrics/test_statistics.py runs smaller ones.
 
 A population is a large pool of images. Samples are drawn from it with replacement, so its own score is the true value.
 """

@@ -7,7 +7,7 @@ from scipy import stats
 import benchlint
 from benchlint.metrics.permutation import holm
 from benchlint.metrics.statistics import NO_INTERVAL, RARE_BELOW, MacroF, Mean
-from benchmarks.coverage import Annotations, Questions
+from speed.coverage import Annotations, Questions
 from support import RECORDS, records, truth
 
 VQA_VALUES = [0.0, 30, 60, 90, 100]
