@@ -32,6 +32,7 @@ def panel(text):
 
 EXAMPLES = {
     "vqa": answers("question_id", "answer", [7, 3], panel),
+    "textvqa": answers("question_id", "answer", [7, 3], panel),
     "vizwiz": answers("image", "answer", ["VizWiz_val_00000007.jpg", "VizWiz_val_00000003.jpg"], panel),
     "imageclef": Example(
         "run.txt",

@@ -2,12 +2,13 @@
 
 from benchlint.benchmark import Benchmark
 from benchlint.benchmarks.imageclef import IMAGECLEF
+from benchlint.benchmarks.textvqa import TEXTVQA
 from benchlint.benchmarks.vizwiz import VIZWIZ
 from benchlint.benchmarks.vqa import VQA
 from benchlint.core.errors import UsageError
 from benchlint.core.wording import unknown
 
-BENCHMARKS = {benchmark.name: benchmark for benchmark in (VQA, VIZWIZ, IMAGECLEF)}
+BENCHMARKS = {benchmark.name: benchmark for benchmark in (VQA, TEXTVQA, VIZWIZ, IMAGECLEF)}
 WORKING_FORMATS = ("json", "jsonl", "csv", "csv-long", "xlsx")
 
 

@@ -55,8 +55,6 @@ VQA = Benchmark(
         "vqa1-test": Split(244_302),
         "vqa1-test-dev": Split(60_864),
         "okvqa-val": Split(5_046),
-        "textvqa-val": Split(5_000),
-        "textvqa-test": Split(5_734),
     },
     habits=SHORT_ANSWER_HABITS,
     checks=[whole_test_set(test_dev=107_394, test=447_793)],
