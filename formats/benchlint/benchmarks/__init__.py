@@ -1,6 +1,7 @@
 """The benchmarks, one declaration each. Where several fit a file equally, the first is taken."""
 
 from benchlint.benchmark import Benchmark
+from benchlint.benchmarks.docvqa import DOCVQA
 from benchlint.benchmarks.imageclef import IMAGECLEF
 from benchlint.benchmarks.textvqa import TEXTVQA
 from benchlint.benchmarks.vizwiz import VIZWIZ
@@ -8,7 +9,7 @@ from benchlint.benchmarks.vqa import VQA
 from benchlint.core.errors import UsageError
 from benchlint.core.wording import unknown
 
-BENCHMARKS = {benchmark.name: benchmark for benchmark in (VQA, TEXTVQA, VIZWIZ, IMAGECLEF)}
+BENCHMARKS = {benchmark.name: benchmark for benchmark in (VQA, TEXTVQA, VIZWIZ, DOCVQA, IMAGECLEF)}
 WORKING_FORMATS = ("json", "jsonl", "csv", "csv-long", "xlsx")
 
 

@@ -32,12 +32,15 @@ class TextLists:
         return [self.vocabulary[code] for code in self.codes[start : start + self.sizes[index]].tolist()]
 
     def __iter__(self) -> Iterator[list[str]]:
-        texts = list(map(self.vocabulary.__getitem__, self.codes.tolist()))
+        texts = self.texts()
         return (texts[start:end] for start, end in pairwise([*self.starts.tolist(), len(texts)]))
 
     @cached_property
     def starts(self) -> Integers:
         return np.asarray(self.sizes.cumsum() - self.sizes)
+
+    def texts(self) -> list[str]:
+        return list(map(self.vocabulary.__getitem__, self.codes.tolist()))
 
     def owners(self) -> Integers:
         """For each code, the item whose list it is in."""

@@ -117,3 +117,5 @@ Category = Annotated[list[Text], CategoryType()]
 Choices = Annotated[list[Text], ChoicesType()]
 Question = Annotated[str, QuestionType()]
 Image = Annotated[int | str, ImageType()]
+References = Annotated[list[Text], Constraints(min_length=1), ReferencesType()]
+"""Answers of which any one is right."""

@@ -9,7 +9,7 @@ from benchlint.core.errors import UsageError
 from benchlint.core.options import Ties
 from benchlint.core.runs import Run
 from benchlint.core.wording import unknown
-from benchlint.metrics.normalizer import Steps
+from benchlint.metrics.normalizer import Steps, apply_steps
 
 if TYPE_CHECKING:
     from benchlint.core.coded import Integers
@@ -128,9 +128,9 @@ class AnswerMetric(Metric):
             raise UsageError(unknown("protocol", name, self.protocols))
         return name or next(iter(self.protocols))
 
+    @abstractmethod
     def workings(self, answers: list[str], references: "TextLists", protocol: str) -> ItemColumns:
         """The per-item columns that stand between the prediction and the score."""
-        return {"references": list(references)}
 
     def evaluate(self, sample: Sample) -> Evaluation:
         from benchlint.metrics.statistics import Mean
@@ -152,3 +152,26 @@ class AnswerMetric(Metric):
             **self.workings(answers, sample.references, protocol),
             self.measure: values.tolist(),
         }
+
+
+class PairMetric(AnswerMetric):
+    """An answer earns the best that it gets against any one reference."""
+
+    @abstractmethod
+    def credit(self, answer: str, reference: str, protocol: str) -> float:
+        """From 0 to 1."""
+
+    def scores(self, answers: list[str], references: "TextLists") -> Mapping[str, "Floats"]:
+        import numpy as np
+
+        pairs = list(zip(map(answers.__getitem__, references.owners().tolist()), references.texts(), strict=True))
+        scores = {}
+        for protocol in self.protocols:
+            credits = {pair: self.credit(*pair, protocol) for pair in dict.fromkeys(pairs)}
+            earned = np.array(list(map(credits.__getitem__, pairs)), np.float64)
+            scores[protocol] = 100 * np.maximum.reduceat(earned, references.starts)
+        return scores
+
+    def workings(self, answers: list[str], references: "TextLists", protocol: str) -> ItemColumns:
+        steps = self.steps(protocol)
+        return {"normalized": [apply_steps(steps, answer) for answer in answers], "references": list(references)}

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 from benchlint.core.findings import Edit, Findings, Fix, Place, Rule
@@ -30,11 +31,11 @@ EMPTY_ANSWER = Rule(
 ANSWER_STYLE = Rule(
     "answer-style",
     "warning",
-    finds="Capitals or a closing period in over 1% of the answers.",
-    why="Under `official-2021` such an answer scores 0 on every question whose references are unanimous.",
+    finds="Capitals or a closing period in over 1% of the answers; on DocVQA and ChartQA, a period in over 20%.",
+    why="Such an answer can score 0 under `official-2021`, GQA's `official` and on ChartQA, and loses ANLS.",
     example='{"question_id": 1, "answer": "Yes."}',
     remedy="Lower-case the answers and drop closing periods.",
-    fix="Unsafe: lower-cases the answers and drops closing periods.",
+    fix="Unsafe: drops closing periods, and lower-cases the answers where capitals cost points.",
 )
 MODEL_TOKEN = Rule(
     "model-token",
@@ -48,10 +49,20 @@ MODEL_TOKEN = Rule(
 SENTENCE_ANSWER = Rule(
     "sentence-answer",
     "warning",
-    finds="Four or more words in over 30% of the answers.",
+    finds="Four or more words in over 30% of the answers; on DocVQA and ChartQA, eight or more.",
     why="References are short, and only an exact match counts.",
     example='{"question_id": 1, "answer": "there are two dogs in the picture"}',
     remedy="Prompt the model for a single word or phrase.",
+)
+
+SPARE_WHITESPACE = Rule(
+    "spare-whitespace",
+    "warning",
+    finds="Over 1% of DocVQA answers padded with whitespace.",
+    why="The official scorer counts it in the length but not in the distance, which inflates the figure.",
+    example='{"questionId": 1, "answer": "no      "}',
+    remedy="Strip the answers, and leave single spaces between their words.",
+    fix="Unsafe: removes it, which can lower the official figure.",
 )
 
 FEW_EMPTY = 0.05
@@ -111,8 +122,13 @@ def _is_empty(answer: str) -> bool:
     return not answer.strip()
 
 
-def _is_sentence(answer: str) -> bool:
-    return len(answer.split(None, 4)) >= 4
+def _has_words(least: int, answer: str) -> bool:
+    return len(answer.split(None, least)) >= least
+
+
+def single_spaced(answer: str) -> str:
+    tight = " ".join(answer.split())
+    return tight if len(tight) < len(answer) else answer
 
 
 EMPTY = Habit(EMPTY_ANSWER, "empty answers", _is_empty)
@@ -127,8 +143,21 @@ CAPITALS_AND_PERIODS = Habit(
     is_always_tidied=True,
     cause=("style", "Capitals and closing periods"),
 )
-SENTENCES = Habit(SENTENCE_ANSWER, "answers of 4 or more words", _is_sentence, over=0.3)
+SENTENCES = Habit(SENTENCE_ANSWER, "answers of 4 or more words", partial(_has_words, 4), over=0.3)
 SHORT_ANSWER_HABITS = (EMPTY, TOKENS, CAPITALS_AND_PERIODS, SENTENCES)
+
+# Where answers are read off a page, a good run has some that end in a period ("ITC Ltd."), and longer ones.
+PERIODS = Habit(
+    ANSWER_STYLE._replace(remedy="Drop the closing periods."),
+    "answers with a closing period",
+    repair=without_period,
+    over=0.2,
+    cause=("style", "Closing periods"),
+)
+LONG_SENTENCES = Habit(SENTENCE_ANSWER, "answers of 8 or more words", partial(_has_words, 8), over=0.3)
+PADDING = Habit(
+    SPARE_WHITESPACE, "answers with spare whitespace", repair=single_spaced, over=0.01, cause=("whitespace", "Spaces")
+)
 
 
 def survey(answers: Sequence[object], habits: Sequence[Habit]) -> list[Occurrence]:

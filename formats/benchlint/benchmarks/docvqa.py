@@ -1,0 +1,49 @@
+"""DocVQA and InfographicVQA, which share one format and one scorer."""
+
+from typing import Annotated, NotRequired
+
+from typing_extensions import TypedDict
+
+from benchlint.benchmark import Benchmark, Clues, Split
+from benchlint.fields.annotations import Category, Image, Question, References
+from benchlint.fields.answers import Answer
+from benchlint.fields.base import Alias
+from benchlint.fields.ids import IntegerId
+from benchlint.metrics import anls
+from benchlint.rules import answers
+
+
+class Result(TypedDict):
+    """A model's answer to one question about a document."""
+
+    questionId: IntegerId
+    answer: Answer
+
+
+class Annotation(TypedDict):
+    questionId: Annotated[IntegerId, Alias("question_id")]
+    answers: References
+    question: NotRequired[Question]
+    docId: NotRequired[Image]
+    question_type: NotRequired[Annotated[Category, Alias("question_types", "answer_type")]]
+
+
+def is_docvqa(clues: Clues) -> bool:
+    return "questionId" in clues.record and "imageId" not in clues.record
+
+
+DOCVQA = Benchmark(
+    name="docvqa",
+    title="DocVQA",
+    record=Result,
+    truth=Annotation,
+    metric=anls.Anls({"official": anls.OFFICIAL, "paper": anls.PAPER}),
+    splits={
+        "docvqa-val": Split(5_349),
+        "docvqa-test": Split(5_188),
+        "infovqa-val": Split(2_801),
+        "infovqa-test": Split(3_288),
+    },
+    recognizes=is_docvqa,
+    habits=[answers.EMPTY, answers.TOKENS, answers.PADDING, answers.PERIODS, answers.LONG_SENTENCES],
+)
