@@ -35,6 +35,8 @@ def choose(signs: Iterable[Sign], settings: Settings) -> Benchmark:
             raise UsageError(f"{narrowest}, but {sign}; if that is meant, say with --benchmark which it is")
         if len(still) < len(agreeing):
             agreeing, narrowest = still, sign
+    if agreeing[0] is not next(iter(BENCHMARKS.values())) and len({it.record for it in agreeing}) > 1:
+        raise UsageError(f"{narrowest}; say with --benchmark which it is")
     return agreeing[0]
 
 
@@ -78,7 +80,12 @@ def signs_of_keys(content: Content, shape: Sign, settings: Settings) -> list[Sig
     fitting = [benchmark for benchmark in fitting if benchmark.schema.id.name not in ImageType.aliases] or fitting
     if not fitting:
         return []
-    return [Sign(f"a run with the keys {listed(fitting[0].schema.required_keys)}", fitting)]
+    return [
+        Sign(
+            f"a run with the keys {listed(list(dict.fromkeys(key for it in fitting for key in it.schema.required_keys)))}",
+            fitting,
+        )
+    ]
 
 
 def foreign_options(settings: Settings, candidates: Sequence[Benchmark]) -> set[str]:

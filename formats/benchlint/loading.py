@@ -214,11 +214,12 @@ def check_references(reading: Reading, references: References, findings: Finding
     if not reading.whole or not len(reading):
         return
     split_size = references.benchmark.splits[settings.split].records if settings.split else None
+    is_explained = False
     for expected in filter(None, (references.truth, references.questions, references.ids)):
-        if not ids.check_against(reading, expected, [] if settings.partial else expected.ids, findings):
-            if len(expected.ids) == split_size:
-                return
+        required = expected.ids if settings.submission else expected.scored
+        is_explained = is_explained or split_size in (len(expected.ids), len(expected.scored))
+        if not ids.check_against(reading, expected, [] if settings.partial else required, findings):
             break
-    if settings.split and ids.CONFLICTING_ID.name not in findings.blocking:
+    if settings.split and not is_explained and ids.CONFLICTING_ID.name not in findings.blocking:
         sizes = {name: split.records for it in BENCHMARKS.values() for name, split in it.splits.items()}
         ids.check_count(len(reading), settings.split, sizes, findings, partial=settings.partial)

@@ -2,6 +2,7 @@
 
 from benchlint.benchmark import Benchmark
 from benchlint.benchmarks.docvqa import DOCVQA
+from benchlint.benchmarks.gqa import GQA
 from benchlint.benchmarks.imageclef import IMAGECLEF
 from benchlint.benchmarks.textvqa import TEXTVQA
 from benchlint.benchmarks.vizwiz import VIZWIZ
@@ -9,7 +10,7 @@ from benchlint.benchmarks.vqa import VQA
 from benchlint.core.errors import UsageError
 from benchlint.core.wording import unknown
 
-BENCHMARKS = {benchmark.name: benchmark for benchmark in (VQA, TEXTVQA, VIZWIZ, DOCVQA, IMAGECLEF)}
+BENCHMARKS = {benchmark.name: benchmark for benchmark in (VQA, TEXTVQA, VIZWIZ, DOCVQA, GQA, IMAGECLEF)}
 WORKING_FORMATS = ("json", "jsonl", "csv", "csv-long", "xlsx")
 
 

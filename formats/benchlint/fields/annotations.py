@@ -9,7 +9,7 @@ import orjson
 
 from benchlint.containers.base import RetypedCell
 from benchlint.core import limits
-from benchlint.fields.base import Constraints, FieldType, Role, described
+from benchlint.fields.base import Constraints, FieldType, JsonValue, Role, described
 
 _STRING = r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\""""
 # numpy leaves out the commas, and Python would then join the strings into one.
@@ -85,6 +85,23 @@ class PanelType(ReferencesType):
         return super().complaint(key, value, demand)
 
 
+class SoleReferenceType(ReferencesType):
+    """A text is the answer as it stands, even one that looks like a list."""
+
+    wanted = "a string"
+
+    def as_list(self, value: object) -> object:
+        return [value] if isinstance(value, str) else super().as_list(value)
+
+
+class ScoredType(JsonValue):
+    role = "scored"
+    wanted = "true or false"
+
+    def repaired(self, value: object) -> object:
+        return bool(value) if type(value) is int and value in (0, 1) else None
+
+
 class CategoryType(TextsType):
     role: Role = "category"
     wanted = "a string, or a list of them"
@@ -119,3 +136,6 @@ Question = Annotated[str, QuestionType()]
 Image = Annotated[int | str, ImageType()]
 References = Annotated[list[Text], Constraints(min_length=1), ReferencesType()]
 """Answers of which any one is right."""
+SoleReference = Annotated[list[Text], Constraints(min_length=1, max_length=1), SoleReferenceType()]
+Scored = Annotated[bool, ScoredType()]
+"""Only items for which this is not false are scored. An upload still needs them all."""

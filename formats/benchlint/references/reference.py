@@ -48,6 +48,13 @@ class Reference(IdList):
         return self._values.get(column.name) if column else None
 
     @cached_property
+    def scored(self) -> list[Id]:
+        flags = self.with_role("scored")
+        if flags is None or False not in flags:
+            return self.ids
+        return [key for key, flag in zip(self.ids, flags, strict=True) if flag is not False]
+
+    @cached_property
     def answers(self) -> "TextLists":
         return self._lists[next(self.schema.with_role("references")).name].finished()
 

@@ -65,6 +65,11 @@ class IdList:
     def positions(self) -> dict[Id, int]:
         return dict(zip(self.ids, range(len(self.ids)), strict=True))
 
+    @cached_property
+    def scored(self) -> list[Id]:
+        """Those that a run must have, unless it is an upload."""
+        return self.ids
+
 
 def without_repeats(reading: Reading, findings: Findings, on_conflict: OnConflict | None = None) -> Reading:
     """Report repeated ids, and keep one record for each."""

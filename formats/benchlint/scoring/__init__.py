@@ -70,8 +70,6 @@ def _score(run: RunInput, settings: Settings, shelf: Shelf, first: Score | None)
         raise UsageError(f"{findings.path} has no references of its own: pass --truth")
     if first and first.benchmark != benchmark.name:
         raise UsageError(f"{findings.path} and {first.path} are runs for different benchmarks")
-    if first and settings.partial:
-        ids.check_against(loaded.reading, ids.IdList(first.path, list(first.ids)), first.ids, findings)
     if benchmark.is_matrix:
         check_names(truth, loaded.reading.concepts)
     _check_not_the_truth(loaded, truth, findings)
@@ -83,6 +81,10 @@ def _score(run: RunInput, settings: Settings, shelf: Shelf, first: Score | None)
     loaded = replace(loaded, reading=reading, as_written=reading, document=None, source=None)
 
     typed, rows = _in_order_of(truth, loaded.run(), by_id=metric.sorts_items)
+    if first and typed.ids != first.ids:  # as can be with --partial
+        in_order = replace(reading, ids=typed.ids)
+        ids.check_against(in_order, ids.IdList(first.path, list(first.ids)), first.ids, findings)
+        raise refusal(findings)
     seen = loaded.references.concept_list(settings.seen)
     references = truth.answers if rows is None else truth.answers.take(rows)
     sample = Sample(typed, references, None, settings.protocol, settings.ties, settings.seed, seen)
@@ -105,7 +107,7 @@ def _score(run: RunInput, settings: Settings, shelf: Shelf, first: Score | None)
         path=findings.path,
         benchmark=benchmark.name,
         items=len(typed),
-        of_items=len(truth.ids),
+        of_items=len(truth.scored),
         partial=settings.partial,
         measures={name: measure.value for name, measure in evaluation.measures.items()},
         intervals={name: interval for name, interval in intervals.items() if interval is not None},
@@ -141,10 +143,15 @@ def _check_not_the_truth(loaded: Loaded, truth: Reference, findings: Findings) -
 
 def _in_order_of(truth: Reference, run: Run[Any, Any], *, by_id: bool) -> tuple[Run[Any, Any], Integers | None]:
     """The run in the order in which it is scored, and its items' rows in the truth; None for all of them in turn."""
-    if run.ids == truth.ids and not by_id:
+    if run.ids == truth.ids and truth.scored is truth.ids and not by_id:
         return run, None
     rows = np.array(list(map(truth.positions.__getitem__, run.ids)))
     order = sorted(range(len(run)), key=run.ids.__getitem__) if by_id else rows.argsort().tolist()
+    flags = truth.with_role("scored")
+    if flags is not None:
+        order = [index for index, row in zip(order, rows[order].tolist(), strict=True) if flags[row] is not False]
+    if not order:
+        raise UsageError(f"{truth.name} marks none of the run's questions as scored")
     return run.take(order), rows[order]
 
 

@@ -1,0 +1,46 @@
+"""GQA: compositional questions about scenes. Its ids are text, and some begin with 0."""
+
+from typing import Annotated, NotRequired
+
+from typing_extensions import TypedDict
+
+from benchlint.benchmark import Benchmark, Clues, Split
+from benchlint.fields.annotations import Category, Image, Question, Scored, SoleReference
+from benchlint.fields.answers import Answer
+from benchlint.fields.base import Alias
+from benchlint.fields.ids import TextId
+from benchlint.metrics.exact_match import ExactMatch, drop_punctuation, lower_case, strip
+from benchlint.rules.answers import SHORT_ANSWER_HABITS
+
+
+class Result(TypedDict):
+    """A model's answer to one question about a scene."""
+
+    questionId: TextId
+    prediction: Answer
+
+
+class Annotation(TypedDict):
+    questionId: Annotated[TextId, Alias("id", "question_id")]
+    answer: SoleReference
+    question: NotRequired[Question]
+    imageId: NotRequired[Image]
+    isBalanced: NotRequired[Scored]
+    structural_type: NotRequired[Annotated[Category, Alias("types.structural")]]
+    semantic_type: NotRequired[Annotated[Category, Alias("types.semantic")]]
+
+
+def is_gqa(clues: Clues) -> bool:
+    return "imageId" in clues.record
+
+
+GQA = Benchmark(
+    name="gqa",
+    title="GQA",
+    record=Result,
+    truth=Annotation,
+    metric=ExactMatch({"standard": (strip, lower_case, drop_punctuation), "official": ()}),
+    splits={"gqa-testdev": Split(12_578), "gqa-val": Split(132_062)},
+    recognizes=is_gqa,
+    habits=SHORT_ANSWER_HABITS,
+)
