@@ -51,7 +51,12 @@ Protocol = Annotated[
 _READING_FLAGS = {
     "benchmark": Benchmark,
     "split": Split,
-    "questions": Annotated[File, _text("Questions or annotations: the ids to answer.", "FILE", REFERENCES)],
+    "questions": Annotated[
+        File,
+        _text(
+            "Questions or annotations: the ids to answer. Several, a pattern or a folder will do.", "FILE", REFERENCES
+        ),
+    ],
     "concepts": Concepts,
     "ids": Annotated[File, _text("ImageCLEF image ids, one a line.", "FILE", REFERENCES)],
     "format": Annotated[
@@ -66,7 +71,8 @@ _READING_FLAGS = {
         bool | None, switch("--no-guard", "In CSV, neither add nor remove the ' before = + - @.", READING)
     ],
 }
-_ONE_FILE = ("truth", "questions", "concepts", "ids", "seen", "pad", "decisions")
+_SEVERAL_FILES = ("truth", "questions", "pad")
+_ONE_FILE = ("concepts", "ids", "seen", "decisions")
 
 
 def reads_runs(command: Command) -> Command:
@@ -85,6 +91,8 @@ def given(flags: Mapping[str, Any]) -> dict[str, Any]:
     settings = {
         name: value for name, value in flags.items() if value is not None and value is not False and value != []
     }
+    for name in settings.keys() & _SEVERAL_FILES:
+        settings[name] = tuple(settings[name])
     for name in settings.keys() & _ONE_FILE:
         if len(settings[name]) > 1:
             raise UsageError(f"{flag_of(name)} takes one file, but was given {len(settings[name])}")

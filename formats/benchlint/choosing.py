@@ -78,14 +78,8 @@ def signs_of_keys(content: Content, shape: Sign, settings: Settings) -> list[Sig
     fitting = [benchmark for benchmark in shape.benchmarks if fits[benchmark] >= Fit.GOOD]
     # Beside another id, an image is only context.
     fitting = [benchmark for benchmark in fitting if benchmark.schema.id.name not in ImageType.aliases] or fitting
-    if not fitting:
-        return []
-    return [
-        Sign(
-            f"a run with the keys {listed(list(dict.fromkeys(key for it in fitting for key in it.schema.required_keys)))}",
-            fitting,
-        )
-    ]
+    keys = list(dict.fromkeys(key for benchmark in fitting for key in benchmark.schema.required_keys))
+    return [Sign(f"a run with the keys {listed(keys)}", fitting)] if fitting else []
 
 
 def foreign_options(settings: Settings, candidates: Sequence[Benchmark]) -> set[str]:

@@ -39,6 +39,7 @@ def config_schema() -> type:
     run_keys = {
         "files": Required[Annotated[list[str], Constraints(min_length=1)]],
         **dict.fromkeys([*PATH_KEYS, "id-key", "answer-key", "encoding"], str),
+        "questions": str | list[str],
         **{key: Literal[tuple(names)] for key, names in _choices().items()},
         **dict.fromkeys(("submission", "no-guard"), bool),
     }
@@ -74,12 +75,15 @@ class Config(NamedTuple):
         settings = {key: value for key, value in self.table.items() if key not in ("exclude", "runs")}
         for key, value in (item for entry in self.entries(path) for item in entry.items()):
             if key in PATH_KEYS:
-                settings[key] = shortest_path(os.path.join(self.folder, os.path.expanduser(value)))
+                settings[key] = self._path(value) if isinstance(value, str) else tuple(map(self._path, value))
             elif key == "no-guard":
                 settings["guard"] = not value
             elif key != "files":
                 settings["format" if key == "from" else key.replace("-", "_")] = value
         return settings
+
+    def _path(self, configured: str) -> str:
+        return shortest_path(os.path.join(self.folder, os.path.expanduser(configured)))
 
     def _matches(self, path: str, patterns: list[str]) -> bool:
         if not patterns:

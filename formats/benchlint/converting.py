@@ -20,7 +20,7 @@ from benchlint.core.options import Data, OnConflict, Options, Settings, as_path
 from benchlint.core.runs import ImageClefRun, RecordRun, Run
 from benchlint.core.wording import counted, listed
 from benchlint.loading import Loaded, RunInput, input_name, load_for_use
-from benchlint.references import References, Shelf
+from benchlint.references import References, Shelf, files_read
 from benchlint.rules.answers import tidied
 from benchlint.rules.ids import CONFLICTING_ID
 from benchlint.shapes import shape_of
@@ -73,7 +73,7 @@ def convert_runs(
     inputs: RunInput | Sequence[RunInput], target: Target, to: str | None, settings: Settings
 ) -> Conversion:
     runs = _each_run(inputs, settings.decisions)
-    refuse_overwriting(target, [*runs, *settings.files()])
+    refuse_overwriting(target, [*runs, *files_read(settings)])
     path, shelf, findings = as_path(target), Shelf(), Findings(input_name(*runs))
     _require_known_format(to, path)
     # Until the run has been read, it is open whether an option is for its benchmark or for the output's.

@@ -32,5 +32,5 @@ def test_only_balanced_questions_are_scored_but_an_upload_needs_all():
 
 
 def test_keys_that_fit_docvqa_as_well_need_the_flag():
-    with pytest.raises(benchlint.UsageError, match="docvqa or gqa.*--benchmark"):
+    with pytest.raises(benchlint.UsageError, match=r"docvqa or gqa.*--benchmark"):
         benchlint.check([RUN[0] | {"answer": "dog"}])

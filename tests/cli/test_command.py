@@ -50,7 +50,7 @@ def test_a_finding_has_place_excerpt_cause_and_remedy():
         ("check good.txt --concepts concepts.txt --split imageclef2013-test", "has 116"),
         ("score truth.json --truth good.json", "wrong way round"),
         ("score truth.txt --truth good.txt --concepts concepts.txt", "wrong way round"),
-        ("score good.json --truth .", "is a directory"),
+        ("score good.json --truth '*.parquet'", "matches no file"),
         ("score good.json --truth truth.json --plot a.pdf", ".png or .svg"),
         ("compare good.json --truth truth.json", "two or more"),
         ("compare good.json good.txt --truth truth.json", "has no id"),

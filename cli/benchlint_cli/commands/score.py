@@ -11,6 +11,7 @@ from benchlint.config import Configs
 from benchlint.containers.guard import Guard
 from benchlint.containers.output import refuse_overwriting
 from benchlint.core.options import Settings
+from benchlint.references import files_read
 from benchlint_cli import flags
 from benchlint_cli.terminal import pipe_watched, progress_shown, write_json, write_lines, write_notes, write_text
 
@@ -25,7 +26,8 @@ def _scoring_command(name: str, summary: str) -> Callable[..., None]:
     def command(
         runs: Annotated[list[str], typer.Argument(metavar="RUN", help="A run in any format, or - for stdin.")],
         truth: Annotated[
-            list[str], typer.Option(metavar="FILE", help="VQA annotations, or lines of an id and concept names.")
+            list[str],
+            typer.Option(metavar="FILE", help="The references. Several files, a pattern or a folder will do."),
         ],
         protocol: flags.Protocol = None,
         ties: Annotated[
@@ -54,7 +56,9 @@ def _scoring_command(name: str, summary: str) -> Callable[..., None]:
         **reading: object,
     ) -> None:
         if name == "score" and len(runs) > 1:
-            raise UsageError("score takes one run; benchlint compare takes several")
+            raise UsageError(
+                "score takes one run; benchlint compare takes several. Put a pattern for --truth in quotes"
+            )
         scoring = {"truth": truth, "protocol": protocol, "ties": ties, "seed": seed, "seen": seen, "partial": partial}
         settings = Configs().reading_settings(runs, flags.given({**reading, **scoring}))
         results = _score_and_write(runs, settings, per_item, plot, is_comparison=name == "compare")
@@ -84,7 +88,7 @@ def _score_and_write(
     from benchlint.scoring.per_item import write_per_item
 
     for target in (per_item, plot):
-        refuse_overwriting(target, [*runs, *settings.files()])
+        refuse_overwriting(target, [*runs, *files_read(settings)])
     if plot:
         from benchlint_cli.reports.plot import format_of, write_plot
 

@@ -1,9 +1,11 @@
 """Opening a path, standard input or a member of an archive as a stream of bytes."""
 
+import glob
 import os
+import re
 import sys
 import zlib
-from collections.abc import Generator, Iterator
+from collections.abc import Collection, Generator, Iterator
 from contextlib import ExitStack, contextmanager
 from io import BytesIO
 from typing import IO, TYPE_CHECKING, cast
@@ -30,6 +32,20 @@ def split_member(path: str) -> tuple[str, str | None]:
 
 def content_suffix(name: str) -> str:
     return os.path.splitext(name.lower().removesuffix(".gz").removesuffix(".zip"))[1]
+
+
+def files_named(path: str, suffixes: Collection[str]) -> list[str]:
+    """A folder's data files, or a pattern's matches, by name. Any other path stands for itself."""
+    if os.path.isdir(path):
+        names = [name for name in os.listdir(path) if content_suffix(name) in suffixes and not name.startswith(".")]
+        files = [os.path.join(path, name) for name in names]
+    elif re.search(r"[*?[]", path) and not os.path.lexists(split_member(path)[0]):
+        files = glob.glob(path, recursive=True)
+    else:
+        return [path]
+    if not any(map(os.path.isfile, files)):
+        raise UsageError(f"cannot read {path}: it {'holds no data file' if os.path.isdir(path) else 'matches no file'}")
+    return sorted(filter(os.path.isfile, files))
 
 
 class Source:

@@ -101,10 +101,6 @@ class Settings:
         defaults: dict[str, Any] = {name: _DEFAULTS[name] for name in names}
         return replace(self, **defaults)
 
-    def files(self) -> list[object]:
-        """Everything that is read beside the runs."""
-        return [self.truth, self.questions, self.concepts, self.ids, self.seen, self.pad, self.decisions]
-
 
 _DEFAULTS = {field.name: field.default for field in fields(Settings) if field.name != "lenient"}
 

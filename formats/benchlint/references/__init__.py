@@ -8,7 +8,8 @@ from typing import TypeVar, cast
 from benchlint.benchmark import Benchmark, Clues
 from benchlint.benchmarks import BENCHMARKS
 from benchlint.containers.base import Container
-from benchlint.containers.opening import Content, Expectation, Fit, open_input
+from benchlint.containers.opening import SUFFIXES, Content, Expectation, Fit, open_input
+from benchlint.containers.source import files_named
 from benchlint.containers.table import Table, column_name
 from benchlint.core.errors import UnreadableError, UsageError
 from benchlint.core.options import Settings, as_path
@@ -127,7 +128,13 @@ def _identity(data: object) -> Hashable:
 
 def _paths_in(data: object) -> list[str]:
     items = data if isinstance(data, list | tuple) and data and as_path(data[0]) is not None else [data]
-    return [path for path in map(as_path, items) if path is not None]
+    return [file for path in map(as_path, items) if path is not None for file in files_named(path, SUFFIXES)]
+
+
+def files_read(settings: Settings) -> list[object]:
+    """Everything that is read beside the runs."""
+    several = [path for data in (settings.truth, settings.questions, settings.pad) for path in _paths_in(data)]
+    return [*several, settings.concepts, settings.ids, settings.seen, settings.decisions]
 
 
 def _known_keys() -> set[str]:
