@@ -13,7 +13,7 @@ LAYERS = [
     "benchmarks",
     "references",
     "shapes",
-    "choosing",
+    "choosing joining",
     "loading",
 ]
 RANKS = {name: rank for rank, layer in enumerate(LAYERS) for name in layer.split()}

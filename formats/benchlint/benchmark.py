@@ -8,6 +8,7 @@ from benchlint.core.findings import Findings
 from benchlint.core.options import Settings
 from benchlint.core.reading import Reading
 from benchlint.core.runs import Id
+from benchlint.fields.ids import RowNumberType
 from benchlint.fields.scores import ScoresType
 from benchlint.metrics.evaluation import Metric
 from benchlint.rules.answers import Habit
@@ -69,6 +70,10 @@ class Benchmark:
         return isinstance(self.schema.prediction.type, ScoresType)
 
     @property
+    def goes_by_row(self) -> bool:
+        return isinstance(self.truth_schema.id.type, RowNumberType)
+
+    @property
     def id_option(self) -> str:
         """The option that names the ids which a run must have."""
         return "questions" if self.unit == "question" else "ids"
@@ -76,6 +81,6 @@ class Benchmark:
     @property
     def options(self) -> set[str]:
         """Those of the options that only some benchmarks take."""
-        reading = ("concepts", "decisions", "threshold", "top_k") if self.is_matrix else ("answer_key",)
+        reading = ("concepts", "decisions", "threshold", "top_k") if self.is_matrix else ("answer_key", "truth_key")
         answering = ("pad", "tidy") if self.unit == "question" else ()
         return {self.id_option, *reading, *answering, *self.metric.options}

@@ -98,13 +98,13 @@ def habits_of(references: References) -> list[Habit]:
 
 
 def _check_uploadable(loaded: Loaded, format_name: str, findings: Findings) -> None:
-    benchmark, settings, schema = loaded.benchmark, loaded.references.settings, loaded.benchmark.schema
+    benchmark, schema = loaded.benchmark, loaded.benchmark.schema
     wanted = benchmarks.format_name(benchmark, benchmark.upload.container)
     if format_name != wanted:
         findings.add(NOT_UPLOADABLE, f"{format_name} is a working format; the server takes only {wanted}")
     elif loaded.source and loaded.source.archived:
         findings.add(NOT_UPLOADABLE, "the run is in an archive; the server takes the plain file")
-    elif settings.id_key not in (None, schema.id.name) or settings.answer_key not in (None, schema.prediction.name):
+    elif not loaded.reading.has_own_keys:
         findings.add(NOT_UPLOADABLE, f"the server reads only the keys {listed(schema.required_keys)}")
 
 

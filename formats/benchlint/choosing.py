@@ -32,7 +32,8 @@ def choose(signs: Iterable[Sign], settings: Settings) -> Benchmark:
     for sign in signs:
         still = [benchmark for benchmark in agreeing if benchmark in sign.benchmarks]
         if not still:
-            raise UsageError(f"{narrowest}, but {sign}; if that is meant, say with --benchmark which it is")
+            wanted = f"A run for {agreeing[0].name} has the keys {listed(agreeing[0].schema.required_keys)}"
+            raise UsageError(f"{narrowest}, but {sign}. {wanted}; or say with --benchmark which it is")
         if len(still) < len(agreeing):
             agreeing, narrowest = still, sign
     if agreeing[0] is not next(iter(BENCHMARKS.values())) and len({it.record for it in agreeing}) > 1:

@@ -19,7 +19,7 @@ from benchlint.schema import adapter, list_of, typed_dict
 if TYPE_CHECKING:
     from pydantic_core import ErrorDetails
 
-READING_KEYS = ("benchmark", "format", "id_key", "answer_key", "encoding", "guard", "concepts")
+READING_KEYS = ("benchmark", "format", "id_key", "answer_key", "truth_key", "encoding", "guard", "concepts")
 PATH_KEYS = ("questions", "concepts", "ids")
 
 
@@ -38,7 +38,7 @@ def config_schema() -> type:
     policy = {"select": rule_names, "ignore": rule_names, "strict": bool}
     run_keys = {
         "files": Required[Annotated[list[str], Constraints(min_length=1)]],
-        **dict.fromkeys([*PATH_KEYS, "id-key", "answer-key", "encoding"], str),
+        **dict.fromkeys([*PATH_KEYS, "id-key", "answer-key", "truth-key", "encoding"], str),
         "questions": str | list[str],
         **{key: Literal[tuple(names)] for key, names in _choices().items()},
         **dict.fromkeys(("submission", "no-guard"), bool),

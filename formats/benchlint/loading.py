@@ -16,9 +16,10 @@ from benchlint.containers.table import Table
 from benchlint.core.errors import InvalidRunError, UnreadableError, UsageError
 from benchlint.core.findings import Findings
 from benchlint.core.options import Data, Settings, as_path
-from benchlint.core.reading import Reading
+from benchlint.core.reading import IdKind, Reading
 from benchlint.core.runs import RecordRun, Run
 from benchlint.core.wording import counted, unknown
+from benchlint.joining import Evidence, joined
 from benchlint.references import References, Shelf
 from benchlint.references.labels import check_names
 from benchlint.rules import ids
@@ -79,7 +80,7 @@ def load(
         return None
     first = shards[0]
     try:
-        as_written = first.reading if len(shards) == 1 else _merged(shards)
+        as_written = _merged(shards, findings)
     except UnreadableError as error:
         error.report_to(findings)
         return None
@@ -112,7 +113,7 @@ def _read(run: RunInput, settings: Settings, shelf: Shelf, findings: Findings, e
     try:
         opened = open_input(run, findings.path, _expectation(settings), edited)
         if isinstance(run, RecordRun):  # it has the format's own keys
-            settings = settings.without(["id_key", "answer_key"])
+            settings = settings.without(["id_key", "answer_key", "truth_key"])
         references = _references(findings.path, opened.content, getattr(run, "benchmark", None), settings, shelf)
         reading = shape_of(references.benchmark).read(opened.content, references, findings)
     except UnreadableError as error:
@@ -199,11 +200,27 @@ def _editable_text(opened: Opened, reading: Reading) -> Document | None:
     return opened.content if isinstance(opened.content, Document) else None
 
 
-def _merged(shards: Sequence[Shard]) -> Reading:
-    benchmark = shards[0].references.benchmark
-    if any(shard.references.benchmark is not benchmark for shard in shards):
+def _merged(shards: Sequence[Shard], findings: Findings) -> Reading:
+    references, readings = shards[0].references, [shard.reading for shard in shards]
+    if any(shard.references.benchmark is not references.benchmark for shard in shards):
         raise UsageError("the inputs are runs for different benchmarks; convert them one at a time")
-    return shape_of(benchmark).merged([shard.reading for shard in shards])
+    if len(readings) == 1:
+        return _identified(readings[0], references, findings)
+    if any(reading.id_kind is IdKind.POSITION for reading in readings):
+        raise UsageError("runs without ids cannot be merged: nothing tells where each belongs")
+    return shape_of(references.benchmark).merged([_identified(it, references, findings) for it in readings])
+
+
+def _identified(reading: Reading, references: References, findings: Findings) -> Reading:
+    """With the benchmark's ids, if it lacks them and a reference has them."""
+    known = [reference for reference in (references.questions, references.truth) if reference]
+    if not known or findings.blocking:
+        return reading
+    if reading.id_kind is not IdKind.REAL:
+        return joined(reading, known)
+    # Rows fit any reference of their number, in whatever order, so they are put to the test where they can be.
+    evidence = Evidence(reading, references.benchmark.truth_schema) if references.benchmark.goes_by_row else None
+    return joined(reading, known) if evidence and any(map(evidence.can_test, known)) else reading
 
 
 def check_references(reading: Reading, references: References, findings: Findings) -> None:
@@ -215,7 +232,8 @@ def check_references(reading: Reading, references: References, findings: Finding
         return
     split_size = references.benchmark.splits[settings.split].records if settings.split else None
     is_explained = False
-    for expected in filter(None, (references.truth, references.questions, references.ids)):
+    known = (references.truth, references.questions, references.ids) if reading.id_kind is IdKind.REAL else ()
+    for expected in filter(None, known):
         required = expected.ids if settings.submission else expected.scored
         is_explained = is_explained or split_size in (len(expected.ids), len(expected.scored))
         if not ids.check_against(reading, expected, [] if settings.partial else required, findings):

@@ -36,6 +36,7 @@ EXAMPLES = {
     "vizwiz": answers("image", "answer", ["VizWiz_val_00000007.jpg", "VizWiz_val_00000003.jpg"], panel),
     "docvqa": answers("questionId", "answer", [7, 3], lambda text: {"answers": ["other", text]}),
     "gqa": answers("questionId", "prediction", ["07", "3"], lambda text: {"answer": text, "imageId": "n1"}),
+    "chartqa": answers("question_id", "answer", [1, 0], lambda text: {"label": text}),
     "imageclef": Example(
         "run.txt",
         "a 0.9 1 0.2 0\n-b 0.1 0 0.8 1\n",

@@ -13,7 +13,7 @@ def vectors(name):
     return [json.loads(line) for line in (ROOT / f"tests/vectors/{name}.jsonl").read_bytes().splitlines()]
 
 
-@pytest.mark.parametrize(("name", "count"), [("vizwiz", 300), ("docvqa", 300), ("gqa", 60)])
+@pytest.mark.parametrize(("name", "count"), [("vizwiz", 300), ("docvqa", 300), ("gqa", 60), ("chartqa", 300)])
 def test_each_protocol_gives_its_scorers_results(name, count):
     benchmark, cases = BENCHMARKS[name], vectors(name)
     id_key, answer_key = benchmark.schema.required_keys

@@ -32,7 +32,7 @@ def test_the_reference_scorers_vectors(protocol):
 
 @st.composite
 def questions(draw):
-    pool = draw(st.lists(answers, min_size=1, max_size=3))
+    pool = draw(st.lists(answers.filter(str.strip), min_size=1, max_size=3))
     variants = st.sampled_from([form for text in pool for form in (text, text.upper(), f"the {text}.", f" {text}")])
     references = st.lists(variants, min_size=2, max_size=11) | variants.map(lambda text: [text] * 10)
     return draw(st.lists(st.tuples(variants, references), min_size=1, max_size=4))

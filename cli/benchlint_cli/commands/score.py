@@ -26,9 +26,9 @@ def _scoring_command(name: str, summary: str) -> Callable[..., None]:
     def command(
         runs: Annotated[list[str], typer.Argument(metavar="RUN", help="A run in any format, or - for stdin.")],
         truth: Annotated[
-            list[str],
+            flags.File,
             typer.Option(metavar="FILE", help="The references. Several files, a pattern or a folder will do."),
-        ],
+        ] = None,
         protocol: flags.Protocol = None,
         ties: Annotated[
             Literal["expected", "random"],

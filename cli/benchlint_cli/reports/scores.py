@@ -66,7 +66,7 @@ def _signed(difference: float) -> str:
 
 
 def _remarks(score: Score, prefix: str = "") -> Iterator[Block]:
-    remarks, advice = [*score.evaluation.remarks, *score.diagnosis.remarks], score.diagnosis.advice
+    remarks, advice = [*score.remarks, *score.diagnosis.remarks], score.diagnosis.advice
     if remarks:
         yield Paragraph(prefix + " ".join([*remarks, "This wins them back:"] if advice else remarks))
     if advice:

@@ -1,6 +1,7 @@
 """The benchmarks, one declaration each. Where several fit a file equally, the first is taken."""
 
 from benchlint.benchmark import Benchmark
+from benchlint.benchmarks.chartqa import CHARTQA
 from benchlint.benchmarks.docvqa import DOCVQA
 from benchlint.benchmarks.gqa import GQA
 from benchlint.benchmarks.imageclef import IMAGECLEF
@@ -10,7 +11,7 @@ from benchlint.benchmarks.vqa import VQA
 from benchlint.core.errors import UsageError
 from benchlint.core.wording import unknown
 
-BENCHMARKS = {benchmark.name: benchmark for benchmark in (VQA, TEXTVQA, VIZWIZ, DOCVQA, GQA, IMAGECLEF)}
+BENCHMARKS = {benchmark.name: benchmark for benchmark in (VQA, TEXTVQA, VIZWIZ, DOCVQA, GQA, CHARTQA, IMAGECLEF)}
 WORKING_FORMATS = ("json", "jsonl", "csv", "csv-long", "xlsx")
 
 

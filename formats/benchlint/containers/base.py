@@ -81,6 +81,8 @@ class Container(ABC):
     """The first two records."""
     metadata: Mapping[str, object] = {}
     """What stands beside the records, once they have been read."""
+    has_keys = True
+    """False for a mapping, whose ids stand under no key."""
     has_header = False
     """Every record has the same keys."""
     whole = True

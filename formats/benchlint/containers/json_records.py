@@ -42,6 +42,7 @@ class JsonRecords(TextContainer):
         records = islice(chain.from_iterable(chunk.records for chunk in glance.chunks()), 2)
         self.head = [_without_stand_ins(record) for record in records]
         self.format, self.metadata, self._is_mapping = glance.format, glance.metadata, glance.is_mapping
+        self.has_keys = not self._is_mapping
 
     @property
     def document(self) -> Document:

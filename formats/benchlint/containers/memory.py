@@ -50,6 +50,7 @@ class MemoryRecords(Container):
         self._ids = list(data) if isinstance(data, Mapping) else None
         self._records = list(data.values()) if isinstance(data, Mapping) else data
         self.format = "json" if self._ids is None else "mapping"
+        self.has_keys = self._ids is None
         self.head = [_as_dict(plain(record)) for record in self._records[:2]]
 
     def batches(self, keys: Keys, findings: Findings) -> Iterator[Batch]:

@@ -27,6 +27,7 @@ class Options(TypedDict, total=False):
     format: str | None
     id_key: str | None
     answer_key: str | None
+    truth_key: str | None
     encoding: str | None
     guard: bool
     decisions: Data | None
@@ -50,6 +51,7 @@ class Settings:
     format: str | None = None
     id_key: str | None = None
     answer_key: str | None = None
+    truth_key: str | None = None
     encoding: str | None = None
     guard: bool = True
     on_conflict: OnConflict | None = None

@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from enum import Enum
 from itertools import accumulate, chain
 from typing import Literal
 
@@ -10,6 +11,12 @@ from benchlint.core.findings import Edit, Place, Span
 from benchlint.core.runs import Id, taken
 
 Part = Literal["id", "prediction"]
+
+
+class IdKind(Enum):
+    REAL = "the benchmark's ids"
+    ROW = "rows of the split, counted from 0"
+    POSITION = "no ids at all, so the records are numbered from 0"
 
 
 class Locator:
@@ -68,6 +75,11 @@ class Reading:
     """The container's name for it."""
     further: Mapping[str, list[object]] = field(default_factory=dict)
     """The schema's other fields."""
+    carried: Mapping[str, list[object]] = field(default_factory=dict)
+    """What the run says of its items as a reference would, as it is written, by the truth's field."""
+    id_kind: IdKind = IdKind.REAL
+    has_own_keys: bool = True
+    """The fields stand under the keys of the schema."""
     whole: bool = True
     """False if part of the file could not be read, so that the ids cannot be judged as a set."""
     unreadable_ids: int = 0
@@ -85,17 +97,20 @@ class Reading:
             ids=taken(self.ids, indexes),
             predictions=taken(self.predictions, indexes),
             further={key: taken(values, indexes) for key, values in self.further.items()},
+            carried={key: taken(values, indexes) for key, values in self.carried.items()},
             locator=_Selection(self.locator, indexes),
         )
 
 
 def concatenated(readings: Sequence[Reading]) -> Reading:
     first = readings[0]
+    carried = [key for key in first.carried if all(key in reading.carried for reading in readings)]
     return replace(
         first,
         ids=list(chain.from_iterable(reading.ids for reading in readings)),
         predictions=list(chain.from_iterable(reading.predictions for reading in readings)),
         further={key: [value for reading in readings for value in reading.further[key]] for key in first.further},
+        carried={key: [value for reading in readings for value in reading.carried[key]] for key in carried},
         locator=_Chain(readings),
         format="merged",
     )

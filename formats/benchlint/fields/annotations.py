@@ -15,6 +15,7 @@ _STRING = r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\""""
 # numpy leaves out the commas, and Python would then join the strings into one.
 _list_of_strings = re.compile(rf"\[\s*+(?:(?:{_STRING})\s*+,?\s*+)*+\]").fullmatch
 _strings = re.compile(_STRING).findall
+_odd_escape = re.compile(r"""\\[^\\'"abfnrtvxuUN0-7\n]""").search
 
 
 def list_in(text: str) -> list[object] | None:
@@ -32,10 +33,16 @@ def list_in(text: str) -> list[object] | None:
 
 def python_literal(text: str) -> object:
     """None if it is none."""
+    if _odd_escape(text.replace("\\\\", "")):  # Python would keep it as it stands, but print a warning
+        text = re.sub(r"\\(.)", _kept_escape, text, flags=re.DOTALL)
     try:
         return ast.literal_eval(text) if len(text) <= limits.ANSWER_CHARACTERS else None
     except (ValueError, TypeError, SyntaxError, MemoryError, RecursionError):
         return None
+
+
+def _kept_escape(escape: re.Match[str]) -> str:
+    return f"\\{escape[0]}" if _odd_escape(escape[0]) else escape[0]
 
 
 class TextsType(FieldType):

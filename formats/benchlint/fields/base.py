@@ -33,6 +33,10 @@ class Constraints:
         return {**handler(source), **self._constraints}
 
 
+FILE_NAME = "<file>"
+"""As an alias: the name of the file, where a reference is in several."""
+
+
 class Alias:
     """Other keys under which a reference may hold a field."""
 

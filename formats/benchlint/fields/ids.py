@@ -81,6 +81,14 @@ class IntegerIdType(FieldType):
         return ", ".join([super().complaint(key, value, demand), *causes])
 
 
+class RowNumberType(IntegerIdType):
+    """For a benchmark that has no ids. A reference's items are numbered from 0, across its files."""
+
+    def __init__(self, first_file: str) -> None:
+        self.first_file = first_file
+        """The file whose name holds this comes first."""
+
+
 class TextIdType(FieldType):
     role = "id"
     rule = ID_TYPE

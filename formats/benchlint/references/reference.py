@@ -1,5 +1,6 @@
 """Questions and annotations, read by a benchmark's schema from any containers."""
 
+import os
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from functools import cached_property
@@ -11,7 +12,8 @@ from benchlint.core.findings import Findings, Place
 from benchlint.core.runs import Id
 from benchlint.core.wording import listed, quoted
 from benchlint.fields.annotations import TextsType
-from benchlint.fields.base import Role
+from benchlint.fields.base import FILE_NAME, Role
+from benchlint.fields.ids import RowNumberType
 from benchlint.metrics.evaluation import Metric
 from benchlint.rules.ids import IdList
 from benchlint.rules.values import ColumnReader
@@ -27,9 +29,18 @@ _ONLY_FOR_SCORING = ("references", "category")
 class Reference(IdList):
     """Its faults raise UsageError, with their place. As questions, its answers are not read."""
 
-    def __init__(self, containers: Sequence[Container], schema: Schema, purpose: Purpose) -> None:
+    def __init__(
+        self, containers: Sequence[Container], schema: Schema, purpose: Purpose, ids: list[Id] | None = None
+    ) -> None:
+        """With `ids`, the one container needs none of its own."""
+        numbering = schema.id.type
+        if isinstance(numbering, RowNumberType):
+            firsts = [it for it in containers if numbering.first_file in _stem(it.name)]
+            containers = firsts + [container for container in containers if container not in firsts]
         name = containers[0].name if len(containers) == 1 else f"{containers[0].name} and {len(containers) - 1:,} more"
-        super().__init__(name, [])
+        super().__init__(name, ids or [])
+        self._reads_ids = ids is None
+        self._size = 0
         self.containers = containers
         self.schema = schema
         self._purpose = purpose
@@ -38,9 +49,11 @@ class Reference(IdList):
         self._values: dict[str, list[object]] = {}
         self._lists: dict[str, TextListsBuilder] = {}
         for container in containers:
-            self._starts.append(len(self.ids))
+            self._starts.append(self._size)
             self._read(container)
         self._refuse_repeats()
+        if purpose == "truth" and not "".join(self.answers.vocabulary).strip():
+            raise self.refusal(self.place(0), "it has no answers, as they are all empty; is it a test split?")
 
     def with_role(self, role: Role) -> list[object] | None:
         """That field of every item, or None if no item has it."""
@@ -53,6 +66,10 @@ class Reference(IdList):
         if flags is None or False not in flags:
             return self.ids
         return [key for key, flag in zip(self.ids, flags, strict=True) if flag is not False]
+
+    @property
+    def has_answers(self) -> bool:
+        return self._purpose == "truth"
 
     @cached_property
     def answers(self) -> "TextLists":
@@ -85,21 +102,27 @@ class Reference(IdList):
         columns += [column for column in self.schema.columns if column not in columns]
         if self._purpose == "questions":
             columns = [column for column in columns if column.type.role not in _ONLY_FOR_SCORING]
+        is_numbered = isinstance(self.schema.id.type, RowNumberType) and container.find(self.schema.id.name) is None
+        if is_numbered or not self._reads_ids:
+            columns.remove(self.schema.id)
         readers = [ColumnReader(column, key_in(container, column), container, findings) for column in columns]
         try:
             for batch in container.batches(tuple(reader.key for reader in readers), findings):
                 for reader in readers:
-                    self._add(reader, batch)
+                    self._add(reader, batch, container)
                     self._raise_first(findings)
                     if reader.absent:
                         raise self._lack(reader, batch, container)
+                self._size += batch.size
         except UnreadableError as error:
             raise self.refusal(error.place, error.message) from None
         self._raise_first(findings)
-        if len(self.ids) == self._starts[-1]:
+        if is_numbered and self._reads_ids:
+            self.ids += range(self._starts[-1], self._size)
+        if self._size == self._starts[-1]:
             raise self.refusal(Place(container.name), "it has no records")
 
-    def _add(self, reader: ColumnReader, batch: Batch) -> None:
+    def _add(self, reader: ColumnReader, batch: Batch, container: Container) -> None:
         column = reader.column
         if column.type.role == "id":
             self.ids += cast(list[Id], reader.read(batch))
@@ -108,12 +131,15 @@ class Reference(IdList):
 
             if column.name not in self._lists:
                 self._lists[column.name] = TextListsBuilder()
-            self._lists[column.name].extend(*reader.read_lists(batch))
+            if FILE_NAME in column.keys and len(self.containers) > 1 and container.find(reader.key) is None:
+                self._lists[column.name].extend([1] * batch.size, [_stem(container.name)] * batch.size)
+            else:
+                self._lists[column.name].extend(*reader.read_lists(batch))
         else:
             values = reader.read(batch)
             if column.name in self._values or values.count(None) < len(values):
                 if column.name not in self._values:
-                    self._values[column.name] = [None] * (len(self.ids) - batch.size)
+                    self._values[column.name] = [None] * self._size
                 self._values[column.name] += values
 
     def _raise_first(self, findings: Findings) -> None:
@@ -140,6 +166,10 @@ class Reference(IdList):
         for index, key in enumerate(self.ids):
             if first.setdefault(key, index) != index:
                 raise self.refusal(self.place(index), f"the id {quoted(key)} is repeated from {self.place(first[key])}")
+
+
+def _stem(path: str) -> str:
+    return os.path.basename(path).partition(".")[0]
 
 
 def key_in(container: Container, column: Column) -> str:

@@ -1,7 +1,7 @@
 """The rules about a record's keys: those that it lacks, and those that the schema does not have."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from benchlint.containers.base import ABSENT, Batch, Container, reach
 from benchlint.core.errors import UnreadableError
@@ -43,13 +43,22 @@ UNKNOWN_KEY = Rule(
 class KeyReview:
     """Follows a run batch by batch. `keys` gives, for each field of the schema, its key in this file."""
 
-    def __init__(self, container: Container, schema: Schema, keys: Mapping[str, str], *, may_be_truth: bool) -> None:
+    def __init__(
+        self,
+        container: Container,
+        schema: Schema,
+        keys: Mapping[str, str],
+        carried: Collection[str],
+        *,
+        may_be_truth: bool,
+    ) -> None:
         self._container = container
         self._schema = schema
         self._keys = keys
         self._may_be_truth = may_be_truth
-        """The answer's key is one under which files also keep the truth, and the user has not vouched for it."""
-        self._known = {*keys.values(), *(key.partition(".")[0] for key in keys.values())}
+        used = [*keys.values(), *carried]
+        self._known = {*used, *(key.partition(".")[0] for key in used)}
+        self._carried = list(carried)
         self._required = [keys[name] for name in schema.required_keys if name in keys]
         self._unknown: Counter[str] = Counter()
         self._first_with: dict[str, int] = {}
@@ -118,7 +127,7 @@ class KeyReview:
             message = f"{quoted(key)} is no part of the format ({counted(self._unknown[key], 'record')})"
             return message, self._container.key_place(self._first_with[key], key)
 
-        findings.left_out += self._unknown
+        findings.left_out += [*self._carried, *self._unknown]
         rival = self.rival()
         if rival is None:
             findings.add_each(UNKNOWN_KEY, list(self._unknown), describe)

@@ -24,6 +24,7 @@ class Score:
     signature: str
     notes: tuple[str, ...]
     """What was repaired or left out in reading the run."""
+    remarks: Sequence[str] = field(repr=False)
     unit: str = field(repr=False)
     labels: Mapping[str, str] = field(repr=False)
     other_protocols: Mapping[str, float] = field(repr=False)
@@ -51,7 +52,7 @@ class Score:
             **self.measures,
             **{key: value for key, value in self.details.items() if key not in self.measures},
             "intervals": {name: list(interval) for name, interval in self.intervals.items()},
-            "remarks": [*self.evaluation.remarks, *self.diagnosis.remarks],
+            "remarks": [*self.remarks, *self.diagnosis.remarks],
             "advice": self.diagnosis.advice,
             "signature": self.signature,
         }

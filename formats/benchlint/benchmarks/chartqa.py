@@ -1,0 +1,39 @@
+"""ChartQA. It has no ids, results format or server, so runs are VQA results whose ids are rows, from 0."""
+
+from typing import Annotated, NotRequired
+
+from typing_extensions import TypedDict
+
+from benchlint.benchmark import Benchmark, Clues, Split
+from benchlint.benchmarks import vqa
+from benchlint.fields.annotations import Category, Image, Question, SoleReference
+from benchlint.fields.base import FILE_NAME, Alias
+from benchlint.fields.ids import RowNumberType
+from benchlint.metrics.relaxed_accuracy import RelaxedAccuracy, as_it_stands, items_of_a_list
+from benchlint.rules import answers
+
+
+class Annotation(TypedDict):
+    question_id: Annotated[int, RowNumberType(first_file="human")]
+    label: SoleReference
+    query: NotRequired[Question]
+    imgname: NotRequired[Image]
+    split: NotRequired[Annotated[Category, Alias("type", "human_or_machine", FILE_NAME)]]
+
+
+def is_chartqa(clues: Clues) -> bool:
+    keys = clues.record.keys()
+    is_hub_copy = {"type", "question", "answer"} <= keys or {"query", "label"} <= keys
+    return {"imgname", "label"} <= keys or (is_hub_copy and keys.isdisjoint({"question_id", "questionId", "id"}))
+
+
+CHARTQA = Benchmark(
+    name="chartqa",
+    title="ChartQA",
+    record=vqa.Result,
+    truth=Annotation,
+    metric=RelaxedAccuracy({"standard": as_it_stands, "vlmevalkit": items_of_a_list}),
+    splits={"chartqa-test": Split(2_500)},
+    recognizes=is_chartqa,
+    habits=[answers.EMPTY, answers.TOKENS, answers.PERIODS, answers.LONG_SENTENCES],
+)

@@ -1,0 +1,123 @@
+"""Runs on their way to a score: loaded, reviewed, and set beside the truth item by item."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from benchlint.checking import review
+from benchlint.core.coded import Integers
+from benchlint.core.errors import UsageError
+from benchlint.core.findings import Findings
+from benchlint.core.options import Settings, as_path
+from benchlint.core.reading import IdKind, Locator, Reading
+from benchlint.core.wording import quoted
+from benchlint.joining import Evidence, joined
+from benchlint.loading import RunInput, input_name, load_for_use, refusal
+from benchlint.references import References, Shelf
+from benchlint.references.labels import check_names
+from benchlint.references.own import has_own_references, own_truth
+from benchlint.references.reference import Reference
+from benchlint.rules import ids, keys
+from benchlint.rules.answers import Occurrence
+
+FEWEST_TO_SUSPECT = 20
+
+
+@dataclass(frozen=True)
+class Entry:
+    path: str | None
+    reading: Reading
+    references: References
+    findings: Findings
+    habits: Sequence[Occurrence]
+    is_editable: bool
+
+
+class Aligned(NamedTuple):
+    """An entry whose records are the items to score, in the order in which they are scored."""
+
+    entry: Entry
+    truth: Reference
+    rows: Integers | None
+    """The items' positions in the truth; None for all of them in turn."""
+
+
+def enter(run: RunInput, settings: Settings, shelf: Shelf) -> Entry:
+    findings = Findings(input_name(run))
+    loaded = load_for_use([run], settings, shelf, findings)
+    reading, truth = loaded.reading, loaded.references.truth
+    if truth and loaded.benchmark.is_matrix:
+        check_names(truth, reading.concepts)
+    if truth:
+        _refuse_the_truth_as_run(reading, truth, findings)
+    habits = review(loaded, findings)
+    if truth:  # nothing more can be found, so the file's text need not stay in memory
+        reading = replace(reading, locator=Locator(findings.path))
+    is_editable = loaded.is_editable and not findings.why_unfixable
+    return Entry(as_path(run), reading, loaded.references, findings, habits, is_editable)
+
+
+def _refuse_the_truth_as_run(reading: Reading, truth: Reference, findings: Findings) -> None:
+    """No model is right every time, so then another key of any name probably holds its output."""
+    if not reading.suspects or len(reading) < FEWEST_TO_SUSPECT:
+        return
+    for key, answer in zip(reading.ids, map(str, reading.predictions), strict=True):
+        references = truth.answers[truth.positions[key]] if key is not None else []
+        if answer.strip().casefold() not in [text.strip().casefold() for text in references]:
+            return
+    other = reading.suspects[0]
+    message = f'"answer" is among the references every time, so the model\'s output may be under {quoted(other)}'
+    findings.add(
+        keys.AMBIGUOUS_ANSWER, f"{message}; {keys.choice_of_key(other)}", reading.locator.place(0, "prediction")
+    )
+    raise refusal(findings)
+
+
+def on_common_items(entries: Sequence[Entry]) -> list[Aligned]:
+    """Without a truth, the first run that carries references serves as one for all."""
+    first = entries[0]
+    benchmark, truth = first.references.benchmark, first.references.truth
+    for entry in entries:
+        if entry.references.benchmark is not benchmark:
+            raise UsageError(f"{entry.findings.path} and {first.findings.path} are runs for different benchmarks")
+    if truth is None:
+        bearer = next((it for it in entries if has_own_references(it.reading, benchmark.truth_schema)), None)
+        if bearer is None:
+            raise UsageError(f"{first.findings.path} has no references of its own: pass --truth")
+        truth = own_truth(bearer.reading, benchmark.truth_schema)
+        entries = [entry if entry is bearer else _joined_to(entry, bearer, truth) for entry in entries]
+    aligned = [_aligned(entry, truth) for entry in entries]
+    items = ids.IdList(first.findings.path, [key for key in aligned[0].entry.reading.ids if key is not None])
+    for other in aligned[1:]:  # with --partial, they may differ
+        _require_ids(other.entry, items)
+    return aligned
+
+
+def _joined_to(entry: Entry, bearer: Entry, truth: Reference) -> Entry:
+    are_real = entry.reading.id_kind is IdKind.REAL and bearer.reading.id_kind is IdKind.REAL
+    is_testable = Evidence(entry.reading, truth.schema).can_test(truth)
+    if not are_real or (entry.references.benchmark.goes_by_row and is_testable):
+        entry = replace(entry, reading=joined(entry.reading, [truth]))
+    _require_ids(entry, truth)
+    return entry
+
+
+def _require_ids(entry: Entry, expected: ids.IdList) -> None:
+    if not ids.check_against(entry.reading, expected, expected.ids, entry.findings):
+        raise refusal(entry.findings)
+
+
+def _aligned(entry: Entry, truth: Reference) -> Aligned:
+    run_ids, by_id = entry.reading.ids, entry.references.benchmark.metric.sorts_items
+    if run_ids == truth.ids and truth.scored is truth.ids and not by_id:
+        return Aligned(entry, truth, None)
+    rows = np.array([truth.positions[key] for key in run_ids if key is not None])
+    order = (np.array(run_ids) if by_id else rows).argsort()
+    flags = truth.with_role("scored")
+    if flags is not None:
+        order = order[[flags[row] is not False for row in rows[order].tolist()]]
+    if not len(order):
+        raise UsageError(f"{truth.name} marks none of the run's questions as scored")
+    return Aligned(replace(entry, reading=entry.reading.take(order.tolist())), truth, rows[order])

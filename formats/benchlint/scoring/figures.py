@@ -1,0 +1,95 @@
+"""From a run that stands beside its truth to every figure of its report."""
+
+from collections.abc import Iterator
+
+from benchlint.core.texts import TextLists
+from benchlint.core.version import __version__
+from benchlint.joining import Evidence
+from benchlint.metrics.evaluation import AnswerMetric, Breakdown, Evaluation, Sample
+from benchlint.metrics.statistics import Mean
+from benchlint.scoring.diagnosis import diagnose, find_losses
+from benchlint.scoring.entries import Aligned
+from benchlint.scoring.groups import groups_of
+from benchlint.scoring.result import Score
+from benchlint.shapes import shape_of
+
+
+def scored(aligned: Aligned) -> Score:
+    entry, truth, _ = aligned
+    benchmark, settings = entry.references.benchmark, entry.references.settings
+    metric, sample = benchmark.metric, _sample(aligned)
+    evaluation = metric.evaluate(sample)
+    losses = find_losses(metric, sample, evaluation, entry.habits) if isinstance(metric, AnswerMetric) else []
+    diagnosis = diagnose(losses, entry.path, settings, is_editable=entry.is_editable)
+    by_category = {
+        name: groups_of(_of_items(aligned, lists), evaluation.values) for name, lists in truth.categories.items()
+    }
+    others = {
+        name: Mean(values).value for name, values in evaluation.by_protocol.items() if name != evaluation.setting[1]
+    }
+    details = {f"per_{name}": {group.name: group.value for group in groups} for name, groups in by_category.items()}
+    by_protocol = {"other_protocols": others, "points_lost": diagnosis.points_lost} if metric.protocols else {}
+    label = metric.labels[metric.measure]
+    breakdowns = [Breakdown(name.replace("_", " "), label, groups) for name, groups in by_category.items()]
+    intervals = {name: measure.interval() for name, measure in evaluation.measures.items()}
+    return Score(
+        path=entry.findings.path,
+        benchmark=benchmark.name,
+        items=len(sample.run),
+        of_items=len(truth.scored),
+        partial=settings.partial,
+        measures={name: measure.value for name, measure in evaluation.measures.items()},
+        intervals={name: interval for name, interval in intervals.items() if interval is not None},
+        signature=_signature(aligned, evaluation),
+        notes=tuple(entry.findings.notes),
+        remarks=[*_remarks_on_references(aligned), *evaluation.remarks],
+        unit=benchmark.unit,
+        labels=metric.labels,
+        other_protocols=others,
+        breakdowns=[*evaluation.breakdowns, *breakdowns],
+        details={**details, **by_protocol, **evaluation.details},
+        diagnosis=diagnosis,
+        evaluation=evaluation,
+        id_key=benchmark.schema.id.name,
+        ids=sample.run.ids,
+    )
+
+
+def _of_items(aligned: Aligned, lists: TextLists) -> TextLists:
+    return lists if aligned.rows is None else lists.take(aligned.rows)
+
+
+def _sample(aligned: Aligned) -> Sample:
+    references = aligned.entry.references
+    settings = references.settings
+    return Sample(
+        run=shape_of(references.benchmark).run(aligned.entry.reading, references),
+        references=_of_items(aligned, aligned.truth.answers),
+        protocol=settings.protocol,
+        ties=settings.ties,
+        seed=settings.seed,
+        seen=references.concept_list(settings.seen),
+    )
+
+
+def _remarks_on_references(aligned: Aligned) -> Iterator[str]:
+    entry, truth, rows = aligned
+    evidence = Evidence(entry.reading, truth.schema)
+    if evidence.has_references and truth.name != entry.findings.path:
+        items = range(len(entry.reading))
+        differing = len(evidence.differing(items, items if rows is None else rows.tolist(), truth))
+        if differing:
+            yield f"On {differing:,} of {len(items):,} items its own references differ from the truth's, which count."
+
+
+def _signature(aligned: Aligned, evaluation: Evaluation) -> str:
+    """Whatever changes a figure is in it."""
+    benchmark, settings = aligned.entry.references.benchmark, aligned.entry.references.settings
+    parts = [",".join(evaluation.measures), f"benchmark:{benchmark.name}", ":".join(evaluation.setting)]
+    parts.append(f"items:{len(evaluation.values)}")
+    parts += [option for option in ("partial", "tidy") if option in settings.given()]
+    parts += [
+        f"{option}:{getattr(settings, option)}" for option in ("threshold", "top_k") if option in settings.given()
+    ]
+    parts += [f"truth:{aligned.truth.digest(benchmark.metric)}", *evaluation.signature]
+    return "|".join([*parts, f"seed:{settings.seed}", f"benchlint:{__version__}"])

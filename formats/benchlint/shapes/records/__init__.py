@@ -1,0 +1,85 @@
+"""One prediction for each id: reading and writing any such schema, in any container."""
+
+import re
+from collections.abc import Collection, Iterable
+from itertools import chain, repeat
+from typing import Any, cast
+
+from benchlint.benchmark import Clues
+from benchlint.containers.base import Container
+from benchlint.containers.guard import Guard
+from benchlint.containers.json_spans import value_end, value_starts
+from benchlint.containers.opening import Content, Fit
+from benchlint.containers.table import column_name
+from benchlint.containers.table_writer import Tabulation, table_chunks
+from benchlint.core.findings import Findings
+from benchlint.core.options import Settings
+from benchlint.core.reading import Reading
+from benchlint.core.runs import Id, RecordRun, Run, VqaRun
+from benchlint.fields.annotations import ImageType
+from benchlint.references import References
+from benchlint.schema import adapter, list_of
+from benchlint.shapes.base import Likeness, Shape
+from benchlint.shapes.records.keys import chosen_keys, keys_in
+from benchlint.shapes.records.reader import read_records
+
+LONGEST_CUT_RECORD = 1024
+
+
+class Records(Shape):
+    def fit(self, names: Collection[str], settings: Settings) -> Fit:
+        keys = chosen_keys(self.benchmark.schema, settings)
+        if settings.truth_key:  # such a run needs no ids
+            keys[self.benchmark.schema.id.name] = settings.id_key or settings.truth_key
+        present = [column_name(keys[name]) in names for name in self.benchmark.schema.required_keys]
+        return Fit.EXACT if all(present) else Fit(any(present))
+
+    def likeness(self, name: str, head: str) -> Likeness:
+        """A first record or a header with exactly the required keys."""
+        benchmark, record = self.benchmark, _first_record(head)
+        if record.keys() != set(benchmark.schema.required_keys):
+            return Likeness.NONE
+        # Any data set may have an image and an answer.
+        needs_sign = benchmark.schema.id.name in ImageType.aliases and benchmark.recognizes
+        return Likeness.NONE if needs_sign and not needs_sign(Clues(record, {}, [])) else Likeness.CERTAIN
+
+    def read(self, content: Content, references: References, findings: Findings) -> Reading:
+        container, benchmark = cast(Container, content), self.benchmark
+        return read_records(container, benchmark, keys_in(container, benchmark, references.settings), findings)
+
+    def run(self, reading: Reading, references: References) -> RecordRun[Any]:
+        schema = self.benchmark.schema
+        kind = VqaRun if schema.prediction.base is str else RecordRun
+        return kind(
+            cast(list[Id], reading.ids),
+            cast(list[Any], reading.predictions),
+            (schema.id.name, schema.prediction.name),
+            {name: values for name, values in reading.further.items() if values.count(None) < len(values)},
+        )
+
+    def chunks(self, run: Run[Any, Any], container: str, guard: Guard, *, is_long: bool) -> Iterable[bytes]:
+        values = cast(RecordRun[object], run).columns()
+        columns = [column for column in self.benchmark.schema.columns if column.name in values]
+        if container in ("csv", "tsv", "xlsx"):
+            for column in (column for column in columns if column.base not in (str, int)):
+                values[column.name] = list(map(column.type.to_cell, values[column.name]))
+        optional = [column.name for column in columns if not column.is_required]
+        table = Tabulation.of({column.name: values[column.name] for column in columns}, optional)
+        return table_chunks(table, container, guard)
+
+    def json_schema(self, references: References) -> dict[str, Any]:
+        record = self.benchmark.record
+        items = adapter(list_of(record)).json_schema()["$defs"][record.__name__]
+        return {"title": f"{self.benchmark.title} results", "type": "array", "minItems": 1, "items": items}
+
+
+def _first_record(head: str) -> dict[str, str]:
+    """Its keys, each with the beginning of its value."""
+    text = head.lstrip().removeprefix("[").lstrip().encode()
+    if not text.startswith(b"{"):
+        header, first = [*re.split("[\r\n]+", head, maxsplit=2), ""][:2]
+        keys, values = ([cell.strip('" ') for cell in re.split("[,;\t]", line)] for line in (header, first))
+        return dict(zip(keys, chain(values, repeat("")), strict=False))
+    if value_end(text, 0) is None and len(text) > LONGEST_CUT_RECORD:
+        return {}  # further keys may follow
+    return {key: text[start + 1 : start + 40].decode(errors="ignore") for key, start in value_starts(text)}

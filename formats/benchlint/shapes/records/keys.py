@@ -1,0 +1,68 @@
+"""Under which keys a file holds the fields of a run."""
+
+from typing import NamedTuple
+
+from benchlint.benchmark import Benchmark
+from benchlint.containers.base import Container
+from benchlint.core.errors import UsageError
+from benchlint.core.options import Settings
+from benchlint.core.reading import IdKind
+from benchlint.core.wording import quoted, unknown
+from benchlint.references.reference import key_in
+from benchlint.schema import Schema
+
+_PROOFS = ("question", "references")
+_CARRIED_ROLES = ("question", "image", "category")
+
+
+class FileKeys(NamedTuple):
+    fields: dict[str, str]
+    """The key of each field of the schema, the id's and the prediction's first."""
+    carried: dict[str, str]
+    """The key of each field of the truth that the run carries."""
+    id_kind: IdKind
+    may_be_truth: bool
+    """The answer's key is one under which files also keep the truth, and the user has not vouched for it."""
+
+
+def chosen_keys(schema: Schema, settings: Settings) -> dict[str, str]:
+    keys = {
+        schema.id.name: settings.id_key or schema.id.name,
+        schema.prediction.name: settings.answer_key or schema.prediction.name,
+    }
+    return keys | {column.name: column.name for column in schema.columns if column.name not in keys}
+
+
+def keys_in(container: Container, benchmark: Benchmark, settings: Settings) -> FileKeys:
+    schema = benchmark.schema
+    fields = {name: container.find(key) or key for name, key in chosen_keys(schema, settings).items()}
+    carried = _context(container, benchmark, fields) if settings.truth_key or benchmark.goes_by_row else {}
+    if settings.truth_key:
+        references = next(benchmark.truth_schema.with_role("references"))
+        carried[references.name] = _truth_key(container, settings.truth_key, fields[schema.prediction.name])
+    has_proof = any(column.name in carried for column in benchmark.truth_schema.columns if column.type.role in _PROOFS)
+    id_kind = IdKind.REAL
+    if has_proof and not settings.id_key and container.has_keys and container.find(schema.id.name) is None:
+        id_kind = IdKind.POSITION
+        del fields[schema.id.name]
+    may_be_truth = schema.prediction.name == "answer" and not settings.answer_key and not settings.truth_key
+    return FileKeys(fields, carried, id_kind, may_be_truth)
+
+
+def _context(container: Container, benchmark: Benchmark, fields: dict[str, str]) -> dict[str, str]:
+    columns = [column for column in benchmark.truth_schema.columns if column.type.role in _CARRIED_ROLES]
+    keys = {column.name: container.find(key_in(container, column)) for column in columns}
+    return {name: key for name, key in keys.items() if key is not None and key not in fields.values()}
+
+
+def _truth_key(container: Container, truth_key: str, answer_key: str) -> str:
+    key = container.find(truth_key)
+    if key is None:
+        raise UsageError(
+            f"{container.name}: --truth-key: {unknown('key', truth_key, map(str, container.first_record))}"
+        )
+    if key == answer_key:
+        raise UsageError(
+            f"--truth-key {quoted(key)} is the answer's own key; name the model's output with --answer-key"
+        )
+    return key

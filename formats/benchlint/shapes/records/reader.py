@@ -1,0 +1,75 @@
+"""Reading the records of any container by a benchmark's schema."""
+
+from collections.abc import Mapping
+from typing import cast
+
+from benchlint.benchmark import Benchmark
+from benchlint.containers.base import Container, TextContainer
+from benchlint.core.findings import Edit, Findings, Place, Span
+from benchlint.core.reading import IdKind, Locator, Part, Reading
+from benchlint.core.runs import Id
+from benchlint.rules.keys import KeyReview
+from benchlint.rules.values import ColumnReader
+from benchlint.schema import Schema
+from benchlint.shapes.records.keys import FileKeys
+
+
+def read_records(container: Container, benchmark: Benchmark, keys: FileKeys, findings: Findings) -> Reading:
+    schema = benchmark.schema
+    review = KeyReview(container, schema, keys.fields, keys.carried.values(), may_be_truth=keys.may_be_truth)
+    review.require_columns()
+    readers = {}
+    for column in (column for column in schema.columns if column.name in keys.fields):
+        # What may be the truth is not judged as an answer.
+        is_quiet = column is schema.prediction and review.begins_with_rival()
+        reported_to = Findings(container.name) if is_quiet else findings
+        readers[column.name] = ColumnReader(column, keys.fields[column.name], container, reported_to)
+    values: dict[str, list[object]] = {name: [] for name in readers}
+    carried: dict[str, list[object]] = {name: [] for name in keys.carried}
+    distinct: dict[object, object] = {}
+    for batch in container.batches((*keys.fields.values(), *keys.carried.values(), *review.keys_to_watch()), findings):
+        for name, reader in readers.items():
+            read = reader.read(batch)
+            # Answers repeat, and one object for each distinct text saves a fifth of the memory.
+            is_answers = reader.column is schema.prediction and reader.column.base is str
+            values[name] += map(distinct.setdefault, read, read) if is_answers else read
+        for name, key in keys.carried.items():
+            carried[name] += batch.column(key)
+        review.follow(batch, sorted({index for reader in readers.values() for index in reader.absent}), findings)
+    review.report(findings)
+    predictions = values.pop(schema.prediction.name)
+    has_ids = keys.id_kind is not IdKind.POSITION
+    return Reading(
+        ids=cast(list[Id | None], values.pop(schema.id.name)) if has_ids else list(range(len(predictions))),
+        predictions=[None] * len(predictions) if review.rival() else predictions,
+        locator=_RecordLocator(container, schema, keys.fields, has_other_keys=review.has_unknown_keys or bool(carried)),
+        format=container.format,
+        further=values,
+        carried=carried,
+        id_kind=keys.id_kind,
+        has_own_keys=all(keys.fields.get(name) == name for name in schema.required_keys),
+        whole=container.whole,
+        unreadable_ids=readers[schema.id.name].unreadable if has_ids else 0,
+        suspects=review.suspects(),
+    )
+
+
+class _RecordLocator(Locator):
+    def __init__(self, container: Container, schema: Schema, keys: Mapping[str, str], *, has_other_keys: bool) -> None:
+        super().__init__(container.name)
+        self._container = container
+        self._keys = {"id": keys.get(schema.id.name), "prediction": keys[schema.prediction.name]}
+        self._used = set(keys.values())
+        self._has_other_keys = has_other_keys
+
+    def place(self, index: int, part: Part) -> Place:
+        return self._container.place(index, self._keys[part])
+
+    def span(self, index: int) -> Span:
+        return cast(TextContainer, self._container).span(index)
+
+    def replacement(self, index: int, prediction: object) -> Edit:
+        return cast(TextContainer, self._container).replacement(index, str(self._keys["prediction"]), prediction)
+
+    def other_content(self, index: int) -> object:
+        return self._container.other_content(index, self._used) if self._has_other_keys else None

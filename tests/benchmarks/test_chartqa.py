@@ -1,0 +1,23 @@
+import pytest
+
+import benchlint
+from support import put, records
+
+HUMAN = [{"imgname": "a.png", "query": "How many bars?", "label": "14"}]
+AUGMENTED = [{"imgname": "b.png", "query": "Which year?", "label": "[2014, 2016]"}]
+
+
+@pytest.mark.parametrize("files", ["test_*.json", ["test_augmented.json", "test_human.json"]])
+def test_the_human_half_comes_first_and_both_are_shown(files):
+    put("test_human.json", HUMAN), put("test_augmented.json", AUGMENTED)
+    result = benchlint.score(records("14.5", "2016", first=0), files)
+    assert (result.benchmark, result["per_split"]) == ("chartqa", {"test_human": 100, "test_augmented": 0})
+    assert result["other_protocols"] == {"vlmevalkit": 100}
+
+
+@pytest.mark.parametrize("keys", [{}, {"question_id": 0}])
+def test_a_run_that_has_questions_must_pass_the_proof(keys):
+    run = [{"query": "How many bars?", "answer": "14", **keys}]
+    assert benchlint.score(run, HUMAN + AUGMENTED, partial=True)["accuracy"] == 100
+    with pytest.raises(benchlint.UsageError, match="same order"):
+        benchlint.score(run, AUGMENTED + HUMAN, partial=True)
