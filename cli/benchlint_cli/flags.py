@@ -72,7 +72,7 @@ _READING_FLAGS = {
         bool | None, switch("--no-guard", "In CSV, neither add nor remove the ' before = + - @.", READING)
     ],
 }
-_SEVERAL_FILES = ("truth", "questions", "pad")
+_SEVERAL_FILES = ("truth", "questions", "manual", "pad")
 _ONE_FILE = ("concepts", "ids", "seen", "decisions")
 
 

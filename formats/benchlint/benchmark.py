@@ -26,7 +26,11 @@ class Split(NamedTuple):
 class Upload(NamedTuple):
     """What the organisers take."""
 
-    container: Literal["json", "lines"] = "json"
+    container: Literal["json", "lines", "csv"] = "json"
+    zipped_as: str | None = None
+    """The upload is a zip that holds one file of this name."""
+    in_order: bool = False
+    """The records must follow the list of ids."""
     most_runs: int | None = None
     """For each split."""
 

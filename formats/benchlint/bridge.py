@@ -1,7 +1,8 @@
-"""Between the two shapes: an answer vocabulary is a concept list."""
+"""Between the two shapes: an answer, or a set of concepts, is a selection from a concept list."""
 
 import re
 from dataclasses import replace
+from itertools import compress
 from typing import Any, cast
 
 from benchlint.core.errors import UsageError
@@ -10,10 +11,10 @@ from benchlint.core.reading import Reading
 from benchlint.core.runs import ImageClefRun, Run, score_layout
 from benchlint.core.wording import counted, quoted
 from benchlint.fields.ids import ID_TYPE
-from benchlint.loading import Loaded, check_references, refusal
+from benchlint.loading import Loaded, held_against, refusal
 from benchlint.references import References
 from benchlint.rules.answers import NOT_A_CHOICE
-from benchlint.rules.lines import NO_DECISIONS
+from benchlint.rules.lines import CONCEPT_COUNT, NO_DECISIONS
 from benchlint.schema import Column
 
 
@@ -27,13 +28,16 @@ def crossed(loaded: Loaded, run: Run[Any, Any], references: References, findings
         raise UsageError(f"converting from {source.name} to {target.name} needs the concept list: pass --concepts")
     ids = _ids_as(target.schema.id, loaded.reading, findings)
     if target.is_matrix:
-        rows = _one_hot_rows(replace(loaded.reading, predictions=run.predictions), concepts, findings)
+        rows = _selections(replace(loaded.reading, predictions=run.predictions), concepts, findings)
         reading = Reading(ids, rows, loaded.reading.locator, "lines", concept_count=len(concepts), concepts=concepts)
+    elif target.schema.prediction.base is not str:
+        sets = _selected_concepts(cast(ImageClefRun, run), target.schema.prediction, loaded.reading, concepts, findings)
+        reading = Reading(ids, sets, loaded.reading.locator, "json")
     else:
         answers = _best_concepts(cast(ImageClefRun, run), loaded.reading, concepts, findings)
         reading = Reading(ids, answers, loaded.reading.locator, "json")
     if not findings.blocking:
-        check_references(reading, references, findings)
+        reading = held_against(reading, references, findings)
     if findings.blocking:
         raise refusal(findings)
     return replace(loaded, reading=reading, as_written=reading, references=references)
@@ -52,21 +56,46 @@ def _ids_as(column: Column, reading: Reading, findings: Findings) -> list[Any]:
     return ids
 
 
-def _one_hot_rows(reading: Reading, concepts: tuple[str, ...], findings: Findings) -> list[bytes | None]:
-    rows: dict[object, bytes] = {}
-    used = set(reading.predictions)
-    for position, name in enumerate(concepts):
-        if name in used:
-            decisions = bytes(position) + b"\1" + bytes(len(concepts) - position - 1)
-            rows[name] = score_layout(len(concepts)).pack(*decisions) + decisions
+def _selections(reading: Reading, concepts: tuple[str, ...], findings: Findings) -> list[bytes | None]:
+    """Each predicted concept gets score 1 and decision 1, and every other 0 and 0."""
+    positions = {name: position for position, name in enumerate(concepts)}
+    sets = [tuple(it) if isinstance(it, list) else (str(it),) for it in reading.predictions]
+    rows = {}
+    for names in set(sets):
+        if positions.keys() >= set(names):
+            decisions = bytearray(len(concepts))
+            for name in names:
+                decisions[positions[name]] = 1
+            rows[names] = score_layout(len(concepts)).pack(*decisions) + decisions
 
     def describe(index: int) -> tuple[str, Place]:
-        message = f"the answer {quoted(reading.predictions[index])} is not in the concept list"
-        return message, reading.locator.place(index, "prediction")
+        stray = next(name for name in sets[index] if name not in positions)
+        return f"{quoted(stray)} is not in the concept list", reading.locator.place(index, "prediction")
 
-    strays = [index for index, answer in enumerate(reading.predictions) if answer not in rows]
+    strays = [index for index, names in enumerate(sets) if names not in rows]
     findings.add_each(NOT_A_CHOICE, strays, describe, remedy="Add it to the concept list, spelt exactly so.")
-    return list(map(rows.get, reading.predictions))
+    return list(map(rows.get, sets))
+
+
+def _selected_concepts(
+    run: ImageClefRun, column: Column, reading: Reading, concepts: tuple[str, ...], findings: Findings
+) -> list[object]:
+    strays = column.items.refused(list(concepts))
+    if strays:
+        name = concepts[strays[0]]
+        raise UsageError(
+            f"the concept list does not suit {column.name}: {column.type.complaint(column.name, [name], '')}"
+        )
+    sets: list[object] = [list(compress(concepts, row[-len(concepts) :])) for row in run.predictions]
+
+    def describe(index: int) -> tuple[str, Place]:
+        message = column.type.complaint(column.name, sets[index], column.demand(sets[index]))
+        return message, reading.locator.place(index, "id")
+
+    remedy = "Select fewer, with a higher --threshold or with --top-k."
+    findings.add_each(CONCEPT_COUNT, column.refused(sets), describe, remedy=remedy)
+    findings.note("kept the selected concepts, and left out the scores")
+    return sets
 
 
 def _best_concepts(run: ImageClefRun, reading: Reading, concepts: tuple[str, ...], findings: Findings) -> list[str]:

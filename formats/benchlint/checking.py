@@ -102,6 +102,14 @@ def _check_uploadable(loaded: Loaded, format_name: str, findings: Findings) -> N
     wanted = benchmarks.format_name(benchmark, benchmark.upload.container)
     if format_name != wanted:
         findings.add(NOT_UPLOADABLE, f"{format_name} is a working format; the server takes only {wanted}")
+    elif benchmark.upload.zipped_as:
+        members = loaded.source.members if loaded.source else []
+        if members != [benchmark.upload.zipped_as]:
+            held = f"the zip holds {listed(members)}" if members else "the run is in no zip"
+            remedy = "`benchlint convert RUN --ids IDS -o NAME.zip` writes it."
+            findings.add(
+                NOT_UPLOADABLE, f"{held}; the upload is one that holds only {benchmark.upload.zipped_as}", remedy=remedy
+            )
     elif loaded.source and loaded.source.archived:
         findings.add(NOT_UPLOADABLE, "the run is in an archive; the server takes the plain file")
     elif not loaded.reading.has_own_keys:

@@ -87,6 +87,10 @@ def convert_runs(
     choosing.refuse_options(foreign - settings.lenient, settings, f"{output.benchmark.title} runs")
     _require_ids(loaded)
     _note_losses(settings, findings)
+    if loaded.reading.format == "npy" and loaded.references.ids:
+        findings.note(
+            f"the matrix's rows were named by {loaded.references.ids.name}, in its order; nothing can check that"
+        )
     run = _tidied(loaded, loaded.run(), findings)
     if output.benchmark is not loaded.benchmark:
         foreign = choosing.foreign_options(settings, [output.benchmark])
@@ -98,7 +102,9 @@ def convert_runs(
     if isinstance(run, ImageClefRun) and output.container == "lines" and run.concepts and settings.concepts is None:
         findings.note(f"lines cannot hold the names of the concepts; their order is {listed(run.concepts)}")
     guard = Guard(settings.guard)
-    write_bytes(target, shape_of(output.benchmark).chunks(run, output.container, guard, is_long=to == "csv-long"))
+    chunks = shape_of(output.benchmark).chunks(run, output.container, guard, is_long=to == "csv-long")
+    upload = output.benchmark.upload
+    write_bytes(target, chunks, upload.zipped_as if output.container == upload.container else None)
     return Conversion(len(run), output.format, (*findings.notes, *guard.notes_of_writing()))
 
 
@@ -123,12 +129,20 @@ def _each_run(inputs: Any, decisions: Data | None) -> list[RunInput]:
 def _require_known_format(to: str | None, path: str | None) -> None:
     if to is not None:
         benchmarks.container_of_format(to)
-    elif path is not None and content_suffix(path) not in SUFFIXES:
+    elif path is not None and content_suffix(path) not in SUFFIXES and not _is_bare_zip(path):
         raise UsageError(f"the output's name does not tell its format; pass --to {'|'.join(benchmarks.format_names())}")
+
+
+def _is_bare_zip(path: str | None) -> bool:
+    return path is not None and path.lower().endswith(".zip") and content_suffix(path) not in SUFFIXES
 
 
 def _output(to: str | None, path: str | None, source: Benchmark) -> Output:
     suffix = content_suffix(path or "")
+    if to is None and _is_bare_zip(path):
+        to = next(benchmark.name for benchmark in BENCHMARKS.values() if benchmark.upload.zipped_as)
+        if source.unit != BENCHMARKS[to].unit:
+            raise UsageError("the output's name does not tell its format; name it NAME.json.zip, or pass --to")
     container = benchmarks.container_of_format(to) if to else SUFFIXES.get(suffix, source.upload.container)
     if to in BENCHMARKS:
         named = BENCHMARKS[to]
@@ -141,6 +155,7 @@ def _output(to: str | None, path: str | None, source: Benchmark) -> Output:
     name = benchmarks.format_name(benchmark, container)
     if container in ("csv", "csv-long"):
         container = {".tsv": "tsv", ".xlsx": "xlsx"}.get(suffix, "csv")
+        name = name if container == "csv" or name not in BENCHMARKS else container
     return Output(benchmark, container, name)
 
 

@@ -73,7 +73,8 @@ def _next_step(inspection: Inspection, unsafe: bool) -> tuple[Rule, Fix, list[Ed
 def _verify(path: str, before: Inspection, after: Inspection, *, same_run: bool) -> None:
     if after.loaded and before.loaded and not after.findings.why_unfixable:
         old, new = before.loaded.reading, after.loaded.reading
-        if _content(old) == _content(new) if same_run else old.ids == new.ids:
+        is_same = _content(old) == _content(new) if same_run else old.ids == new.ids
+        if is_same:
             return
     raise UsageError(f"{path} was left as it is: the fixed text does not read back as the same run")
 

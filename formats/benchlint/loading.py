@@ -25,6 +25,7 @@ from benchlint.references.labels import check_names
 from benchlint.rules import ids
 from benchlint.rules.answers import check_choices
 from benchlint.rules.files import EMPTY_FILE, ENCODING, LIMIT
+from benchlint.rules.upload import in_order_of
 from benchlint.shapes import shape_of
 from benchlint.shapes.matrix.fields import looks_like_lines
 
@@ -85,7 +86,7 @@ def load(
         error.report_to(findings)
         return None
     reading = ids.without_repeats(as_written, findings, settings.on_conflict)
-    check_references(reading, first.references, findings)
+    reading = held_against(reading, first.references, findings, first.document)
     return Loaded(reading, as_written, first.references, first.source, first.document)
 
 
@@ -122,7 +123,7 @@ def _read(run: RunInput, settings: Settings, shelf: Shelf, findings: Findings, e
     except RecursionError:  # Python's own JSON parser gives up a little before orjson does
         findings.add(LIMIT, TOO_DEEP)
         return None
-    document = _editable_text(opened, reading)
+    document = _editable_text(opened, reading, references.benchmark)
     if reading.whole and not len(reading):
         findings.clear()
         findings.add(EMPTY_FILE, "there are no records")
@@ -142,6 +143,7 @@ def _expectation(settings: Settings) -> Expectation:
     return Expectation(
         id_keys={settings.id_key} if settings.id_key else id_keys,
         header_fit=header_fit,
+        implied_header=benchmarks.implied_header,
         looks_like_lines=looks_like_lines,
         container=None if settings.format is None else benchmarks.container_of_format(settings.format),
         encoding=settings.encoding,
@@ -193,10 +195,10 @@ def _resolved(benchmark: Benchmark, settings: Settings, shelf: Shelf) -> Referen
     return references
 
 
-def _editable_text(opened: Opened, reading: Reading) -> Document | None:
+def _editable_text(opened: Opened, reading: Reading, benchmark: Benchmark) -> Document | None:
     if isinstance(opened.content, Container):
-        is_json = reading.format in ("json", "jsonl")
-        return opened.content.document if is_json and isinstance(opened.content, TextContainer) else None
+        is_edited = reading.format in ("json", "jsonl", benchmark.upload.container)
+        return opened.content.document if is_edited and isinstance(opened.content, TextContainer) else None
     return opened.content if isinstance(opened.content, Document) else None
 
 
@@ -223,13 +225,23 @@ def _identified(reading: Reading, references: References, findings: Findings) ->
     return joined(reading, known) if evidence and any(map(evidence.can_test, known)) else reading
 
 
-def check_references(reading: Reading, references: References, findings: Findings) -> None:
-    """Hold a run without repeats against the truth and the other references. One cause gives one finding."""
-    settings = references.settings
+def held_against(
+    reading: Reading, references: References, findings: Findings, document: Document | None = None
+) -> Reading:
+    """Check a run without repeats against its references. It comes back in their order, if the upload needs that."""
     if references.questions and references.questions.choices:
         check_choices(reading, references.questions.choices, findings)
     if not reading.whole or not len(reading):
-        return
+        return reading
+    _check_ids(reading, references, findings)
+    if references.benchmark.upload.in_order and references.ids and references.ids.positions.keys() == set(reading.ids):
+        return in_order_of(reading, references.ids, document.data if document else b"", findings)
+    return reading
+
+
+def _check_ids(reading: Reading, references: References, findings: Findings) -> None:
+    """One cause gives one finding."""
+    settings = references.settings
     split_size = references.benchmark.splits[settings.split].records if settings.split else None
     is_explained = False
     known = (references.truth, references.questions, references.ids) if reading.id_kind is IdKind.REAL else ()

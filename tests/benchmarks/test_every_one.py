@@ -44,6 +44,9 @@ EXAMPLES = {
         "a sky\n-b sea\n",
         "--concepts names",
     ),
+    "imageclef-medical": Example(
+        "run.csv", "ID,CUIs\nb,C2;C1\na,\n", "ID,CUIs\nb,c2;C1;\na,\n", "ID\tcuis\na\t\nb\tC1;C2\n"
+    ),
 }
 
 

@@ -38,6 +38,9 @@ def _scoring_command(name: str, summary: str) -> Callable[..., None]:
         seen: Annotated[
             flags.File, typer.Option(metavar="FILE", help="Development concepts; adds MF-concepts on the others.")
         ] = None,
+        manual: Annotated[
+            flags.File, typer.Option(metavar="FILE", help="ImageCLEFmedical's second truth; adds manual F1.")
+        ] = None,
         partial: Annotated[bool, flags.switch("--partial", "Score only the items that the run has.")] = False,
         show_all: Annotated[bool, flags.switch("--all", "List every question type or concept.")] = False,
         per_item: Annotated[
@@ -59,8 +62,9 @@ def _scoring_command(name: str, summary: str) -> Callable[..., None]:
             raise UsageError(
                 "score takes one run; benchlint compare takes several. Put a pattern for --truth in quotes"
             )
-        scoring = {"truth": truth, "protocol": protocol, "ties": ties, "seed": seed, "seen": seen, "partial": partial}
-        settings = Configs().reading_settings(runs, flags.given({**reading, **scoring}))
+        scoring = {"protocol": protocol, "ties": ties, "seed": seed, "partial": partial}
+        files = {"truth": truth, "seen": seen, "manual": manual}
+        settings = Configs().reading_settings(runs, flags.given({**reading, **scoring, **files}))
         results = _score_and_write(runs, settings, per_item, plot, is_comparison=name == "compare")
         if per_item != "-":
             _write_report(results, output_format, show_all=show_all)

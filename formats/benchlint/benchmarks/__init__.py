@@ -1,17 +1,23 @@
 """The benchmarks, one declaration each. Where several fit a file equally, the first is taken."""
 
+from collections.abc import Sequence
+
 from benchlint.benchmark import Benchmark
 from benchlint.benchmarks.chartqa import CHARTQA
 from benchlint.benchmarks.docvqa import DOCVQA
 from benchlint.benchmarks.gqa import GQA
 from benchlint.benchmarks.imageclef import IMAGECLEF
+from benchlint.benchmarks.imageclef_medical import IMAGECLEF_MEDICAL
 from benchlint.benchmarks.textvqa import TEXTVQA
 from benchlint.benchmarks.vizwiz import VIZWIZ
 from benchlint.benchmarks.vqa import VQA
 from benchlint.core.errors import UsageError
 from benchlint.core.wording import unknown
 
-BENCHMARKS = {benchmark.name: benchmark for benchmark in (VQA, TEXTVQA, VIZWIZ, DOCVQA, GQA, CHARTQA, IMAGECLEF)}
+BENCHMARKS = {
+    benchmark.name: benchmark
+    for benchmark in (VQA, TEXTVQA, VIZWIZ, DOCVQA, GQA, CHARTQA, IMAGECLEF, IMAGECLEF_MEDICAL)
+}
 WORKING_FORMATS = ("json", "jsonl", "csv", "csv-long", "xlsx")
 
 
@@ -50,3 +56,16 @@ def sharing_format(benchmark: Benchmark) -> list[Benchmark]:
 def format_name(benchmark: Benchmark, container: str) -> str:
     """The organisers' format goes by the name of the first benchmark that has it."""
     return sharing_format(benchmark)[0].name if container == benchmark.upload.container else container
+
+
+def implied_header(rows: Sequence[Sequence[str]]) -> Sequence[str] | None:
+    """The header of an upload in CSV, if most of these rows can be told for its records without one."""
+    cells: list[object] = [row[1] for row in rows if len(row) == 2 and row[1].strip()]
+    misfits = sum(len(row) not in (0, 2) for row in rows)
+    for benchmark in BENCHMARKS.values():
+        if benchmark.upload.container == "csv" and cells:
+            column = benchmark.schema.prediction
+            refused = column.refused([column.type.repaired(cell) for cell in cells])
+            if 2 * (len(cells) - len(refused)) >= len(cells) + misfits:
+                return benchmark.schema.required_keys
+    return None

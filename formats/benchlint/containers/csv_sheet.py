@@ -25,7 +25,7 @@ else:
     _spec.loader.exec_module(csv)
     csv.field_size_limit(limits.RECORD_BYTES)
 
-DELIMITERS = ",;\t|"
+DELIMITERS = ",\t|;"
 _MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
 _retyped = re.compile(
     r"(?P<an_error>#(?:NAME\?|VALUE!|REF!|DIV/0!|NUM!)|Err:\d{3})"
@@ -129,14 +129,17 @@ class CsvSheet(Sheet):
     def _is_quoted(self, row: int, column: int) -> bool:
         return self.document.data.startswith(b'"', self.cell_spans(row)[column][0])
 
-    def cell_spans(self, row: int) -> list[Span]:
+    def row_start(self, row: int) -> int:
         if self._follower is None:
             self._follower = self._reader(BytesIO(self.document.data))
         for _ in islice(_rows_of(self._follower), max(0, row + 1 - len(self._first_lines))):
             self._first_lines.append(self._follower.line_num + 1)
+        return self.document.line_start(self._first_lines[row])
+
+    def cell_spans(self, row: int) -> list[Span]:
         data, delimiter = self.document.data, self.delimiter.encode()
         cell = re.compile(rb'%b((?:"[^"]*")*[^%b\r\n]*)' % (b" *" * self._spaced, delimiter))
-        position, spans = self.document.line_start(self._first_lines[row]), []
+        position, spans = self.row_start(row), []
         while match := cell.match(data, position):
             spans.append(match.span(1))
             position = match.end() + 1

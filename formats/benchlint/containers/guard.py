@@ -2,8 +2,9 @@
 
 import re
 
+from benchlint.core.errors import UsageError
 from benchlint.core.findings import Findings
-from benchlint.core.wording import counted
+from benchlint.core.wording import counted, quoted
 
 _RISKY = r"'*[=+\-@\t\r]"
 _is_risky = re.compile(_RISKY).match
@@ -35,6 +36,14 @@ class Guard:
             cells[index] = cells[index][1:]
         self.count += len(indexes)
         return cells
+
+    def refuse_risky(self, cells: list[str]) -> None:
+        risky = self._risky(cells)
+        if risky:
+            raise UsageError(
+                f"a spreadsheet would run {quoted(cells[risky[0]])} as a formula, and an upload can have no guard "
+                "against that; pass --no-guard to write it all the same"
+            )
 
     def notes_of_writing(self) -> list[str]:
         cells = counted(self.count, "cell")

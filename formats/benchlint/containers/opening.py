@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from enum import IntEnum
+from itertools import islice
 from typing import NamedTuple
 
 from benchlint.containers.base import Container
@@ -14,7 +15,7 @@ from benchlint.containers.json_layout import HOLDER_KEYS, Expected
 from benchlint.containers.json_records import JsonRecords
 from benchlint.containers.memory import Columns, MemoryRecords
 from benchlint.containers.source import Source
-from benchlint.containers.table import NUMBER, Sheet, Table, candidate_tables
+from benchlint.containers.table import NUMBER, TITLE_ROWS, Row, Sheet, Table, candidate_tables
 from benchlint.containers.table_records import TableRecords
 from benchlint.core.errors import UnreadableError, UsageError
 from benchlint.core.findings import Place
@@ -62,6 +63,7 @@ class Expectation(NamedTuple):
 
     id_keys: Collection[str]
     header_fit: Callable[[Table], Fit]
+    implied_header: Callable[[Sequence[Row]], Sequence[str] | None]
     looks_like_lines: Callable[[str], bool]
     is_run: bool = True
     container: str | None = None
@@ -139,8 +141,10 @@ def _in_text(document: Document, source: Source, expectation: Expectation) -> Co
     if chosen == "lines" or (is_lines and not chosen and not is_named_table):
         return document
     if is_named_table or not is_json:
-        sheets = (CsvSheet(document, delimiter) for delimiter in DELIMITERS)
+        sheets = [CsvSheet(document, delimiter) for delimiter in DELIMITERS]
         fit, table = _best(_header_in(sheet, expectation) for sheet in sheets)
+        if fit < Fit.GOOD:
+            fit, table = _best([*(_without_header(sheet, expectation) for sheet in sheets), (fit, table)])
         is_only_words = table is not None and (is_json or is_lines) and not expectation.header_fit(table)
         if table and not is_only_words and fit >= (Fit.FAINT if is_named_table and expectation.is_run else Fit.GOOD):
             return _as_container(table, expectation.guard)
@@ -180,6 +184,16 @@ def _header_in(sheet: Sheet, expectation: Expectation) -> tuple[Fit, Table | Non
         if fit >= Fit.GOOD:
             break
     return best
+
+
+def _without_header(sheet: Sheet, expectation: Expectation) -> tuple[Fit, Table | None]:
+    """A first row of the right width that has no digit is taken for a header in other words."""
+    rows = list(islice(sheet.rows(), TITLE_ROWS))
+    header = expectation.implied_header(rows)
+    if header is None:
+        return Fit.NONE, None
+    is_words = len(rows[0]) == len(header) and all(rows[0]) and not re.search(r"\d", "".join(rows[0]))
+    return Fit.GOOD, Table(sheet, list(header), [], implied="misspelt" if is_words else "missing")
 
 
 def _best(candidates: Iterable[tuple[Fit, Table | None]]) -> tuple[Fit, Table | None]:

@@ -34,14 +34,15 @@ def refuse_overwriting(target: object, inputs: Iterable[object]) -> None:
                 raise UsageError(f"{path} is one of the inputs; write to another file")
 
 
-def write_bytes(target: Target, chunks: Iterable[bytes]) -> None:
-    """Write to a stream, or atomically to a path. A name in .gz or .zip is compressed."""
+def write_bytes(target: Target, chunks: Iterable[bytes], member: str | None = None) -> None:
+    """Write to a stream, or atomically to a path. A name in .gz or .zip is compressed; a zip holds `member`."""
     if not isinstance(target, str | os.PathLike):
         _write_to_stream(target, "", chunks)
         return
     path = os.fspath(target)
+    name = f"{member}.zip" if member and path.lower().endswith(".zip") else os.path.basename(path)
     with _failure_explained(path), _opened(path) as file:
-        _write_to_stream(file, os.path.basename(path), chunks)
+        _write_to_stream(file, name, chunks)
 
 
 class WatchedFile:

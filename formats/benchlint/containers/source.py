@@ -55,6 +55,7 @@ class Source:
         self.name = "<stdin>" if path == "-" else path
         self.suffix = content_suffix(path)
         self.archived = self.workbook = False
+        self.members: list[str] = []
         self.size = self.position = 0
         """Of the file as it is stored, for progress."""
         self._path, self.member = split_member(path) if content is None else (path, None)
@@ -138,7 +139,8 @@ class Source:
             raise UnreadableError(ENCODING, message, Place(self.name), "Copy or pack it again.") from None
 
     def _zip_member(self, archive: "ZipFile", stored: IO[bytes]) -> IO[bytes]:
-        names = [name for name in archive.namelist() if not name.endswith(("/", ".DS_Store"))]
+        self.members = archive.namelist()
+        names = [name for name in self.members if not name.endswith(("/", ".DS_Store"))]
         names = [name for name in names if not name.startswith("__MACOSX/")]
         if WORKBOOK_MEMBER in names:
             self._check_size(sum(member.file_size for member in archive.infolist()), self.size)

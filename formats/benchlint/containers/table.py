@@ -7,6 +7,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from operator import itemgetter
+from typing import Literal
 
 from benchlint.core.errors import UnreadableError
 from benchlint.core.findings import Findings, Place
@@ -14,6 +15,9 @@ from benchlint.core.wording import counted, quoted
 from benchlint.rules.files import INVALID_TABLE
 
 Row = list[str]
+Implied = Literal["missing", "misspelt"] | None
+"""What is wrong with a header that only the rows below it imply."""
+Irregularity = Literal["empty", "header", "wide"]
 TITLE_ROWS = 30
 NUMBER = r"-?\d[\d.,eE+-]*"
 BLOCK_CELLS = 2**12
@@ -73,8 +77,12 @@ def column_name(cell: str) -> str:
 class Table:
     """The rows below one row of a sheet. Indexes count the rows that `blocks` has given."""
 
-    def __init__(self, sheet: Sheet, header: Row, titles: list[Row]) -> None:
-        self.sheet, self.header_row, self.header, self._titles = sheet, len(titles), header, titles
+    def __init__(self, sheet: Sheet, header: Row, titles: list[Row], *, implied: Implied = None) -> None:
+        self.sheet, self.header, self.titles = sheet, header, titles
+        self.implied = implied
+        self.header_row = -1 if implied == "missing" else len(titles)
+        self.irregular: list[tuple[int, Irregularity]] = []
+        """The rows that were passed over or trimmed."""
         self.names = [column_name(cell) for cell in header]
         self.whole = True
         self.size = 0
@@ -83,10 +91,14 @@ class Table:
 
     def settled(self) -> "Table":
         """The table to read, once this header has been chosen."""
-        return Table(self.sheet, self.sheet.take_header(self.header_row, self.header), self._titles)
+        return (
+            self
+            if self.implied
+            else Table(self.sheet, self.sheet.take_header(self.header_row, self.header), self.titles)
+        )
 
     def restarted(self) -> "Table":
-        return Table(self.sheet, self.header, self._titles)
+        return Table(self.sheet, self.header, self.titles, implied=self.implied)
 
     def first_rows(self) -> list[Row]:
         rows = islice(self.sheet.rows(), self.header_row + 1, self.header_row + 1 + TITLE_ROWS)
@@ -94,7 +106,7 @@ class Table:
 
     def refuse_records_above(self, column: int, pattern: str = NUMBER) -> None:
         """What has such a value in this column is no title, and must not be passed over as one."""
-        for number, row in enumerate(self._titles):
+        for number, row in enumerate(self.titles):
             cell = "".join(row[column : column + 1]).strip()
             if sum(map(bool, row)) > 1 and re.fullmatch(f"{pattern}|{NUMBER}", cell):
                 message = "this row looks like a record, but stands above the header"
@@ -107,7 +119,7 @@ class Table:
         return self.sheet.place(self.row_number(index), column)
 
     def header_place(self, column: int = 0) -> Place:
-        return self.sheet.place(self.header_row, column)
+        return self.sheet.place(max(0, self.header_row), column)
 
     def retyped(self, cells: list[str], first: int, column: int) -> dict[int, str]:
         start, last = self.row_number(first), self.row_number(first + len(cells) - 1)
@@ -143,9 +155,13 @@ class Table:
             has_content = row and "".join(row).strip() and not self._is_header(row, id_column)
             if has_content and len(row) >= needed and not "".join(row[width:]).strip():
                 kept.append(row[:width] + [""] * (width - len(row)))
+                if len(row) > width:
+                    self.irregular.append((number, "wide"))
                 continue
             if has_content or isinstance(row, BrokenRow):
                 misfits.append((number, row))
+            else:
+                self.irregular.append((number, "header" if "".join(row).strip() else "empty"))
             index = self.size + len(kept)
             if self._skipped[-1][0] == index:
                 self._skipped.pop()

@@ -1,7 +1,9 @@
 """Writing columns in any container."""
 
+import csv
 import json
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from io import StringIO
 from itertools import chain
 from json.encoder import encode_basestring_ascii
 from typing import Any, NamedTuple
@@ -44,6 +46,8 @@ def table_chunks(table: Tabulation, container: str, guard: Guard) -> Iterator[by
         return _json_chunks(table, lines=container == "jsonl")
     if container == "xlsx":
         return _workbook_chunks(table)
+    if container == "bare-csv":
+        return _bare_csv_chunks(table, guard)
     return _csv_chunks(table, guard, "\t" if container == "tsv" else ",")
 
 
@@ -84,6 +88,16 @@ def _csv_chunks(table: Tabulation, guard: Guard, delimiter: str) -> Iterator[byt
         yield ("\n".join(map(delimiter.join, zip(*cells, strict=True))) + "\n").encode()
         written += len(cells[0])
         progress.advance("writing", written, table.height)
+
+
+def _bare_csv_chunks(table: Tabulation, guard: Guard) -> Iterator[bytes]:
+    """An upload: with quotes only where they are needed, and exact, so that it cannot be guarded."""
+    for block in chain([[[name] for name in table.header]], table.blocks):
+        for column in block:
+            guard.refuse_risky(list(map(str, column)))
+        text = StringIO()
+        csv.writer(text, lineterminator="\n").writerows(zip(*block, strict=True))
+        yield text.getvalue().encode()
 
 
 def _spelt(column: Column, guard: Guard, delimiter: str) -> list[str]:

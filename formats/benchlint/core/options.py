@@ -40,6 +40,7 @@ class ScoreOptions(Options, total=False):
     ties: Ties
     seed: int
     seen: Data | None
+    manual: Data | None
     partial: bool
 
 
@@ -64,6 +65,7 @@ class Settings:
     concepts: Data | None = None
     ids: Data | None = None
     seen: Data | None = None
+    manual: Data | None = None
     pad: Data | None = None
     # Checking
     submission: bool = False

@@ -6,8 +6,9 @@ from functools import cached_property
 from typing import TypeVar, cast
 
 from benchlint.benchmark import Benchmark, Clues
-from benchlint.benchmarks import BENCHMARKS
+from benchlint.benchmarks import BENCHMARKS, implied_header
 from benchlint.containers.base import Container
+from benchlint.containers.document import Document
 from benchlint.containers.opening import SUFFIXES, Content, Expectation, Fit, open_input
 from benchlint.containers.source import files_named
 from benchlint.containers.table import Table, column_name
@@ -77,7 +78,12 @@ class References:
         data, column = self.settings.ids, self.benchmark.schema.id
 
         def read() -> IdList:
-            return read_ids(data, column)
+            if as_path(data) is None:
+                return read_ids(data, column)
+            content, schema = self._shelf.contents(data, "ids")[0], self.benchmark.truth_schema
+            if isinstance(content, Container) and any(map(content.find, schema.id.keys)):
+                return Reference([content], schema, "ids")  # such as a truth, or a table of ids
+            return read_ids(content if isinstance(content, Document) else getattr(content, "document", data), column)
 
         return None if data is None else self._shelf.get(data, column, read)
 
@@ -111,7 +117,8 @@ class References:
             )
         record, schema = content.first_record, self.benchmark.schema
         is_one_answer = not str(record.get(schema.prediction.name)).startswith("[")
-        if set(record) == set(schema.required_keys) and is_one_answer and not self.settings.benchmark:
+        is_like_run = set(record) == set(schema.required_keys) and is_one_answer
+        if is_like_run and self.benchmark.unit == "question" and not self.settings.benchmark:
             raise UsageError(
                 f"{content.name}: cannot be used as the {purpose}: it looks like a run; are the two the wrong way "
                 "round? If it is a reference with one answer a question, pass --benchmark"
@@ -133,7 +140,9 @@ def _paths_in(data: object) -> list[str]:
 
 def files_read(settings: Settings) -> list[object]:
     """Everything that is read beside the runs."""
-    several = [path for data in (settings.truth, settings.questions, settings.pad) for path in _paths_in(data)]
+    several = [
+        path for data in (settings.truth, settings.questions, settings.manual, settings.pad) for path in _paths_in(data)
+    ]
     return [*several, settings.concepts, settings.ids, settings.seen, settings.decisions]
 
 
@@ -158,7 +167,7 @@ def _expectation() -> Expectation:
             return Fit.GOOD if matches > 1 and not table.sheet.plain_tabs else Fit.NONE
         return Fit.GOOD if matches > 1 or table.names[0] in known else Fit.NONE
 
-    return Expectation(id_keys, header_fit, looks_like_lines=_never, is_run=False)
+    return Expectation(id_keys, header_fit, implied_header, looks_like_lines=_never, is_run=False)
 
 
 def _never(head: str) -> bool:

@@ -8,6 +8,7 @@ from benchlint.containers.base import Container
 from benchlint.containers.document import Document
 from benchlint.containers.memory import Columns
 from benchlint.containers.opening import Array, Content
+from benchlint.containers.table_records import TableRecords
 from benchlint.core.errors import UsageError
 from benchlint.core.findings import Place
 from benchlint.core.wording import unknown
@@ -21,6 +22,8 @@ NumberedRow = tuple[int, list[str]]
 def as_labels(content: Content, schema: Schema, concepts: Sequence[str] | None, ids: IdList | None) -> Container:
     if isinstance(content, Array):
         return _from_matrix(content, schema, concepts, ids)
+    if isinstance(content, TableRecords) and content.table.implied and content.document:
+        content = content.document
     if isinstance(content, Document):
         return _from_lines(content, schema)
     return content

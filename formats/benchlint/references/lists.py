@@ -48,12 +48,12 @@ def _concept_lines(document: Document) -> Iterator[Entry]:
 def _entries(data: object, role: str, from_lines: Callable[[Document], Iterable[Entry]]) -> tuple[str, list[Entry]]:
     """The name of a list, and its entries: from memory, from a JSON array, or one a line."""
     path = as_path(data)
-    if path is None:
+    if path is None and not isinstance(data, Document):
         values = plain(list(data) if isinstance(data, Iterable) and not hasattr(data, "tolist") else data)
         if isinstance(data, Mapping | Set) or not isinstance(values, list):
             raise UsageError(f"the {role} must be a list, whose order is that of the run")
         return f"<{role}>", list(enumerate(values, 1))
-    document = read_document(Source(path))
+    document = data if isinstance(data, Document) else read_document(Source(str(path)))
     if not re.match(rb'\s*(?:\[\s*["\[\]{0-9]|\{\s*")', document.data):
         return document.name, list(from_lines(document))
     try:

@@ -22,7 +22,7 @@ from benchlint.schema import Column, Schema
 if TYPE_CHECKING:
     from benchlint.core.texts import TextLists, TextListsBuilder
 
-Purpose = Literal["truth", "questions"]
+Purpose = Literal["truth", "questions", "ids"]
 _ONLY_FOR_SCORING = ("references", "category")
 
 
@@ -100,7 +100,7 @@ class Reference(IdList):
         findings = Findings(container.name, cap=1)
         columns = [self.schema.id, *self.schema.with_role("references")]
         columns += [column for column in self.schema.columns if column not in columns]
-        if self._purpose == "questions":
+        if not self.has_answers:
             columns = [column for column in columns if column.type.role not in _ONLY_FOR_SCORING]
         is_numbered = isinstance(self.schema.id.type, RowNumberType) and container.find(self.schema.id.name) is None
         if is_numbered or not self._reads_ids:

@@ -9,6 +9,7 @@ from benchlint.core.options import Settings
 from benchlint.core.wording import unknown
 from benchlint.fields import answers as answer_fields
 from benchlint.fields import base as any_fields
+from benchlint.fields import concepts
 from benchlint.fields import ids as id_fields
 from benchlint.rules import answers, files, ids, keys, lines, upload
 
@@ -17,7 +18,7 @@ _SECTIONS: dict[str, list[ModuleType]] = {
     "Keys and values": [keys, id_fields, answer_fields, any_fields],
     "Ids": [ids],
     "Answers": [answers],
-    "Concepts": [lines],
+    "Concepts": [lines, concepts],
     "Uploads": [upload],
 }
 

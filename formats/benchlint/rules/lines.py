@@ -13,7 +13,7 @@ INVERTED_SHARE = 0.8
 CONCEPT_COUNT = Rule(
     "concept-count",
     "error",
-    finds="Another number of pairs than there are concepts, or, with no reference, than most lines have.",
+    finds="Another number of pairs than there are concepts, or than most lines have; or over 100 CUIs.",
     why="Concepts are known only by their position, so every later pair goes to the wrong one.",
     example="a 0.9 1 0.2 0 0.5 1\nb 0.1 0 0.8 1",
     remedy="Give each line a score and a decision for every concept.",
@@ -61,11 +61,11 @@ NOT_ASCII = Rule(
 HEADER_LINE = Rule(
     "header-line",
     "error",
-    finds="A line of column names.",
-    why="The scorer takes it for an image.",
+    finds="A line of column names among ImageCLEF lines; or ImageCLEFmedical's header missing or misspelt.",
+    why="The 2013 scorer takes it for an image, and the medical checker wants exactly `ID,CUIs`.",
     example="id sky_score sky_decision\na 0.9 1",
     remedy="Remove the line.",
-    fix="Safe: removes it if it says nothing (`id s1 d1`), or if `--concepts` has its names in the same order.",
+    fix="Safe: writes `ID,CUIs`; removes a line that says nothing (`id s1 d1`) or that `--concepts` confirms.",
     stops_fixes=True,
 )
 BLANK_LINE = Rule(
@@ -89,11 +89,11 @@ LINE_ENDING = Rule(
 SEPARATOR = Rule(
     "separator",
     "error",
-    finds="Commas or semicolons between the fields.",
-    why="The scorer splits lines at spaces and tabs only.",
+    finds="Commas or semicolons between the fields of a line; in ImageCLEFmedical's CSV, anything but a comma.",
+    why="The organisers' tools split at nothing else.",
     example="a,0.9,1,0.2,0",
     remedy="Separate fields with spaces.",
-    fix="Safe: puts spaces in their place.",
+    fix="Safe: puts the right one in their place.",
 )
 UNKNOWN_CONCEPT_COUNT = Rule(
     "unknown-concept-count",

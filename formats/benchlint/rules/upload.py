@@ -1,15 +1,17 @@
 """What the organisers' server demands beyond the records themselves."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
-from benchlint.core.findings import Findings, Rule
+from benchlint.core.findings import Edit, Findings, Rule
 from benchlint.core.options import Settings
 from benchlint.core.reading import Reading
+from benchlint.core.wording import quoted
+from benchlint.rules.ids import IdList
 
 NOT_UPLOADABLE = Rule(
     "not-uploadable",
     "error",
-    finds="With `--submission`: a working format, an archive, or VQA v2 test-dev alone.",
+    finds="With `--submission`: a working format, other keys, the wrong packing, or VQA v2 test-dev alone.",
     why="The server takes only the organisers' own format, and a refused file may still cost an upload.",
     example="benchlint check results.jsonl --split vqa2-test --submission",
     remedy="Write the file to upload with `benchlint convert`.",
@@ -30,6 +32,33 @@ RUN_QUOTA = Rule(
     example="benchlint check run[1-7].txt --split imageclef2013-test --submission",
     remedy="Choose six runs for each set.",
 )
+ROW_ORDER = Rule(
+    "row-order",
+    "error",
+    finds="ImageCLEFmedical rows that are not in the order of `--ids`.",
+    why="The organisers' checker compares the two lists line by line.",
+    example="ID,CUIs\nimg_1,C0040405\nimg_10,C1306645\nimg_2,",
+    remedy="Put the rows in the order of the organisers' list.",
+    fix="Safe: puts them in order.",
+)
+
+
+def in_order_of(reading: Reading, expected: IdList, text: bytes, findings: Findings) -> Reading:
+    """For a reading that has exactly the expected ids."""
+    if reading.ids == expected.ids:
+        return reading
+    index_of = {key: index for index, key in enumerate(reading.ids)}
+    order = [index_of[key] for key in expected.ids]
+
+    def edits() -> Iterator[Edit]:
+        spans = list(map(reading.locator.span, range(len(reading))))
+        return ((*span, text[slice(*spans[index])]) for span, index in zip(spans, order, strict=True))
+
+    misplaced = [position for position, index in enumerate(order) if position != index]
+    first = misplaced[0]
+    message = f"{quoted(reading.ids[first])} stands where {expected.name} has {quoted(expected.ids[first])}"
+    findings.add(ROW_ORDER, message, reading.locator.place(first, "id"), covers=len(misplaced), fix="safe", edits=edits)
+    return reading.take(order)
 
 
 def whole_test_set(test_dev: int, test: int) -> Callable[[Reading, Settings, Findings], None]:

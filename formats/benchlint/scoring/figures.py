@@ -2,11 +2,17 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
+from benchlint.core.errors import UsageError
+from benchlint.core.reading import Reading
 from benchlint.core.texts import TextLists
 from benchlint.core.version import __version__
+from benchlint.core.wording import counted, listed
 from benchlint.joining import Evidence
 from benchlint.metrics.evaluation import AnswerMetric, Breakdown, Evaluation, Sample
 from benchlint.metrics.statistics import Mean
+from benchlint.references.reference import Reference
 from benchlint.scoring.diagnosis import diagnose, find_losses
 from benchlint.scoring.entries import Aligned
 from benchlint.scoring.groups import groups_of
@@ -69,7 +75,17 @@ def _sample(aligned: Aligned) -> Sample:
         ties=settings.ties,
         seed=settings.seed,
         seen=references.concept_list(settings.seen),
+        manual=None
+        if settings.manual is None
+        else _lists_for(aligned.entry.reading, references.read(settings.manual, "truth")),
     )
+
+
+def _lists_for(reading: Reading, truth: Reference) -> TextLists:
+    missing = [key for key in reading.ids if key not in truth.positions]
+    if missing:
+        raise UsageError(f"{truth.name} lacks {counted(len(missing), 'id')} of the truth: {listed(missing)}")
+    return truth.answers.take(np.array([truth.positions[key] for key in reading.ids if key is not None]))
 
 
 def _remarks_on_references(aligned: Aligned) -> Iterator[str]:

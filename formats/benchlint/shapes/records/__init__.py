@@ -2,15 +2,20 @@
 
 import re
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 from itertools import chain, repeat
 from typing import Any, cast
 
 from benchlint.benchmark import Clues
+from benchlint.benchmarks import implied_header
 from benchlint.containers.base import Container
+from benchlint.containers.csv_sheet import CsvSheet
 from benchlint.containers.guard import Guard
 from benchlint.containers.json_spans import value_end, value_starts
 from benchlint.containers.opening import Content, Fit
+from benchlint.containers.source import content_suffix
 from benchlint.containers.table import column_name
+from benchlint.containers.table_records import TableRecords
 from benchlint.containers.table_writer import Tabulation, table_chunks
 from benchlint.core.findings import Findings
 from benchlint.core.options import Settings
@@ -18,6 +23,7 @@ from benchlint.core.reading import Reading
 from benchlint.core.runs import Id, RecordRun, Run, VqaRun
 from benchlint.fields.annotations import ImageType
 from benchlint.references import References
+from benchlint.rules.csv_layout import CsvLayout
 from benchlint.schema import adapter, list_of
 from benchlint.shapes.base import Likeness, Shape
 from benchlint.shapes.records.keys import chosen_keys, keys_in
@@ -37,6 +43,14 @@ class Records(Shape):
     def likeness(self, name: str, head: str) -> Likeness:
         """A first record or a header with exactly the required keys."""
         benchmark, record = self.benchmark, _first_record(head)
+        if benchmark.upload.zipped_as:  # its truth looks the same, so only the name tells
+            rows = (
+                [re.split("[,|\t]", line, maxsplit=1) for line in head.splitlines()[:20]]
+                if name == benchmark.upload.zipped_as
+                else []
+            )
+            has_header = bool(rows) and self.fit(list(map(column_name, record)), Settings()) >= Fit.GOOD
+            return Likeness.CERTAIN if has_header or implied_header(rows) else Likeness.NONE
         if record.keys() != set(benchmark.schema.required_keys):
             return Likeness.NONE
         # Any data set may have an image and an answer.
@@ -45,7 +59,18 @@ class Records(Shape):
 
     def read(self, content: Content, references: References, findings: Findings) -> Reading:
         container, benchmark = cast(Container, content), self.benchmark
-        return read_records(container, benchmark, keys_in(container, benchmark, references.settings), findings)
+        keys = keys_in(container, benchmark, references.settings)
+        if benchmark.upload.container != "csv" or not isinstance(container, TableRecords):
+            return read_records(container, benchmark, keys, findings)
+        sheet = container.table.sheet
+        if not isinstance(sheet, CsvSheet):
+            return read_records(container, benchmark, keys, findings)
+        if content_suffix(container.name) == ".tsv" and not container.table.implied:
+            return replace(read_records(container, benchmark, keys, findings), format="tsv")
+        container.guard.enabled = False  # the organisers would take it for a part of the id
+        reading = read_records(container, benchmark, keys, findings)
+        CsvLayout(container.table, sheet, benchmark.schema.required_keys, findings).report()
+        return reading
 
     def run(self, reading: Reading, references: References) -> RecordRun[Any]:
         schema = self.benchmark.schema
@@ -60,7 +85,9 @@ class Records(Shape):
     def chunks(self, run: Run[Any, Any], container: str, guard: Guard, *, is_long: bool) -> Iterable[bytes]:
         values = cast(RecordRun[object], run).columns()
         columns = [column for column in self.benchmark.schema.columns if column.name in values]
-        if container in ("csv", "tsv", "xlsx"):
+        if container == "csv" == self.benchmark.upload.container:
+            container = "bare-csv"
+        if container in ("csv", "bare-csv", "tsv", "xlsx"):
             for column in (column for column in columns if column.base not in (str, int)):
                 values[column.name] = list(map(column.type.to_cell, values[column.name]))
         optional = [column.name for column in columns if not column.is_required]
