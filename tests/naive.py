@@ -1,5 +1,6 @@
 """The measures written as slowly and literally as possible, to hold the real ones against."""
 
+import contextlib
 import itertools
 import string
 import unicodedata
@@ -97,3 +98,49 @@ def average_precision(scores, true):
             ranks = [rank for rank, concept in enumerate(order, 1) if concept in true]
             values.append(sum(Fraction(hit, rank) for hit, rank in enumerate(ranks, 1)) / len(ranks))
     return float(100 * sum(values) / len(values))
+
+
+def levenshtein(first, second):
+    row = list(range(len(second) + 1))
+    for line, ours in enumerate(first, 1):
+        above, row = row, [line]
+        for column, theirs in enumerate(second, 1):
+            row.append(min(above[column] + 1, row[-1] + 1, above[column - 1] + (ours != theirs)))
+    return row[-1]
+
+
+def anls(prediction, references, protocol):
+    best = 0
+    for reference in references:
+        folded = [" ".join(text.lower().strip().split()) for text in (prediction, reference)]
+        length = max(len(text.upper()) for text in ((prediction, reference) if protocol == "official" else folded))
+        best = max(best, 1 - Fraction(levenshtein(*folded), length) if length else 1)
+    return float(100 * best) if best > 0.5 or (best == 0.5 and protocol == "official") else 0
+
+
+def exact_match(prediction, references, protocol):
+    texts = [prediction, references[0]]
+    if protocol == "standard":
+        texts[0] = prediction.strip()
+        texts = [
+            "".join(character for character in text.lower() if character not in string.punctuation) for text in texts
+        ]
+    return 100 * (texts[0] == texts[1])
+
+
+def relaxed_accuracy(prediction, references, protocol):
+    texts, numbers = [prediction.strip(), references[0]], []
+    for text in texts:
+        with contextlib.suppress(ValueError):
+            numbers.append(float(text.rstrip("%")) / (100.0 if text.endswith("%") else 1))
+    if len(numbers) == 2 and numbers[1] != 0:
+        return 100 * (abs(numbers[0] - numbers[1]) / abs(numbers[1]) <= 0.05)
+    return 100 * (texts[0].lower() == texts[1].lower())
+
+
+def vizwiz_accuracy(prediction, references, protocol):
+    """For answers without contractions, where VizWiz's words are VQA's."""
+    if protocol != "official":
+        return accuracy(prediction, references, protocol)
+    agree = references.count(normalize(prediction, "standard"))
+    return 100 * sum(min(1, (agree - (at < agree)) / 3) for at in range(len(references))) / len(references)

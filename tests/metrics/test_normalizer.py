@@ -98,7 +98,20 @@ def test_page_restores_any_one_missing_apostrophe():
 
 @given(answers)
 def test_the_matchers_shortcuts_hold_for_every_step(text):
-    for protocol in PROTOCOLS:
-        for _, result in explain(text, protocol, "vqa"):
+    for protocol, benchmark in [*((name, "vqa") for name in PROTOCOLS), ("official", "vizwiz")]:
+        for _, result in explain(text, protocol, benchmark):
             assert normalizer.fingerprint(result) == normalizer.fingerprint(text)
             assert result == text or not normalizer.is_plain(text)
+
+
+@pytest.mark.parametrize(
+    ("benchmark", "expected"),
+    [
+        ("vizwiz", "don’t can't 2"),
+        ("docvqa", "dont cant two."),
+        ("gqa", "dont  cant two"),
+        ("chartqa", "dont  cant two."),
+    ],
+)
+def test_each_benchmark_has_its_own_steps(benchmark, expected):
+    assert normalize(" Dont  cant Two.", benchmark=benchmark) == expected
