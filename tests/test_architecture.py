@@ -10,7 +10,7 @@ LAYERS = [
     "containers",
     "fields schema rules metrics",
     "benchmark",
-    "benchmarks",
+    "benchmarks harnesses",
     "references",
     "shapes",
     "choosing joining",

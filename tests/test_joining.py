@@ -38,7 +38,7 @@ def test_rows_become_ids_only_with_proof():
     assert benchlint.read(ROWS, questions=TRUTH, **OWN).ids == [70, 71]
     for options, reason in (
         ({"questions": TRUTH[::-1]}, 'not about the question "How many'),
-        ({"questions": [{"question_id": 70}, {"question_id": 71}]}, "questions' texts"),
+        ({"questions": [{"question_id": 70}, {"question_id": 71}]}, "their texts"),
         ({}, "pass --questions"),
     ):
         with pytest.raises(benchlint.UsageError, match=reason):

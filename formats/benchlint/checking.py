@@ -19,6 +19,7 @@ from benchlint.rules.upload import NOT_UPLOADABLE
 from benchlint.shapes import shape_of
 
 NOT_EDITABLE = "only plain text files are fixed in place; see `benchlint convert` and its --tidy"
+HARNESS_FILE = "a harness's file is never rewritten; see `benchlint convert` and its --tidy"
 
 
 class Inspection(NamedTuple):
@@ -63,7 +64,7 @@ def inspect(
         _check_uploadable(loaded, format_name, findings)
     review(loaded, findings)
     if not loaded.is_editable:
-        findings.why_unfixable = findings.why_unfixable or NOT_EDITABLE
+        findings.why_unfixable = findings.why_unfixable or (HARNESS_FILE if loaded.reading.harness else NOT_EDITABLE)
     records = len(loaded.as_written)
     report = findings.report(loaded.benchmark.name, format_name, records, hidden=hidden, strict=settings.strict)
     if settings.submission and report.unchecked and not report.errors:

@@ -1,11 +1,13 @@
 """Which benchmark a run is for. Every sign must agree, or the user has to say."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from benchlint import benchmarks
 from benchlint.benchmark import Benchmark, Clues
 from benchlint.benchmarks import BENCHMARKS
+from benchlint.benchmarks.vqa import VQA
 from benchlint.containers.base import Container
 from benchlint.containers.opening import Content, Fit
 from benchlint.containers.table import column_name
@@ -13,6 +15,10 @@ from benchlint.core.errors import UsageError
 from benchlint.core.options import Settings, flag_of
 from benchlint.core.wording import listed
 from benchlint.fields.annotations import ImageType
+from benchlint.harnesses import LLAVA, Harness, data_set_of, harness_of
+from benchlint.metrics.evaluation import AnswerMetric
+from benchlint.references import References, Shelf
+from benchlint.references.labels import check_names
 from benchlint.shapes import shape_of
 
 
@@ -23,6 +29,55 @@ class Sign(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.source} is for {' or '.join(benchmark.name for benchmark in self.benchmarks)}"
+
+
+def resolve(name: str, content: Content, known: str | None, settings: Settings, shelf: Shelf) -> References:
+    """Choose the benchmark, and with it what the settings mean for this run. A typed run may know its own."""
+    shape = _sign_of_shape(name, content, settings)
+    kind = "a run of scores and decisions" if shape.benchmarks[0].is_matrix else "a run of records"
+    foreign = foreign_options(settings, shape.benchmarks)
+    refuse_options(foreign - settings.lenient, settings, f"{name}, {kind}")
+    settings = settings.without(foreign)
+    harness = harness_of(content) if isinstance(content, Container) else None
+    data_set = data_set_of(harness, name) if harness else None
+    first = _signs_of_flags(settings)
+    if data_set:
+        first.append(Sign(f"the name of {name}", [benchmarks.benchmark_of_split(data_set.split)]))
+    if known:
+        first.append(Sign(name, [benchmarks.benchmark_named(known)]))
+    keys = [] if harness else _signs_of_keys(content, shape, settings)
+
+    glances = [] if shape.benchmarks[0].is_matrix else shelf.clues(settings)
+    signs = [*first, *signs_of_references(glances, is_sure=harness is not None), *keys]
+    if harness and not signs and not _is_spelt_out(harness, settings):
+        raise UsageError(f"{name} is a file of {harness.name}, but nothing tells its benchmark: pass --benchmark")
+    benchmark = choose([shape, *signs], settings)
+    if benchmark not in shape.benchmarks:
+        raise UsageError(f"{name} is {kind}, which {benchmark.title} does not take")
+    if not benchmark.is_matrix:
+        later = signs_of_references(_references(benchmark, settings, shelf).all_clues())
+        benchmark = choose([Sign(name, benchmarks.sharing_format(benchmark)), *first, *later, *keys], settings)
+    if data_set and data_set.is_whole and data_set.split in benchmark.splits:
+        settings = replace(settings, split=settings.split or data_set.split)
+    return _references(benchmark, settings, shelf)
+
+
+def _is_spelt_out(harness: Harness, settings: Settings) -> bool:
+    """With key flags for what VQA's keys do not cover, the file is read as any other."""
+    return bool(settings.benchmark or (settings.answer_key and (settings.id_key or harness is LLAVA)))
+
+
+def _references(benchmark: Benchmark, settings: Settings, shelf: Shelf) -> References:
+    foreign = foreign_options(settings, [benchmark])
+    # Among benchmarks of one shape, a split of the wrong one is a mistake even in a configuration.
+    passed_over = (foreign & settings.lenient) - {"split"}
+    refuse_options(foreign - passed_over, settings, f"{benchmark.title} runs")
+    references = References(benchmark, settings.without(passed_over), shelf)
+    if isinstance(benchmark.metric, AnswerMetric):
+        benchmark.metric.protocol_named(settings.protocol)
+    if benchmark.is_matrix and references.concepts and references.truth:
+        check_names(references.truth, references.concepts)  # so that a wrong truth is named before the run is blamed
+    return references
 
 
 def choose(signs: Iterable[Sign], settings: Settings) -> Benchmark:
@@ -36,26 +91,26 @@ def choose(signs: Iterable[Sign], settings: Settings) -> Benchmark:
             raise UsageError(f"{narrowest}, but {sign}. {wanted}; or say with --benchmark which it is")
         if len(still) < len(agreeing):
             agreeing, narrowest = still, sign
-    if agreeing[0] is not next(iter(BENCHMARKS.values())) and len({it.record for it in agreeing}) > 1:
+    if agreeing[0] is not VQA and len({benchmark.record for benchmark in agreeing}) > 1:
         raise UsageError(f"{narrowest}; say with --benchmark which it is")
     return agreeing[0]
 
 
-def sign_of_shape(name: str, content: Content, settings: Settings) -> Sign:
+def _sign_of_shape(name: str, content: Content, settings: Settings) -> Sign:
     """Lines and arrays are matrices, and so are tables whose header fits one best."""
     is_matrix = not isinstance(content, Container)
-    if isinstance(content, Container) and content.has_header:
-        fits = fits_of(content, settings)
+    if isinstance(content, Container) and content.has_header and harness_of(content) is None:
+        fits = _fits(content, settings)
         is_matrix = max(fits, key=fits.__getitem__).is_matrix
     return Sign(name, [benchmark for benchmark in BENCHMARKS.values() if benchmark.is_matrix == is_matrix])
 
 
-def fits_of(container: Container, settings: Settings) -> dict[Benchmark, Fit]:
+def _fits(container: Container, settings: Settings) -> dict[Benchmark, Fit]:
     names = [column_name(str(key)) for key in container.first_record]
     return {benchmark: shape_of(benchmark).fit(names, settings) for benchmark in BENCHMARKS.values()}
 
 
-def signs_of_flags(settings: Settings) -> list[Sign]:
+def _signs_of_flags(settings: Settings) -> list[Sign]:
     signs = []
     if settings.split is not None:
         signs.append(Sign(f"--split {settings.split}", [benchmarks.benchmark_of_split(settings.split)]))
@@ -64,18 +119,23 @@ def signs_of_flags(settings: Settings) -> list[Sign]:
     return signs
 
 
-def signs_of_reference(name: str, clues: Clues) -> list[Sign]:
-    recognizing = [it for it in BENCHMARKS.values() if it.recognizes and it.recognizes(clues)]
-    if recognizing:
-        return [Sign(name, [benchmark]) for benchmark in recognizing]
-    usual = next(iter(BENCHMARKS.values()))
-    return [Sign(name, benchmarks.sharing_format(usual))] if usual.schema.id.name in clues.record else []
+def signs_of_references(glances: Iterable[tuple[str, Clues]], *, is_sure: bool = False) -> list[Sign]:
+    """With `is_sure`, a textual question_id is no sign of VQA: LLaVA's question files have it for any benchmark."""
+    signs = []
+    for name, clues in glances:
+        recognizing = [it for it in BENCHMARKS.values() if it.recognizes and it.recognizes(clues)]
+        signs += [Sign(name, [benchmark]) for benchmark in recognizing]
+        key = clues.record.get(VQA.schema.id.name)
+        is_doubtful = is_sure and isinstance(key, str) and "answers" not in clues.record
+        if not recognizing and key is not None and not is_doubtful:
+            signs.append(Sign(name, benchmarks.sharing_format(VQA)))
+    return signs
 
 
-def signs_of_keys(content: Content, shape: Sign, settings: Settings) -> list[Sign]:
+def _signs_of_keys(content: Content, shape: Sign, settings: Settings) -> list[Sign]:
     if not isinstance(content, Container) or settings.id_key or settings.answer_key:
         return []
-    fits = fits_of(content, settings)
+    fits = _fits(content, settings.without(["truth_key"]))
     fitting = [benchmark for benchmark in shape.benchmarks if fits[benchmark] >= Fit.GOOD]
     # Beside another id, an image is only context.
     fitting = [benchmark for benchmark in fitting if benchmark.schema.id.name not in ImageType.aliases] or fitting

@@ -1,15 +1,24 @@
 """Finding the benchmark's ids for a run that lacks them. An inferred join counts only once it is proved."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
+from itertools import repeat
+from typing import Any, cast
 
+from benchlint.benchmark import Benchmark
 from benchlint.core.errors import UsageError
+from benchlint.core.findings import Findings, Place
 from benchlint.core.reading import IdKind, Reading
+from benchlint.core.runs import Id
 from benchlint.core.wording import quoted
 from benchlint.fields.annotations import TextsType
+from benchlint.fields.ids import ID_TYPE, RowNumberType
+from benchlint.harnesses import LLAVA
 from benchlint.references.reference import Reference
-from benchlint.schema import Schema
+from benchlint.schema import Column, Schema
 
 Rows = Sequence[int | None]
 """For each record, its item's position in the reference."""
@@ -63,12 +72,52 @@ def _comparable(texts: Sequence[object]) -> list[str]:
     return sorted(map(_folded, texts))
 
 
+def identified(reading: Reading, references: Sequence[Reference], benchmark: Benchmark, findings: Findings) -> Reading:
+    """The reading under the benchmark's ids, if it has them or the references give them."""
+    if reading.id_kind is IdKind.CLAIMED:
+        return _confirmed(reading, references, benchmark.truth_schema.id, findings)
+    if not references:
+        return reading
+    if reading.id_kind is not IdKind.REAL:
+        return joined(reading, references)
+    # Rows fit any reference of their number, in whatever order, so they are put to the test where they can be.
+    is_testable = benchmark.goes_by_row and any(map(Evidence(reading, benchmark.truth_schema).can_test, references))
+    return joined(reading, references) if is_testable else reading
+
+
+def _confirmed(reading: Reading, references: Sequence[Reference], column: Column, findings: Findings) -> Reading:
+    """Ids that are known to be real need no proof. If they turn out not to be, a join may still be proved."""
+    ids = _as_ids(reading.ids, column)
+    if references and not references[0].has_all(ids):
+        with suppress(UsageError):
+            return joined(reading, references)
+
+    def describe(index: int) -> tuple[str, Place]:
+        written = reading.ids[index]
+        return column.type.complaint("the id", written, column.demand(written)), reading.locator.place(index, "id")
+
+    unreadable = [index for index, key in enumerate(ids) if key is None]
+    findings.add_each(ID_TYPE, unreadable, describe, remedy="Is it a run for another benchmark? See --benchmark.")
+    return replace(reading, ids=ids, id_kind=IdKind.REAL, unreadable_ids=len(unreadable))
+
+
+def _as_ids(written: Sequence[Id | None], column: Column) -> list[Id | None]:
+    """None for those that cannot be one. lmms-eval writes OK-VQA's ids as file names."""
+    values: list[object] = list(written)
+    for index in column.refused(values):
+        value = values[index]
+        values[index] = column.type.repaired(value.removesuffix(".jpg") if isinstance(value, str) else value)
+    for index in column.refused(values):
+        values[index] = None
+    return cast(list[Id | None], values)
+
+
 def joined(reading: Reading, references: Sequence[Reference]) -> Reading:
     """The reading under the ids of the first reference to which a join can be proved."""
     evidence = Evidence(reading, references[0].schema)
     closest: tuple[list[int], Rows, Reference] | None = None
     for reference in filter(evidence.can_test, references):
-        for rows in _candidates(reading, reference):
+        for rows in _candidates(reading, reference, evidence):
             unproved = evidence.unproved(rows, reference)
             if not unproved:
                 return replace(
@@ -76,14 +125,66 @@ def joined(reading: Reading, references: Sequence[Reference]) -> Reading:
                 )
             if closest is None or len(unproved) < len(closest[0]):
                 closest = unproved, rows, reference
-    raise UsageError(_untestable(reading, references) if closest is None else _disproved(reading, *closest))
+    if closest is not None:
+        raise UsageError(_disproved(reading, *closest))
+    ids, id_type = _as_ids(reading.ids, references[0].schema.id), references[0].schema.id.type
+    is_inferred = reading.id_kind is not IdKind.OWN_OR_IMAGE or isinstance(id_type, RowNumberType)
+    if is_inferred or not references[0].has_all(ids):
+        raise UsageError(_untestable(reading, references))
+    return replace(reading, ids=ids, id_kind=IdKind.REAL)  # all of them are the reference's own: nothing is inferred
 
 
-def _candidates(reading: Reading, reference: Reference) -> Iterator[Rows]:
-    if reading.id_kind is IdKind.REAL:
-        yield [None if key is None else reference.positions.get(key) for key in reading.ids]
-    else:
+def _candidates(reading: Reading, reference: Reference, evidence: Evidence) -> Iterator[Rows]:
+    """Each way in which the records may stand for the reference's items, the most direct first."""
+    goes_by_row = reading.id_kind in (IdKind.ROW, IdKind.POSITION)
+    if goes_by_row:
         yield _by_row(reading, reference, first=0)
+    yield _looked_up(_as_ids(reading.ids, reference.schema.id), reference.positions)
+    if goes_by_row or reading.id_kind is IdKind.REAL:
+        return
+    own_ids = reference.column(LLAVA.own_id) if reference.schema.id.name != LLAVA.own_id else None
+    if own_ids:
+        yield _looked_up(map(str, reading.ids), {str(key): row for row, key in enumerate(own_ids)})
+    images = reference.with_role("image")
+    if images and evidence.prompts:
+        yield _by_question(map(str, reading.ids), map(str, images), reference, evidence)
+    if reading.id_kind is not IdKind.CLAIMED:
+        yield _by_row(reading, reference, first=0)
+        yield _by_row(reading, reference, first=1)
+    if reading.id_kind is IdKind.OWN and evidence.prompts:
+        yield _by_text(reference, evidence)
+
+
+def _looked_up(keys: Iterable[object], rows: Mapping[Any, int]) -> Rows:
+    return list(map(rows.get, keys))
+
+
+def _by_question(own_images: Iterable[str], images: Iterable[str], reference: Reference, evidence: Evidence) -> Rows:
+    """The longest of its image's questions that a prompt holds. Equal ones are taken in turn."""
+    questions = list(map(_folded, reference.with_role("question") or [None] * len(reference.ids)))
+    of_image: dict[str, list[int]] = {}
+    for row, image in enumerate(images):
+        of_image.setdefault(image, []).append(row)
+    rows, taken = list[int | None](), set[int]()
+    for image, prompt in zip(own_images, evidence.prompts, strict=True):
+        held = [row for row in of_image.get(image, ()) if questions[row] in prompt]
+        ranked = sorted((-len(questions[row]), row in taken, row) for row in held)
+        rows.append(ranked[0][2] if ranked else None)
+        taken.update(row for _, _, row in ranked[:1])
+    return rows
+
+
+def _by_text(reference: Reference, evidence: Evidence) -> Rows:
+    """By the question alone, and its references if both sides have them. One that is asked twice matches nothing."""
+    questions = map(_folded, reference.with_role("question") or ())
+    has_references = evidence.has_references and reference.has_answers
+    theirs = map(str, map(_comparable, reference.answers)) if has_references else repeat("")
+    ours = map(str, evidence.references) if has_references else repeat("")
+    items = list(zip(questions, theirs, strict=False))
+    times = Counter(items)
+    return _looked_up(
+        zip(evidence.prompts, ours, strict=False), {it: row for row, it in enumerate(items) if times[it] == 1}
+    )
 
 
 def _by_row(reading: Reading, reference: Reference, first: int) -> Rows:
@@ -97,9 +198,10 @@ def _by_row(reading: Reading, reference: Reference, first: int) -> Rows:
 
 def _untestable(reading: Reading, references: Sequence[Reference]) -> str:
     names = " or ".join(reference.name for reference in references)
+    are_images = any(reference.takes_for_images(reading.ids) for reference in references)
     return (
-        f"{reading.locator.name} has {reading.id_kind.value}, and nothing in {names} can prove which item each record "
-        "is for; pass --questions with a file that has the questions' texts"
+        f"{reading.locator.name} has {'the ids of images' if are_images else reading.id_kind.value}, and nothing in "
+        f"{names} can prove which question each record is for; pass --questions with a file that has their texts"
     )
 
 

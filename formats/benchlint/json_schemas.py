@@ -66,6 +66,7 @@ def _score_of(benchmark: Benchmark, contrast: Any) -> Any:
         "remarks": list[str],
         "advice": str | None,
         "signature": str,
+        "logged": NotRequired[Figures],
         "versus_first": NotRequired[dict[str, contrast]],
         "moved": NotRequired[Figures],
     }

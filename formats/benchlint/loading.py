@@ -10,18 +10,18 @@ from benchlint.benchmarks import BENCHMARKS
 from benchlint.containers.base import Container, TextContainer
 from benchlint.containers.document import Document
 from benchlint.containers.json_syntax import TOO_DEEP
-from benchlint.containers.opening import Content, Expectation, Fit, Opened, open_input
+from benchlint.containers.opening import Expectation, Fit, Opened, open_input
 from benchlint.containers.source import Source
 from benchlint.containers.table import Table
 from benchlint.core.errors import InvalidRunError, UnreadableError, UsageError
 from benchlint.core.findings import Findings
 from benchlint.core.options import Data, Settings, as_path
-from benchlint.core.reading import IdKind, Reading
+from benchlint.core.reading import ROW_KEY, IdKind, Reading
 from benchlint.core.runs import RecordRun, Run
-from benchlint.core.wording import counted, unknown
-from benchlint.joining import Evidence, joined
+from benchlint.core.wording import counted
+from benchlint.harnesses import HARNESSES
+from benchlint.joining import identified
 from benchlint.references import References, Shelf
-from benchlint.references.labels import check_names
 from benchlint.rules import ids
 from benchlint.rules.answers import check_choices
 from benchlint.rules.files import EMPTY_FILE, ENCODING, LIMIT
@@ -85,8 +85,10 @@ def load(
     except UnreadableError as error:
         error.report_to(findings)
         return None
-    reading = ids.without_repeats(as_written, findings, settings.on_conflict)
-    reading = held_against(reading, first.references, findings, first.document)
+    reading = as_written
+    if reading.id_kind is not IdKind.OWN_OR_IMAGE and not _has_image_ids(reading, first.references, findings):
+        reading = ids.without_repeats(reading, findings, settings.on_conflict)
+        reading = held_against(reading, first.references, findings, first.document)
     return Loaded(reading, as_written, first.references, first.source, first.document)
 
 
@@ -115,7 +117,7 @@ def _read(run: RunInput, settings: Settings, shelf: Shelf, findings: Findings, e
         opened = open_input(run, findings.path, _expectation(settings), edited)
         if isinstance(run, RecordRun):  # it has the format's own keys
             settings = settings.without(["id_key", "answer_key", "truth_key"])
-        references = _references(findings.path, opened.content, getattr(run, "benchmark", None), settings, shelf)
+        references = choosing.resolve(findings.path, opened.content, getattr(run, "benchmark", None), settings, shelf)
         reading = shape_of(references.benchmark).read(opened.content, references, findings)
     except UnreadableError as error:
         error.report_to(findings)
@@ -135,13 +137,15 @@ def _read(run: RunInput, settings: Settings, shelf: Shelf, findings: Findings, e
 
 def _expectation(settings: Settings) -> Expectation:
     def header_fit(table: Table) -> Fit:
+        if any(set(harness.marks) <= set(table.names) for harness in HARNESSES):
+            return Fit.EXACT
         fit = max(shape_of(benchmark).fit(table.names, settings) for benchmark in BENCHMARKS.values())
         # With bare tabs, a matrix's table could as well be lines under a header line.
         return Fit.FAINT if fit == Fit.GOOD and table.sheet.plain_tabs else fit
 
     id_keys = {benchmark.schema.id.name for benchmark in BENCHMARKS.values() if not benchmark.is_matrix}
     return Expectation(
-        id_keys={settings.id_key} if settings.id_key else id_keys,
+        id_keys={settings.id_key} if settings.id_key else id_keys | {harness.own_id for harness in HARNESSES},
         header_fit=header_fit,
         implied_header=benchmarks.implied_header,
         looks_like_lines=looks_like_lines,
@@ -152,50 +156,9 @@ def _expectation(settings: Settings) -> Expectation:
     )
 
 
-def _references(name: str, content: Content, known: str | None, settings: Settings, shelf: Shelf) -> References:
-    """Choose the benchmark, and with it what the settings mean for this run."""
-    shape = choosing.sign_of_shape(name, content, settings)
-    settings = settings.without(choosing.foreign_options(settings, shape.benchmarks) & settings.lenient)
-    kind = "a run of scores and decisions" if shape.benchmarks[0].is_matrix else "a run of records"
-    choosing.refuse_options(choosing.foreign_options(settings, shape.benchmarks), settings, f"{name}, {kind}")
-    first = [shape, *choosing.signs_of_flags(settings)]
-    first += [choosing.Sign(name, [benchmarks.benchmark_named(known)])] if known else []
-    keys = choosing.signs_of_keys(content, shape, settings)
-    benchmark = choosing.choose([*first, *_signs_of_references(settings, shelf, shape), *keys], settings)
-    if benchmark not in shape.benchmarks:
-        raise UsageError(f"{name} is {kind}, which {benchmark.title} does not take")
-    references = _resolved(benchmark, settings, shelf)
-    if benchmark.is_matrix:
-        return references
-    later = [sign for source, clues in references.all_clues() for sign in choosing.signs_of_reference(source, clues)]
-    return _resolved(choosing.choose([*first, *later, *keys], settings), settings, shelf)
-
-
-def _signs_of_references(settings: Settings, shelf: Shelf, shape: choosing.Sign) -> list[choosing.Sign]:
-    if shape.benchmarks[0].is_matrix:
-        return []
-    glances = [*shelf.clues(settings.truth, "truth"), *shelf.clues(settings.questions, "questions")]
-    return [sign for name, clues in glances for sign in choosing.signs_of_reference(name, clues)]
-
-
-def _resolved(benchmark: Benchmark, settings: Settings, shelf: Shelf) -> References:
-    foreign = choosing.foreign_options(settings, [benchmark])
-    # Among benchmarks of one shape, a split of the wrong one is a mistake even in a configuration.
-    passed_over = (foreign & settings.lenient) - {"split"}
-    choosing.refuse_options(foreign - passed_over, settings, f"{benchmark.title} runs")
-    if (
-        settings.protocol is not None
-        and "protocol" not in foreign
-        and settings.protocol not in benchmark.metric.protocols
-    ):
-        raise UsageError(unknown("protocol", settings.protocol, benchmark.metric.protocols))
-    references = References(benchmark, settings.without(passed_over), shelf)
-    if benchmark.is_matrix and references.truth and references.concepts:
-        check_names(references.truth, references.concepts)  # so that a wrong truth is named before the run is blamed
-    return references
-
-
 def _editable_text(opened: Opened, reading: Reading, benchmark: Benchmark) -> Document | None:
+    if reading.harness:
+        return None
     if isinstance(opened.content, Container):
         is_edited = reading.format in ("json", "jsonl", benchmark.upload.container)
         return opened.content.document if is_edited and isinstance(opened.content, TextContainer) else None
@@ -206,23 +169,27 @@ def _merged(shards: Sequence[Shard], findings: Findings) -> Reading:
     references, readings = shards[0].references, [shard.reading for shard in shards]
     if any(shard.references.benchmark is not references.benchmark for shard in shards):
         raise UsageError("the inputs are runs for different benchmarks; convert them one at a time")
-    if len(readings) == 1:
-        return _identified(readings[0], references, findings)
-    if any(reading.id_kind is IdKind.POSITION for reading in readings):
+    if len(readings) > 1 and any(reading.id_kind is IdKind.POSITION for reading in readings):
         raise UsageError("runs without ids cannot be merged: nothing tells where each belongs")
-    return shape_of(references.benchmark).merged([_identified(it, references, findings) for it in readings])
+    shape, known = shape_of(references.benchmark), [it for it in (references.questions, references.truth) if it]
+    # Shards of one kind are joined as one, because an image's questions may be spread over them.
+    if len(readings) > 1 and len({(reading.harness, reading.id_kind) for reading in readings}) == 1:
+        readings = [shape.merged(readings)]
+    if not findings.blocking:
+        readings = [identified(reading, known, references.benchmark, findings) for reading in readings]
+    return readings[0] if len(readings) == 1 else shape.merged(readings)
 
 
-def _identified(reading: Reading, references: References, findings: Findings) -> Reading:
-    """With the benchmark's ids, if it lacks them and a reference has them."""
-    known = [reference for reference in (references.questions, references.truth) if reference]
-    if not known or findings.blocking:
-        return reading
-    if reading.id_kind is not IdKind.REAL:
-        return joined(reading, known)
-    # Rows fit any reference of their number, in whatever order, so they are put to the test where they can be.
-    evidence = Evidence(reading, references.benchmark.truth_schema) if references.benchmark.goes_by_row else None
-    return joined(reading, known) if evidence and any(map(evidence.can_test, known)) else reading
+def _has_image_ids(reading: Reading, references: References, findings: Findings) -> bool:
+    """Then its repeats are real answers, and every other finding about ids would mislead."""
+    for reference in filter(None, (references.truth, references.questions)):
+        if reading.id_kind is IdKind.REAL and reference.takes_for_images(reading.ids):
+            message = f"the ids are those of the images in {reference.name}, not of its questions"
+            remedy = "Write each question's own id. An image has several questions, so do not drop the repeats."
+            findings.add(ids.UNKNOWN_ID, message, reading.locator.place(0, "id"), covers=len(reading), remedy=remedy)
+            findings.why_unfixable = findings.why_unfixable or "the ids must be corrected first"
+            return True
+    return False
 
 
 def held_against(
@@ -253,3 +220,5 @@ def _check_ids(reading: Reading, references: References, findings: Findings) -> 
     if settings.split and not is_explained and ids.CONFLICTING_ID.name not in findings.blocking:
         sizes = {name: split.records for it in BENCHMARKS.values() for name, split in it.splits.items()}
         ids.check_count(len(reading), settings.split, sizes, findings, partial=settings.partial)
+    if ROW_KEY in reading.carried and not settings.partial and not findings.blocking:
+        ids.check_rows(reading.carried[ROW_KEY], findings)

@@ -92,6 +92,10 @@ class Schema:
     def prediction(self) -> Column:
         return next(self.with_role("prediction"))
 
+    @property
+    def further(self) -> list[Column]:
+        return [column for column in self.columns if column not in (self.id, self.prediction)]
+
     def with_role(self, role: Role) -> Iterator[Column]:
         return (column for column in self.columns if column.type.role == role)
 

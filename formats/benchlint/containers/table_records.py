@@ -124,8 +124,10 @@ class _TableBatch(Batch):
         return list(map(itemgetter(self._source.columns[key]), self._rows))
 
     def column(self, key: str) -> list[object]:
-        if key not in self._source.columns or self._source.is_verbatim:
+        if key not in self._source.columns:
             return self.peek(key)
+        if self._source.is_verbatim:
+            return list(map(str, self.peek(key)))
         if key not in self._columns:
             self._columns[key] = self._inspected(self._source.columns[key])
         return self._columns[key]

@@ -10,11 +10,16 @@ from typing import Literal
 from benchlint.core.findings import Edit, Place, Span
 from benchlint.core.runs import Id, taken
 
+ROW_KEY, LOGGED_KEY = "<row>", "<logged>"
+"""Among what a run carries: its row in the split, and the score that its harness logged."""
 Part = Literal["id", "prediction"]
 
 
 class IdKind(Enum):
     REAL = "the benchmark's ids"
+    CLAIMED = "ids that a harness gives as the benchmark's"
+    OWN = "ids of the harness's own"
+    OWN_OR_IMAGE = "ids that may be counters or those of images"
     ROW = "rows of the split, counted from 0"
     POSITION = "no ids at all, so the records are numbered from 0"
 
@@ -78,6 +83,7 @@ class Reading:
     carried: Mapping[str, list[object]] = field(default_factory=dict)
     """What the run says of its items as a reference would, as it is written, by the truth's field."""
     id_kind: IdKind = IdKind.REAL
+    harness: str | None = None
     has_own_keys: bool = True
     """The fields stand under the keys of the schema."""
     whole: bool = True

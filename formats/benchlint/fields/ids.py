@@ -89,6 +89,15 @@ class RowNumberType(IntegerIdType):
         """The file whose name holds this comes first."""
 
 
+class HarnessIdType(IntegerIdType):
+    """Whatever a harness uses. It is yet to be found which item it stands for."""
+
+    wanted = "an integer or a string"
+
+    def _from_cell(self, cell: object) -> object:
+        return int(cell) if isinstance(cell, str) and re.fullmatch(r"0|[1-9][0-9]{0,17}", cell) else cell
+
+
 class TextIdType(FieldType):
     role = "id"
     rule = ID_TYPE
@@ -121,3 +130,4 @@ IntegerId = Annotated[int, Constraints(ge=-limits.LARGEST_ID, le=limits.LARGEST_
 TextId = Annotated[str, Constraints(pattern=r"^\S(.*\S)?$"), TextIdType()]
 FileName = Annotated[str, Constraints(pattern=r"^[^/\\]+$"), FileNameType()]
 PhotoName = Annotated[str, Constraints(pattern=r"^[^/\\]+\.\w+$"), PhotoNameType()]
+HarnessId = Annotated[int | str, HarnessIdType()]

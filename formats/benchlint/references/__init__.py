@@ -47,9 +47,10 @@ class Shelf:
 
         return self.get(data, "contents", read)
 
-    def clues(self, data: object, purpose: Purpose) -> list[tuple[str, Clues]]:
-        """What the first record of each file shows."""
-        contents = [] if data is None else self.contents(data, purpose)
+    def clues(self, settings: Settings) -> list[tuple[str, Clues]]:
+        """What the first record of each reference file shows."""
+        named: dict[Purpose, object] = {"truth": settings.truth, "questions": settings.questions}
+        contents = [it for purpose, data in named.items() if data is not None for it in self.contents(data, purpose)]
         return [(content.name, _clues(content, [])) for content in contents if isinstance(content, Container)]
 
 

@@ -2,11 +2,11 @@
 
 import os
 from bisect import bisect_right
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal, cast
 
-from benchlint.containers.base import Batch, Container, reach
+from benchlint.containers.base import ABSENT, Batch, Container, Keys, reach
 from benchlint.core.errors import UnreadableError, UsageError
 from benchlint.core.findings import Findings, Place
 from benchlint.core.runs import Id
@@ -46,6 +46,7 @@ class Reference(IdList):
         self._purpose = purpose
         self._starts: list[int] = []
         self._digests: dict[type, str] = {}
+        self._columns: dict[str, list[object] | None] = {}
         self._values: dict[str, list[object]] = {}
         self._lists: dict[str, TextListsBuilder] = {}
         for container in containers:
@@ -84,6 +85,28 @@ class Reference(IdList):
         lists = cast(list[list[str] | None], self.with_role("choices") or [])
         return {key: choices for key, choices in zip(self.ids, lists, strict=False) if choices}
 
+    def has_all(self, ids: Sequence[Id | None]) -> bool:
+        return ids == self.ids or all(map(self.positions.__contains__, ids))
+
+    def takes_for_images(self, ids: Sequence[Id | None]) -> bool:
+        """Whether most of a run's ids are no ids of this reference's questions, but of its images."""
+        images = self.with_role("image")
+        if images is None or ids[:1] == self.ids[:1] or self.has_all(ids[:100]):
+            return False
+        names = set(map(str, images))
+        return 2 * sum(key not in self.positions and str(key) in names for key in ids) > len(ids)
+
+    def column(self, key: str) -> list[object] | None:
+        """Any key's values as they are written, or None if the reference lacks it. This reads the files again."""
+        if key not in self._columns:
+            values: list[object] = []
+            for container in self.containers:
+                keys = (key_in(container, self.schema.id), container.find(key) or key)
+                for batch in _batches(container, keys, Findings(container.name)):
+                    values += batch.peek(keys[1])
+            self._columns[key] = values if values.count(ABSENT) < len(values) else None
+        return self._columns[key]
+
     def digest(self, metric: Metric) -> str:
         if type(metric) not in self._digests:
             self._digests[type(metric)] = metric.digest(self.ids, self.answers)
@@ -105,9 +128,11 @@ class Reference(IdList):
         is_numbered = isinstance(self.schema.id.type, RowNumberType) and container.find(self.schema.id.name) is None
         if is_numbered or not self._reads_ids:
             columns.remove(self.schema.id)
-        readers = [ColumnReader(column, key_in(container, column), container, findings) for column in columns]
+        readers = [
+            ColumnReader(column, key_in(container, column), container, findings, is_lenient=True) for column in columns
+        ]
         try:
-            for batch in container.batches(tuple(reader.key for reader in readers), findings):
+            for batch in _batches(container, tuple(reader.key for reader in readers), findings):
                 for reader in readers:
                     self._add(reader, batch, container)
                     self._raise_first(findings)
@@ -166,6 +191,10 @@ class Reference(IdList):
         for index, key in enumerate(self.ids):
             if first.setdefault(key, index) != index:
                 raise self.refusal(self.place(index), f"the id {quoted(key)} is repeated from {self.place(first[key])}")
+
+
+def _batches(container: Container, keys: Keys, findings: Findings) -> Iterator[Batch]:
+    return container.batches(keys, findings)
 
 
 def _stem(path: str) -> str:

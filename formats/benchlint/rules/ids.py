@@ -3,6 +3,7 @@
 import os
 from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property, partial
+from itertools import count, islice
 
 from benchlint.core.findings import Edit, Findings, Place, Rule
 from benchlint.core.options import OnConflict
@@ -50,7 +51,7 @@ RECORD_COUNT = Rule(
     finds="Another number of ids than `--split` has.",
     why="A shard is lost, or the run is for another split.",
     example="214,354 answers checked with --split vqa2-test",
-    remedy="Predict every item of the split, and no others.",
+    remedy="Predict every item of the split, and no others; `benchlint score --partial` scores a part.",
 )
 
 
@@ -158,9 +159,19 @@ def _likely_cause(unknown: Sequence[Id], respelt: dict[str, str], total: int) ->
     return f"{cause}, without the {written.removeprefix(meant)} suffix" if written.startswith(meant) else cause
 
 
-def check_count(count: int, split: str, sizes: Mapping[str, int], findings: Findings, *, partial: bool) -> None:
-    if count == sizes[split] or (partial and count < sizes[split]):
+def check_count(size: int, split: str, sizes: Mapping[str, int], findings: Findings, *, partial: bool) -> None:
+    if size == sizes[split] or (partial and size < sizes[split]):
         return
-    message = f"the run has {counted(count, 'id')}, but {split} has {sizes[split]:,}"
-    matching = " and ".join(name for name, size in sizes.items() if size == count)
+    message = f"the run has {counted(size, 'id')}, but {split} has {sizes[split]:,}"
+    matching = " and ".join(name for name in sizes if sizes[name] == size)
     findings.add(RECORD_COUNT, f"{message}; that is the size of {matching}" if matching else message)
+
+
+def check_rows(rows: Sequence[object], findings: Findings) -> None:
+    """Rows of a split count from 0, so a gap shows that some are lost, even with no reference."""
+    present = {row for row in rows if type(row) is int and row >= 0}
+    missing = max(present, default=-1) + 1 - len(present)
+    if missing:
+        first = list(islice((row for row in count() if row not in present), min(3, missing)))
+        message = f"{counted(missing, 'row')} of the split missing, such as {listed(first)}; was the log cut short?"
+        findings.add(MISSING_ID, message, covers=missing)

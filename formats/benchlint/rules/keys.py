@@ -122,15 +122,15 @@ class KeyReview:
     def suspects(self) -> list[str]:
         return [key for key in self._unknown if key in self._holding_text and key in self._varying]
 
-    def report(self, findings: Findings) -> None:
+    def report(self, findings: Findings, *, are_unknown_keys_expected: bool) -> None:
         def describe(key: str) -> tuple[str, Place]:
             message = f"{quoted(key)} is no part of the format ({counted(self._unknown[key], 'record')})"
             return message, self._container.key_place(self._first_with[key], key)
 
-        findings.left_out += [*self._carried, *self._unknown]
+        findings.left_out += [*(key for key in self._carried if key not in self._keys.values()), *self._unknown]
         rival = self.rival()
         if rival is None:
-            findings.add_each(UNKNOWN_KEY, list(self._unknown), describe)
+            findings.add_each(UNKNOWN_KEY, [] if are_unknown_keys_expected else list(self._unknown), describe)
             return
         message = f'"answer" stands beside {quoted(rival)} and may hold the truth; {choice_of_key(rival)}'
         findings.add(AMBIGUOUS_ANSWER, message, describe(rival)[1], covers=self._unknown[rival])

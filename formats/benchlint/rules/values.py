@@ -13,7 +13,11 @@ RETYPED_REMEDY = "Type the value again as text (in CSV: put it in quotes)."
 class ColumnReader:
     """Gives a column's values, repaired, with None for those that are missing or beyond repair."""
 
-    def __init__(self, column: Column, key: str, container: Container, findings: Findings) -> None:
+    def __init__(
+        self, column: Column, key: str, container: Container, findings: Findings, *, is_lenient: bool = False
+    ) -> None:
+        """If `is_lenient`, a value that has a safe fix is no fault: the file is in a working format that allows it."""
+        self._is_lenient = is_lenient
         self.column = column
         self.key = key
         self.unreadable = 0
@@ -100,7 +104,8 @@ class ColumnReader:
             result[index] = repairs.get(index, stand_in)
         self.unreadable -= len(repairs)
         for (rule, fix), indexes in groups.items():
-            self._report(rule, fix, indexes, batch.first, written, result)
+            if not (fix and self._is_lenient):
+                self._report(rule, fix, indexes, batch.first, written, result)
 
     def _report(
         self, rule: Rule, fix: Fix | None, indexes: list[int], first: int, written: dict[int, object], new: list[object]

@@ -5,19 +5,21 @@ from collections.abc import Iterator
 import numpy as np
 
 from benchlint.core.errors import UsageError
-from benchlint.core.reading import Reading
+from benchlint.core.reading import LOGGED_KEY, Reading
 from benchlint.core.texts import TextLists
 from benchlint.core.version import __version__
-from benchlint.core.wording import counted, listed
+from benchlint.core.wording import counted, listed, percent
 from benchlint.joining import Evidence
 from benchlint.metrics.evaluation import AnswerMetric, Breakdown, Evaluation, Sample
-from benchlint.metrics.statistics import Mean
+from benchlint.metrics.statistics import Floats, Mean
 from benchlint.references.reference import Reference
 from benchlint.scoring.diagnosis import diagnose, find_losses
 from benchlint.scoring.entries import Aligned
 from benchlint.scoring.groups import groups_of
-from benchlint.scoring.result import Score
+from benchlint.scoring.result import Logged, Score
 from benchlint.shapes import shape_of
+
+LOGGED_TOLERANCE = 1e-4
 
 
 def scored(aligned: Aligned) -> Score:
@@ -38,6 +40,8 @@ def scored(aligned: Aligned) -> Score:
     label = metric.labels[metric.measure]
     breakdowns = [Breakdown(name.replace("_", " "), label, groups) for name, groups in by_category.items()]
     intervals = {name: measure.interval() for name, measure in evaluation.measures.items()}
+    logged_values = _logged_values(entry.reading)
+    logged = None if logged_values is None else _logged(logged_values, evaluation)
     return Score(
         path=entry.findings.path,
         benchmark=benchmark.name,
@@ -48,7 +52,7 @@ def scored(aligned: Aligned) -> Score:
         intervals={name: interval for name, interval in intervals.items() if interval is not None},
         signature=_signature(aligned, evaluation),
         notes=tuple(entry.findings.notes),
-        remarks=[*_remarks_on_references(aligned), *evaluation.remarks],
+        remarks=[*_remarks_on_log(entry.reading, logged), *_remarks_on_references(aligned), *evaluation.remarks],
         unit=benchmark.unit,
         labels=metric.labels,
         other_protocols=others,
@@ -58,6 +62,8 @@ def scored(aligned: Aligned) -> Score:
         evaluation=evaluation,
         id_key=benchmark.schema.id.name,
         ids=sample.run.ids,
+        logged=logged,
+        item_context={} if logged_values is None else {"logged": logged_values.tolist()},
     )
 
 
@@ -86,6 +92,23 @@ def _lists_for(reading: Reading, truth: Reference) -> TextLists:
     if missing:
         raise UsageError(f"{truth.name} lacks {counted(len(missing), 'id')} of the truth: {listed(missing)}")
     return truth.answers.take(np.array([truth.positions[key] for key in reading.ids if key is not None]))
+
+
+def _logged_values(reading: Reading) -> Floats | None:
+    values = reading.carried.get(LOGGED_KEY)
+    return 100 * np.array(values, np.float64) if values and set(map(type, values)) <= {int, float, bool} else None
+
+
+def _logged(values: Floats, evaluation: Evaluation) -> Logged:
+    return Logged(Mean(values).value, int((np.abs(values - evaluation.values) > LOGGED_TOLERANCE).sum()))
+
+
+def _remarks_on_log(reading: Reading, logged: Logged | None) -> Iterator[str]:
+    if logged and logged.differing:
+        differing = f"{logged.differing:,} of {counted(len(reading), 'item')}"
+        yield f"{reading.harness} logged {percent(logged.value)}, and its score differs from ours on {differing}."
+    elif logged:
+        yield f"{reading.harness} logged {percent(logged.value)}, and agrees on every item."
 
 
 def _remarks_on_references(aligned: Aligned) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """Writing the result for each question or image."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from benchlint.containers.guard import Guard
 from benchlint.containers.opening import SUFFIXES
@@ -15,18 +16,20 @@ from benchlint.scoring.result import Score
 def write_per_item(scores: Sequence[Score], target: Target, guard: Guard) -> None:
     """In the container that the name gives, and otherwise as CSV. With several runs, a first column names the run."""
     suffix = content_suffix(as_path(target) or "")
-    first = _table(scores[0], scores)
+    context = list(dict.fromkeys(name for score in scores for name in score.item_context))
+    first = _table(scores[0], context, is_named=len(scores) > 1)
 
     def blocks() -> Iterator[Sequence[Column]]:
         yield from first.blocks
         for score in scores[1:]:
-            yield from _table(score, scores).blocks
+            yield from _table(score, context, is_named=True).blocks
 
     table = Tabulation(first.header, sum(score.items for score in scores), blocks())
     write_bytes(target, table_chunks(table, "tsv" if suffix == ".tsv" else SUFFIXES.get(suffix, "csv"), guard))
 
 
-def _table(score: Score, scores: Sequence[Score]) -> Tabulation:
-    if len(scores) == 1:
-        return Tabulation.of(score.item_columns())
-    return Tabulation.of({"run": [encodable(score.path)] * score.items, **score.item_columns()})
+def _table(score: Score, context: list[str], *, is_named: bool) -> Tabulation:
+    """Every run has the same columns, though only some may have logged a score."""
+    filled = {name: score.item_context.get(name, [None] * score.items) for name in context}
+    columns = replace(score, item_context=filled).item_columns()
+    return Tabulation.of({"run": [encodable(score.path)] * score.items, **columns} if is_named else columns)

@@ -2,11 +2,19 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from benchlint.core.runs import Id
 from benchlint.metrics.evaluation import Breakdown, Contrast, Evaluation, Group, ItemColumns
 from benchlint.scoring.diagnosis import Diagnosis
+
+
+class Logged(NamedTuple):
+    """What a harness logged as its own score."""
+
+    value: float
+    differing: int
+    """On so many items, it is not ours."""
 
 
 @dataclass(frozen=True)
@@ -35,6 +43,9 @@ class Score:
     evaluation: Evaluation = field(repr=False, compare=False)
     id_key: str = field(repr=False)
     ids: Sequence[Id] = field(repr=False)
+    item_context: ItemColumns = field(repr=False)
+    """Further columns for each item."""
+    logged: Logged | None = None
     versus_first: Mapping[str, Contrast] = field(default_factory=dict)
     moved: Sequence[Group] = ()
     """The groups that differ from the first run, most first; a group's value is that difference."""
@@ -56,13 +67,15 @@ class Score:
             "advice": self.diagnosis.advice,
             "signature": self.signature,
         }
+        if self.logged:
+            report["logged"] = self.logged._asdict()
         if self.versus_first:
             report["versus_first"] = {name: contrast._asdict() for name, contrast in self.versus_first.items()}
             report["moved"] = {group.name: group.value for group in self.moved}
         return report
 
     def item_columns(self) -> ItemColumns:
-        return {self.id_key: self.ids, **self.evaluation.item_columns()}
+        return {self.id_key: self.ids, **self.evaluation.item_columns(), **self.item_context}
 
     def per_item(self) -> list[dict[str, Any]]:
         columns = self.item_columns()

@@ -1,13 +1,15 @@
 """Under which keys a file holds the fields of a run."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from benchlint.benchmark import Benchmark
 from benchlint.containers.base import Container
 from benchlint.core.errors import UsageError
 from benchlint.core.options import Settings
-from benchlint.core.reading import IdKind
+from benchlint.core.reading import LOGGED_KEY, ROW_KEY, IdKind
 from benchlint.core.wording import quoted, unknown
+from benchlint.harnesses import Harness, harness_of
 from benchlint.references.reference import key_in
 from benchlint.schema import Schema
 
@@ -23,6 +25,7 @@ class FileKeys(NamedTuple):
     id_kind: IdKind
     may_be_truth: bool
     """The answer's key is one under which files also keep the truth, and the user has not vouched for it."""
+    harness: Harness | None = None
 
 
 def chosen_keys(schema: Schema, settings: Settings) -> dict[str, str]:
@@ -34,7 +37,9 @@ def chosen_keys(schema: Schema, settings: Settings) -> dict[str, str]:
 
 
 def keys_in(container: Container, benchmark: Benchmark, settings: Settings) -> FileKeys:
-    schema = benchmark.schema
+    schema, harness = benchmark.schema, harness_of(container)
+    if harness:
+        return _harness_keys(harness, container, benchmark, settings)
     fields = {name: container.find(key) or key for name, key in chosen_keys(schema, settings).items()}
     carried = _context(container, benchmark, fields) if settings.truth_key or benchmark.goes_by_row else {}
     if settings.truth_key:
@@ -47,6 +52,31 @@ def keys_in(container: Container, benchmark: Benchmark, settings: Settings) -> F
         del fields[schema.id.name]
     may_be_truth = schema.prediction.name == "answer" and not settings.answer_key and not settings.truth_key
     return FileKeys(fields, carried, id_kind, may_be_truth)
+
+
+def _harness_keys(harness: Harness, container: Container, benchmark: Benchmark, settings: Settings) -> FileKeys:
+    def first_of(keys: Iterable[str]) -> str | None:
+        return next(filter(None, map(container.find, keys)), None)
+
+    schema, truth = benchmark.schema, benchmark.truth_schema
+    real_id = settings.id_key or (None if benchmark.goes_by_row else first_of(harness.real_ids))
+    wanted = {schema.id.name: real_id or harness.own_id, schema.prediction.name: settings.answer_key or harness.answer}
+    fields = {name: container.find(key) or key for name, key in wanted.items()}
+    found = {
+        **{column.name: first_of(harness.prompt) for column in truth.with_role("question")},
+        **{column.name: first_of(harness.references) for column in truth.with_role("references")},
+        ROW_KEY: harness.own_id if harness.id_kind is IdKind.ROW else None,
+        LOGGED_KEY: first_of(harness.logged),
+    }
+    if settings.truth_key:
+        found[next(truth.with_role("references")).name] = _truth_key(
+            container, settings.truth_key, fields[schema.prediction.name]
+        )
+    carried = _context(container, benchmark, fields) | {name: key for name, key in found.items() if key}
+    if settings.id_key:
+        return FileKeys(fields, carried, IdKind.REAL, may_be_truth=False, harness=harness)
+    is_claimed = real_id or benchmark.name in harness.own_id_is_real_for
+    return FileKeys(fields, carried, IdKind.CLAIMED if is_claimed else harness.id_kind, False, harness)
 
 
 def _context(container: Container, benchmark: Benchmark, fields: dict[str, str]) -> dict[str, str]:

@@ -5,17 +5,24 @@ from typing import cast
 
 from benchlint.benchmark import Benchmark
 from benchlint.containers.base import Container, TextContainer
+from benchlint.containers.table_records import TableRecords
 from benchlint.core.findings import Edit, Findings, Place, Span
 from benchlint.core.reading import IdKind, Locator, Part, Reading
 from benchlint.core.runs import Id
+from benchlint.fields.ids import HarnessId
+from benchlint.harnesses import NO_REFERENCES
 from benchlint.rules.keys import KeyReview
 from benchlint.rules.values import ColumnReader
-from benchlint.schema import Schema
+from benchlint.schema import Column, Schema
 from benchlint.shapes.records.keys import FileKeys
+
+_HARNESS_ID = Column("id", HarnessId)
 
 
 def read_records(container: Container, benchmark: Benchmark, keys: FileKeys, findings: Findings) -> Reading:
     schema = benchmark.schema
+    if keys.harness and isinstance(container, TableRecords):
+        container.is_verbatim = True
     review = KeyReview(container, schema, keys.fields, keys.carried.values(), may_be_truth=keys.may_be_truth)
     review.require_columns()
     readers = {}
@@ -23,7 +30,10 @@ def read_records(container: Container, benchmark: Benchmark, keys: FileKeys, fin
         # What may be the truth is not judged as an answer.
         is_quiet = column is schema.prediction and review.begins_with_rival()
         reported_to = Findings(container.name) if is_quiet else findings
-        readers[column.name] = ColumnReader(column, keys.fields[column.name], container, reported_to)
+        read_as = _HARNESS_ID if column is schema.id and keys.id_kind is not IdKind.REAL else column
+        readers[column.name] = ColumnReader(
+            read_as, keys.fields[column.name], container, reported_to, is_lenient=keys.harness is not None
+        )
     values: dict[str, list[object]] = {name: [] for name in readers}
     carried: dict[str, list[object]] = {name: [] for name in keys.carried}
     distinct: dict[object, object] = {}
@@ -36,7 +46,9 @@ def read_records(container: Container, benchmark: Benchmark, keys: FileKeys, fin
         for name, key in keys.carried.items():
             carried[name] += batch.column(key)
         review.follow(batch, sorted({index for reader in readers.values() for index in reader.absent}), findings)
-    review.report(findings)
+    review.report(findings, are_unknown_keys_expected=keys.harness is not None)
+    if keys.harness:
+        carried = {name: column for name, column in carried.items() if not all(it in NO_REFERENCES for it in column)}
     predictions = values.pop(schema.prediction.name)
     has_ids = keys.id_kind is not IdKind.POSITION
     return Reading(
@@ -44,9 +56,10 @@ def read_records(container: Container, benchmark: Benchmark, keys: FileKeys, fin
         predictions=[None] * len(predictions) if review.rival() else predictions,
         locator=_RecordLocator(container, schema, keys.fields, has_other_keys=review.has_unknown_keys or bool(carried)),
         format=container.format,
-        further=values,
+        further={column.name: values.get(column.name, [None] * len(predictions)) for column in schema.further},
         carried=carried,
         id_kind=keys.id_kind,
+        harness=keys.harness.name if keys.harness else None,
         has_own_keys=all(keys.fields.get(name) == name for name in schema.required_keys),
         whole=container.whole,
         unreadable_ids=readers[schema.id.name].unreadable if has_ids else 0,
