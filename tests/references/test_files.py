@@ -1,9 +1,13 @@
 """References as people keep them."""
 
+import json
+
+import numpy as np
+import pandas as pd
 import pytest
 
 import benchlint
-from support import RECORDS, cli, cli_json, put, truth
+from support import GOOD_LINES, RECORDS, cli, cli_json, put, truth
 
 
 @pytest.mark.parametrize("flags", ["--truth t/1.json --truth t/2.json", "--truth 't/*.json'", "--truth t"])
@@ -23,3 +27,67 @@ def test_configured_questions_may_be_several():
     put("1.json", truth()[:2]), put("2.json", truth()[2:]), put("run.json", RECORDS[:2])
     put("benchlint.toml", '[[runs]]\nfiles = ["run.json"]\nquestions = ["1.json", "2.json"]\n')
     assert cli_json("check run.json")["files"][0]["counts"] == {"missing-id": 1}
+
+
+ANSWERS = [record["answers"] for record in truth()]
+KEPT = {
+    "lavis.json": [{"question_id": record["question_id"], "answer": record["answers"]} for record in truth()],
+    "mmf.json": [{"dataset_name": "x", "has_answer": True}, *truth()],
+    "text-ids.json": [record | {"question_id": str(record["question_id"])} for record in truth()],
+    "keyed.json": {record["question_id"]: {"answers": record["answers"]} for record in truth()},
+    "lists.json": {record["question_id"]: record["answers"] for record in truth()},
+    "lines.jsonl": "\n".join(
+        json.dumps({"answers": [{"answer": text} for text in it["answers"]], "question_id": it["question_id"]})
+        for it in truth()
+    ),
+    "pandas.csv": pd.DataFrame(truth()).to_csv(),
+    "numpy.csv": pd.DataFrame({"Question ID": [1, 2, 3], "answers": list(np.array(ANSWERS))}).to_csv(sep=";"),
+}
+
+
+@pytest.mark.parametrize("name", KEPT)
+def test_every_shape_gives_the_same_score_and_digest(name):
+    ours, plain = benchlint.score(RECORDS, put(name, KEPT[name])), benchlint.score(RECORDS, truth())
+    assert (ours.measures, ours.signature) == (plain.measures, plain.signature)
+    assert benchlint.check(RECORDS, questions=name).ok
+
+
+@pytest.mark.parametrize(
+    ("more", "reason"),
+    [
+        ({"sent": "On?", "label": {"yes": 1}}, "soft scores"),
+        ({"question": "On?"}, "has no answers"),
+        ({"question": "On?", "answers": None}, "has no answers"),
+        ({"question": "On?", "answers": [""] * 10}, "has no answers"),
+        ({"question": "On?", "answer": "yes"}, "--benchmark"),
+    ],
+)
+def test_what_is_no_truth_is_refused_in_plain_words_and_serves_as_questions(more, reason):
+    put("t.json", [{"question_id": key, **more} for key in (1, 2, 3)])
+    with pytest.raises(benchlint.UsageError, match=reason):
+        benchlint.score(RECORDS, "t.json")
+    assert benchlint.check(RECORDS, questions="t.json").ok
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        "image,sun,bare soil,sky\na,0,1,1\n-b,0,1,0\n",
+        ",image_id,sky,bare soil,sun\r\n0,a,True,True,False\r\n1,-b,False,True,False\r\n",
+        "filename;sky;bare soil;sun\na;1;1;0\n-b;0;1;0\n",
+        "a 1 1 0\n-b 0 1 0\n",
+        "a\tsky\tbare soil\n-b\tbare soil\n",
+        {"a": ["sky", "bare soil"], "-b": ["bare soil"]},
+        [{"image_id": "a", "labels": ["sky", "bare soil"]}, {"image_id": "-b", "labels": ["bare soil"]}],
+    ],
+)
+def test_the_true_concepts_in_every_shape(labels):
+    result = benchlint.score(put("run.txt", GOOD_LINES), put("truth", labels), concepts=["sky", "bare soil", "sun"])
+    assert (result["mf_samples"], round(result["map"], 2)) == (75, 91.67)
+
+
+@pytest.mark.parametrize(("row", "reason"), [("a,1,,0", "truth.csv:2: .* a 0 or a 1"), (None, 'no column for "sun"')])
+def test_a_table_of_flags_with_a_gap(row, reason):
+    table = f"image,sky,sea,sun\n{row}\n-b,0,1,0\n" if row else "image,sky,sea\na,1,1\n-b,0,1\n"
+    with pytest.raises(benchlint.UsageError, match=reason):
+        benchlint.score(put("run.txt", GOOD_LINES), put("truth.csv", table), concepts=["sky", "sea", "sun"])

@@ -18,7 +18,7 @@ BENCHMARKS = {
     benchmark.name: benchmark
     for benchmark in (VQA, TEXTVQA, VIZWIZ, DOCVQA, GQA, CHARTQA, IMAGECLEF, IMAGECLEF_MEDICAL)
 }
-WORKING_FORMATS = ("json", "jsonl", "csv", "csv-long", "xlsx")
+WORKING_FORMATS = ("json", "jsonl", "csv", "csv-long", "xlsx", "parquet")
 
 
 def benchmark_named(name: str) -> Benchmark:

@@ -83,6 +83,8 @@ class Container(ABC):
     """What stands beside the records, once they have been read."""
     has_keys = True
     """False for a mapping, whose ids stand under no key."""
+    has_preamble = False
+    """The first record holds only metadata, as MMF writes it. It is not in `head`."""
     has_header = False
     """Every record has the same keys."""
     whole = True

@@ -179,7 +179,9 @@ class _JsonBatch(RecordBatch):
         return [record if record is REPORTED else self._container.close_record(index) for index, record in numbered]
 
     def spelt(self, key: str) -> list[object]:
-        return [reach(record, key) if isinstance(record, dict) else record for record in self.close_records]
+        return [
+            reach(record, key) if isinstance(record, dict) else record for record in self.close_records[-self.size :]
+        ]
 
     def withhold(self, indexes: list[int]) -> None:
         for index in indexes:

@@ -49,6 +49,9 @@ class RecordBatch(Batch):
                 indexes.setdefault(tuple(record) if type(record) is dict else (), []).append(index)
         return indexes
 
+    def drop_first(self) -> None:
+        self.first, self.size, self.records = self.first + 1, self.size - 1, self.records[1:]
+
     def record(self, index: int) -> object:
         return self.records[index]
 

@@ -81,6 +81,10 @@ class ReferencesType(TextsType):
     role = "references"
     aliases = ("answers", "answer")
 
+    def as_list(self, value: object) -> object:
+        """As in a test split, an empty list or cell stands for no answers."""
+        return None if value in ("", []) else super().as_list(value)
+
 
 class PanelType(ReferencesType):
     def complaint(self, key: str, value: object, demand: str) -> str:

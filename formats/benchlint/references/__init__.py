@@ -166,7 +166,8 @@ def _expectation() -> Expectation:
         matches = len(known.intersection(table.names))
         if table.header_row > 0:  # between tabs, any line may be an image with concepts of such names
             return Fit.GOOD if matches > 1 and not table.sheet.plain_tabs else Fit.NONE
-        return Fit.GOOD if matches > 1 or table.names[0] in known else Fit.NONE
+        first_name = next(filter(None, table.names), "")  # pandas writes its index first, with no name
+        return Fit.GOOD if matches > 1 or first_name in known else Fit.NONE
 
     return Expectation(id_keys, header_fit, implied_header, looks_like_lines=_never, is_run=False)
 

@@ -1,22 +1,25 @@
 """The true concepts of images, as lines, a table of 0 and 1, or a matrix. Each becomes columns of ids and names."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import compress
 
 from benchlint.containers.base import Container
+from benchlint.containers.csv_sheet import CsvSheet
 from benchlint.containers.document import Document
 from benchlint.containers.memory import Columns
 from benchlint.containers.opening import Array, Content
 from benchlint.containers.table_records import TableRecords
 from benchlint.core.errors import UsageError
-from benchlint.core.findings import Place
-from benchlint.core.wording import unknown
+from benchlint.core.findings import Findings, Place
+from benchlint.core.wording import listed, unknown
 from benchlint.references.reference import Reference
 from benchlint.rules.ids import IdList
 from benchlint.schema import Schema
 
 NumberedRow = tuple[int, list[str]]
+_is_number = re.compile(r"[-+.\deE]+").fullmatch
+_FLAGS = {"0": False, "0.0": False, "false": False, "1": True, "1.0": True, "true": True}
 
 
 def as_labels(content: Content, schema: Schema, concepts: Sequence[str] | None, ids: IdList | None) -> Container:
@@ -25,8 +28,80 @@ def as_labels(content: Content, schema: Schema, concepts: Sequence[str] | None, 
     if isinstance(content, TableRecords) and content.table.implied and content.document:
         content = content.document
     if isinstance(content, Document):
-        return _from_lines(content, schema)
-    return content
+        rows = _rows_of_text(content, concepts or ())
+    elif content.has_header and not any(map(content.find, next(schema.with_role("references")).keys)):
+        rows = _rows_of_table(content, schema)
+    else:
+        return content
+    return _labels(content.name, schema, _named(content.name, rows, concepts))
+
+
+def _rows_of_text(document: Document, concepts: Collection[str]) -> list[NumberedRow]:
+    lines = list(document.lines())
+    delimiter = re.search(r"([,;]) *(?:[01]|true|false)\b", lines[-1][1], re.IGNORECASE)
+    if delimiter and len(lines[-1][1].replace(", ", ",").split()) == 1:
+        rows = enumerate(CsvSheet(document, delimiter[1]).rows(), 1)
+        return [(number, list(map(str.strip, row))) for number, row in rows if any(row)]
+    # Between tabs, a name may hold spaces. After a single tab, they may as well separate names.
+    has_tabs_between_names = not concepts and any(line.strip().count("\t") > 1 for _, line in lines)
+    spaced = {name for name in concepts if " " in name}
+    if not spaced and not has_tabs_between_names:
+        return [(number, line.split()) for number, line in lines]
+    return [(number, _cells(line, spaced, keeps_spaces=has_tabs_between_names)) for number, line in lines]
+
+
+def _cells(line: str, spaced: Collection[str], *, keeps_spaces: bool) -> list[str]:
+    cells: list[str] = []
+    for cell in filter(None, map(str.strip, line.split("\t"))):
+        cells += [cell] if cells and (keeps_spaces or cell in spaced) else cell.split()
+    return cells
+
+
+def _rows_of_table(container: Container, schema: Schema) -> list[NumberedRow]:
+    """The header and the rows, with the id first."""
+    keys = list(container.first_record)
+    id_key = next(filter(None, map(container.find, schema.id.keys)), keys[0])
+    keys = [id_key, *(key for key in keys if key != id_key)]
+    rows, findings = [(1, keys)], Findings(container.name)
+    for batch in container.batches(tuple(keys), findings):
+        cells = zip(batch.column(id_key), *map(batch.peek, keys[1:]), strict=True)
+        rows += ((index + 2, [str(cell).strip() for cell in row]) for index, row in enumerate(cells, batch.first))
+    if findings.listed:
+        finding = findings.listed[0]
+        raise UsageError(f"{finding.path}:{finding.line}: cannot be used as the truth: {finding.message}")
+    return rows
+
+
+def _named(name: str, rows: list[NumberedRow], concepts: Sequence[str] | None) -> list[NumberedRow]:
+    """Rows of 0 and 1 become the names that their header or the concept list gives them. Others are names already."""
+    first, last = rows[0][1], rows[-1][1]
+    flags = [at for at, cell in enumerate(last) if at and cell.lower() in _FLAGS]
+    if not flags or _is_like_run(first[1:]):
+        return rows
+    if concepts and set(last[1:]) <= set(concepts) and len(set(last[1:])) == len(last) - 1:
+        return rows
+    has_header = len(rows) > 1 and not all(cell.lower() in _FLAGS for cell in first[1:])
+    header = first[-len(last) + 1 :] if has_header else list(concepts or ())
+    if len(header) != len(last) - 1 or (has_header and len(first) > len(last)):
+        return rows
+    known = set(concepts or (header[at - 1] for at in flags))
+    if has_header and known - set(header):
+        raise UsageError(
+            f"{name} cannot be used as the truth: it has no column for {listed(sorted(known - set(header)))}"
+        )
+    columns = [at for at, concept in enumerate(header, 1) if at in flags or concept in known]
+    named = []
+    for number, cells in rows[has_header:]:
+        values = [_FLAGS.get(cells[at].lower()) for at in columns] if len(cells) == len(last) else [None]
+        if None in values:
+            raise UsageError(f"{name}:{number}: cannot be used as the truth: each concept needs a 0 or a 1 here")
+        named.append((number, [cells[0], *(header[at - 1] for at in compress(columns, values))]))
+    return named
+
+
+def _is_like_run(cells: Sequence[str]) -> bool:
+    """A run's line begins with a score and a decision."""
+    return len(cells) > 1 and cells[0] not in _FLAGS and cells[1] in ("0", "1") and bool(_is_number(cells[0]))
 
 
 def _labels(name: str, schema: Schema, rows: list[NumberedRow]) -> Container:
@@ -39,10 +114,6 @@ def _labels(name: str, schema: Schema, rows: list[NumberedRow]) -> Container:
     if not any(names):
         raise UsageError(f"{name} cannot be used as the truth: no line has an id, a space and a concept's name")
     return Columns(name, {schema.id.name: ids, next(schema.with_role("references")).name: names}, place_of)
-
-
-def _from_lines(document: Document, schema: Schema) -> Container:
-    return _labels(document.name, schema, [(number, line.split()) for number, line in document.lines()])
 
 
 def _from_matrix(array: Array, schema: Schema, concepts: Sequence[str] | None, ids: IdList | None) -> Container:
@@ -66,10 +137,9 @@ def check_names(truth: Reference, concepts: Sequence[str] | None) -> None:
     strays = [name for name in truth.answers.vocabulary if name not in known]
     if strays:
         index, names = next(item for item in enumerate(truth.answers) if strays[0] in item[1])
-        is_run = len(names) > 1 and names[1] in ("0", "1") and re.fullmatch(r"[-+.\deE]+", names[0])
         fault = (
             "it looks like a run; are the two the wrong way round?"
-            if is_run
+            if _is_like_run(names)
             else unknown("concept", strays[0], concepts)
         )
         raise truth.refusal(truth.place(index), fault)

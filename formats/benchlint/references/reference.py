@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Literal, cast
 
 from benchlint.containers.base import ABSENT, Batch, Container, Keys, reach
+from benchlint.containers.records import RecordBatch
 from benchlint.core.errors import UnreadableError, UsageError
 from benchlint.core.findings import Findings, Place
 from benchlint.core.runs import Id
@@ -114,7 +115,7 @@ class Reference(IdList):
 
     def place(self, index: int) -> Place:
         number = bisect_right(self._starts, index) - 1
-        return self.containers[number].place(index - self._starts[number])
+        return self.containers[number].place(index - self._starts[number] + self.containers[number].has_preamble)
 
     def refusal(self, place: Place, message: str) -> UsageError:
         return UsageError(f"{place}: cannot be used as the {self._purpose}: {message}")
@@ -178,11 +179,13 @@ class Reference(IdList):
         keys = list(record) if isinstance(record, Mapping) else []
         place = container.place(batch.first + index)
         if reader.column.type.role == "id":
-            return self.refusal(
-                place, f"the record has no id under {listed(reader.column.keys)}; its keys are {listed(keys, 8)}"
-            )
-        subject = "it has no answers" if batch.first + index == 0 else "the record has no answers"
-        return self.refusal(place, f"{subject} under {listed(reader.column.keys)}; its keys are {listed(keys, 8)}")
+            return self.refusal(place, f"the record has no id ({quoted(reader.key)}), only {listed(keys, 8)}")
+        if isinstance(reach(record, "label"), Mapping):
+            message = 'its "label" holds soft scores, as LXMERT writes them, from which the answers cannot be recovered'
+            return self.refusal(place, f"{message}. Pass the annotations; this file serves as --questions")
+        if self._size + index == self._starts[-1]:
+            return self.refusal(place, f"it has no answers, only {listed(keys, 8)}; is it a test or question file?")
+        return self.refusal(place, "this record has no answers")
 
     def _refuse_repeats(self) -> None:
         if len(set(self.ids)) == len(self.ids):
@@ -194,7 +197,11 @@ class Reference(IdList):
 
 
 def _batches(container: Container, keys: Keys, findings: Findings) -> Iterator[Batch]:
-    return container.batches(keys, findings)
+    for batch in container.batches(keys, findings):
+        if container.has_preamble and batch.first == 0 and isinstance(batch, RecordBatch):
+            batch.drop_first()
+        if batch.size:
+            yield batch
 
 
 def _stem(path: str) -> str:

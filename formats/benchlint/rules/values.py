@@ -68,7 +68,8 @@ class ColumnReader:
         result, faulty = values.copy(), []
         for index in refused:
             result[index] = None
-            if values[index] is ABSENT and self.column.is_required:
+            is_absent = values[index] is ABSENT or (values[index] is None and self.column.type.role == "references")
+            if is_absent and self.column.is_required:
                 self.absent.append(index)
             elif not self._is_gap(values[index]):
                 faulty.append(index)
