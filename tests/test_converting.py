@@ -24,7 +24,7 @@ def converted(inputs, name="out.txt", **options):
 
 
 @pytest.mark.parametrize(
-    "name", ["run.json", "run.jsonl", "run.csv", "run.tsv", "run.xlsx", "run.csv.gz", "run.json.zip"]
+    "name", ["run.json", "run.jsonl", "run.csv", "run.tsv", "run.xlsx", "run.parquet", "run.csv.gz", "run.json.zip"]
 )
 @given(run=vqa_runs, guard=st.booleans())
 def test_a_vqa_round_trip_is_the_identity(name, run, guard):
@@ -34,7 +34,7 @@ def test_a_vqa_round_trip_is_the_identity(name, run, guard):
 
 
 @pytest.mark.parametrize("to", ["imageclef", "csv", "csv-long"])
-@pytest.mark.parametrize("name", ["table", "table.xlsx"])
+@pytest.mark.parametrize("name", ["table", "table.xlsx", "table.parquet"])
 @given(text=imageclef_lines(), data=st.data())
 def test_an_imageclef_round_trip_keeps_every_bit(to, name, text, data):
     def exact(lines):

@@ -154,7 +154,7 @@ def _output(to: str | None, path: str | None, source: Benchmark) -> Output:
         raise UsageError(f"{source.name} runs cannot be written as csv-long")
     name = benchmarks.format_name(benchmark, container)
     if container in ("csv", "csv-long"):
-        container = {".tsv": "tsv", ".xlsx": "xlsx"}.get(suffix, "csv")
+        container = {".tsv": "tsv", ".xlsx": "xlsx", ".parquet": "parquet"}.get(suffix, "csv")
         name = name if container == "csv" or name not in BENCHMARKS else container
     return Output(benchmark, container, name)
 

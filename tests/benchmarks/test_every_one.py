@@ -64,7 +64,7 @@ def written(example, *inputs):
     return done.out
 
 
-@pytest.mark.parametrize("suffix", ["json", "jsonl", "csv", "tsv", "xlsx", "csv.gz", "tsv.zip"])
+@pytest.mark.parametrize("suffix", ["json", "jsonl", "csv", "tsv", "xlsx", "parquet", "csv.gz", "tsv.zip"])
 def test_a_round_trip(example, suffix):
     if example.name.endswith(".txt") and suffix.startswith("json"):
         pytest.skip("for a matrix, JSON is the way to another benchmark")

@@ -16,7 +16,7 @@ def test_numpy_values_become_plain_and_dates_stay():
     day = datetime.date(2026, 7, 11)
     records = [{"a": np.int64(1), "b": np.str_("x")}, {"a": np.float32(262148001), "b": day}, {"b": ("y",)}]
     ids, values = columns(MemoryRecords("x", records), "a", "b")
-    assert (ids, values) == ([1, Numeral("2.621480E+08"), ABSENT], ["x", day, ["y"]])
+    assert (ids, values) == ([1, Numeral("2.6214800000000000E+08"), ABSENT], ["x", day, ["y"]])
     assert (type(ids[0]), type(values[0])) == (int, str)
 
 

@@ -22,7 +22,7 @@ def plain(value: object, depth: int = 0) -> object:
             return value  # as a list, it would be a count of nanoseconds
         number = value.tolist()
         may_be_rounded = isinstance(number, float) and abs(number) > 2**24 and "32" in data_type
-        return Numeral(f"{number:E}") if may_be_rounded else plain(number, depth + 1)
+        return Numeral(f"{number:.16E}") if may_be_rounded else plain(number, depth + 1)
     if isinstance(value, list | tuple | set | frozenset):
         return [plain(item, depth + 1) for item in value]
     if isinstance(value, Mapping):

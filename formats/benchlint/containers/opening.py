@@ -10,6 +10,7 @@ from typing import NamedTuple
 from benchlint.containers.base import Container
 from benchlint.containers.csv_sheet import DELIMITERS, CsvSheet
 from benchlint.containers.document import Document, Text, decode
+from benchlint.containers.frames import frame_container
 from benchlint.containers.guard import Guard
 from benchlint.containers.json_layout import HOLDER_KEYS, Expected
 from benchlint.containers.json_records import JsonRecords
@@ -25,6 +26,7 @@ from benchlint.core.wording import listed
 from benchlint.rules.files import EMPTY_FILE, INVALID_TABLE
 
 HEAD_BYTES = 2**14
+PARQUET_MAGIC = b"PAR1\x15"
 NUMPY_MAGIC = b"\x93NUMPY"
 SUFFIXES = {
     ".json": "json",
@@ -35,6 +37,7 @@ SUFFIXES = {
     ".csv": "csv",
     ".tsv": "csv",
     ".xlsx": "xlsx",
+    ".parquet": "parquet",
 }
 _begins_like_json = re.compile(rb"(?:\xef\xbb\xbf)?\s*+[\[{]").match
 
@@ -80,12 +83,18 @@ class Opened(NamedTuple):
 def open_input(data: object, name: str, expectation: Expectation, edited: bytes | None = None) -> Opened:
     """`name` is for data in memory, and `edited` stands in for a file's own text."""
     path = as_path(data)
-    if path is None:
-        return Opened(_in_memory(data, name, expectation))
-    source = Source(path)
-    if edited is not None:
-        return Opened(_in_text(Document(source.name, edited), source, expectation), source)
-    return Opened(_in_file(source, expectation), source)
+    source = None if path is None else Source(path)
+    if source is None:
+        content = _in_memory(data, name, expectation)
+    elif edited is not None:
+        content = _in_text(Document(source.name, edited), source, expectation)
+    else:
+        content = _in_file(source, expectation)
+    if isinstance(content, Container) and not expectation.is_run:
+        has_id = [not record.keys().isdisjoint(expectation.id_keys) for record in content.head]
+        if has_id == [False, True]:
+            content.head, content.has_preamble = content.head[1:], True
+    return Opened(content, source)
 
 
 def _in_memory(data: object, name: str, expectation: Expectation) -> Content:
@@ -93,8 +102,9 @@ def _in_memory(data: object, name: str, expectation: Expectation) -> Content:
         columns = Columns(name, data.columns())
         columns.format = "json"
         return columns
-    if hasattr(data, "columns"):
-        raise UsageError(f'{name} is a data frame; pass its .to_dict("records"), or its .to_numpy() with its labels')
+    frame = frame_container(data, name)
+    if frame is not None:
+        return frame
     if isinstance(data, ImageClefRun) or hasattr(data, "__array__"):
         return Array(data)
     if isinstance(data, Mapping):
@@ -114,6 +124,8 @@ def _in_mapping(data: Mapping[object, object], name: str, expectation: Expectati
 
 
 def _in_file(source: Source, expectation: Expectation) -> Content:
+    if source.begins_with(PARQUET_MAGIC):  # of any size, as most of it is images that are never read
+        return _in_parquet(source, source.name)
     if not expectation.is_run:  # a reference may be too large to hold whole
         with closing(source.chunks()) as chunks:
             if _begins_like_json(next(chunks, b"")):
@@ -123,11 +135,19 @@ def _in_file(source: Source, expectation: Expectation) -> Content:
         from benchlint.containers.workbook import worksheets
 
         return _as_container(_in_workbook(source.name, worksheets(source.name, raw, source.member), expectation), False)
+    if raw.startswith(PARQUET_MAGIC):
+        return _in_parquet(source, raw)
     if raw.startswith(NUMPY_MAGIC):
         return Array(raw)
     document = decode(source.name, raw, expectation.encoding, unless_utf_8=expectation.is_encoding_a_default)
     del raw
     return _in_text(document, source, expectation)
+
+
+def _in_parquet(source: Source, content: str | bytes) -> Container:
+    from benchlint.containers.parquet import open_parquet
+
+    return open_parquet(source.name, content, source.size)
 
 
 def _in_text(document: Document, source: Source, expectation: Expectation) -> Content:

@@ -6,7 +6,7 @@ import re
 import sys
 import zlib
 from collections.abc import Collection, Generator, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from io import BytesIO
 from typing import IO, TYPE_CHECKING, cast
 
@@ -65,6 +65,15 @@ class Source:
     @property
     def is_plain_file(self) -> bool:
         return not self.archived and self._path != "-" and os.path.isfile(self._path)
+
+    def begins_with(self, magic: bytes) -> bool:
+        """For a plain file, without the limit on its size. A pipe is left alone."""
+        if self.member is not None or not self.is_plain_file:
+            return False
+        with suppress(OSError), open(self._path, "rb") as file:
+            self.size = os.fstat(file.fileno()).st_size
+            return file.read(len(magic)) == magic
+        return False
 
     def read(self) -> bytes:
         content = BytesIO()

@@ -46,6 +46,8 @@ def table_chunks(table: Tabulation, container: str, guard: Guard) -> Iterator[by
         return _json_chunks(table, lines=container == "jsonl")
     if container == "xlsx":
         return _workbook_chunks(table)
+    if container == "parquet":
+        return _parquet_chunks(table)
     if container == "bare-csv":
         return _bare_csv_chunks(table, guard)
     return _csv_chunks(table, guard, "\t" if container == "tsv" else ",")
@@ -117,6 +119,12 @@ def _as_text(value: object) -> str:
     if value is None:
         return ""
     return value if isinstance(value, str) else orjson.dumps(value).decode()
+
+
+def _parquet_chunks(table: Tabulation) -> Iterator[bytes]:
+    from benchlint.containers.parquet import parquet_bytes
+
+    yield parquet_bytes(table)
 
 
 def _workbook_chunks(table: Tabulation) -> Iterator[bytes]:

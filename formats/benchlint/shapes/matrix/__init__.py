@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from typing import Any, cast
 
+from benchlint.containers.column_sheet import ColumnSheet
 from benchlint.containers.document import Document
 from benchlint.containers.guard import Guard
 from benchlint.containers.opening import Array, Content, Fit
@@ -46,12 +47,15 @@ class Matrix(Shape):
             from benchlint.shapes.matrix.arrays import read_array
 
             return read_array(content.data, references, findings)
-        table = cast(TableRecords, content)
-        if len(set(LONG_COLUMNS).intersection(table.table.names)) < 2:
-            return read_wide(table.table, table.guard, references, findings)
+        if isinstance(content, TableRecords):
+            table, guard = content.table, content.guard
+        else:
+            table, guard = ColumnSheet(content).table(), Guard(enabled=False)
+        if len(set(LONG_COLUMNS).intersection(table.names)) < 2:
+            return read_wide(table, guard, references, findings)
         from benchlint.shapes.matrix.long_reader import LongReader
 
-        return LongReader(table.table, table.guard, references, findings).read()
+        return LongReader(table, guard, references, findings).read()
 
     def merged(self, readings: Sequence[Reading]) -> Reading:
         """Concepts are matched by name."""

@@ -1,0 +1,137 @@
+"""Arrow data as a container, without importing pyarrow. Only the columns asked for are read, and never an image."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from benchlint.containers.base import ABSENT, Batch, Container, Keys, Lists
+from benchlint.containers.memory import ColumnBatch, plain_column
+from benchlint.core.findings import Findings, Place
+
+BATCH_ROWS = 2**14
+Reader = Callable[[list[str], int], Iterable[Any]]
+"""Gives record batches of at most so many rows, with at least the columns that these keys need."""
+
+
+class ArrowRecords(Container):
+    has_header = True
+
+    def __init__(self, name: str, format_name: str, schema: Any, read: Reader) -> None:
+        self.name, self.format = name, format_name
+        self._read = read
+        self._names = tuple(schema.names)
+        self._binary = {field.name for field in schema if "binary" in str(field.type)}
+        self.head = [_FirstRecord(self._names, self._first_value)]
+
+    def _first_value(self, name: str) -> object:
+        if name in self._binary:
+            return {}
+        batch = next(iter(self._read([name], 1)), None)
+        return None if batch is None or not batch.num_rows else values_of(batch.column(name).slice(0, 1))[0]
+
+    def find(self, key: str) -> str | None:
+        return key if key in self._names else super().find(key)
+
+    def batches(self, keys: Keys, findings: Findings) -> Iterator[Batch]:
+        present = [key for key in dict.fromkeys(keys) if self._column_of(key) in set(self._names) - self._binary]
+        first = 0
+        for data in self._read(present, BATCH_ROWS) if present else ():
+            if data.num_rows:
+                yield _ArrowBatch(first, data, self._names)
+            first += data.num_rows
+
+    def _column_of(self, key: str) -> str:
+        return key if key in self._names else key.partition(".")[0]
+
+    def place(self, index: int, key: str | None = None) -> Place:
+        name = self._column_of(key or "")
+        return Place(self.name, index + 1, self._names.index(name) + 1 if name in self._names else 1)
+
+
+class _FirstRecord(Mapping[str, object]):
+    """Reads a column's first value only once that is asked for."""
+
+    def __init__(self, names: Sequence[str], first_value: Callable[[str], object]) -> None:
+        self._names = names
+        self._first_value = first_value
+        self._values: dict[str, object] = {}
+
+    def __contains__(self, key: object) -> bool:
+        return key in self._names
+
+    def __getitem__(self, key: str) -> object:
+        if key not in self._names:
+            raise KeyError(key)
+        if key not in self._values:
+            self._values[key] = self._first_value(key)
+        return self._values[key]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names)
+
+    def __len__(self) -> int:
+        return len(self._names)
+
+
+class _ArrowBatch(ColumnBatch):
+    def __init__(self, first: int, data: Any, names: Keys) -> None:
+        super().__init__(first, data.num_rows, names, self._values)
+        self._data = data
+
+    def _values(self, name: str) -> list[object]:
+        return values_of(self._data.column(name)) if name in self._data.schema.names else [ABSENT] * self.size
+
+    def lists(self, key: str) -> Lists | None:
+        """Flattened by Arrow, which spares making an object of every list."""
+        name, *inner = [key] if key in self._data.schema.names else key.split(".")
+        if name not in self._data.schema.names:
+            return None
+        array, sizes = _whole(self._data.column(name)), None
+        while not array.null_count:
+            kind = str(array.type).removeprefix("large_")
+            if kind.startswith("list") and sizes is None:
+                sizes, array = array.value_lengths().to_numpy().tolist(), array.flatten()
+            elif kind.startswith("struct") and inner and array.type.get_field_index(inner[0]) >= 0:
+                array = array.field(inner.pop(0))
+            else:
+                return None if inner or sizes is None else (sizes, values_of(array))
+        return None
+
+
+def _whole(array: Any) -> Any:
+    return array.combine_chunks() if hasattr(array, "chunks") else array
+
+
+def values_of(array: Any) -> list[object]:
+    array, values = _whole(array), list[object]()
+    kind = str(array.type)
+    if kind.startswith("dictionary") and not array.null_count:
+        # One object for each text that is used, so that repeats cost neither time nor memory.
+        used = array.indices.dictionary_encode()
+        texts = array.dictionary.take(used.dictionary).to_numpy(zero_copy_only=False)
+        values = texts[used.indices.to_numpy()].tolist()
+    elif kind in ("float", "halffloat") and not array.null_count:
+        values = plain_column(list(array.to_numpy()))  # which knows that these may have been rounded
+    else:
+        values = array.to_pylist()
+    return values
+
+
+def from_table(name: str, table: Any) -> ArrowRecords:
+    """An Arrow table or record batch."""
+
+    def read(keys: list[str], rows: int) -> Iterator[Any]:
+        return (table.slice(first, rows) for first in range(0, table.num_rows, rows))
+
+    return ArrowRecords(name, "frame", table.schema, read)
+
+
+def from_data_set(name: str, data_set: Any) -> ArrowRecords:
+    """A Hugging Face Dataset. As Arrow it decodes no image, and keeps the order of a shuffle or a filter."""
+    names = data_set.column_names
+
+    def read(keys: list[str], rows: int) -> Iterable[Any]:
+        needed = dict.fromkeys(key if key in names else key.partition(".")[0] for key in keys)
+        batches: Iterable[Any] = data_set.select_columns(list(needed)).with_format("arrow").iter(rows)
+        return batches
+
+    return ArrowRecords(name, "frame", data_set.features.arrow_schema, read)

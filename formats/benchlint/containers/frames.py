@@ -1,0 +1,59 @@
+"""Data frames, Arrow tables and Hugging Face data sets, told by what they can do, so that none is imported."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, overload
+
+from benchlint.containers import arrow
+from benchlint.containers.base import Container
+from benchlint.containers.memory import Columns
+from benchlint.core.errors import UsageError
+from benchlint.core.wording import listed
+
+
+def frame_container(data: Any, name: str) -> Container | None:
+    """None for anything else."""
+    if hasattr(data, "with_format"):
+        if isinstance(data, Mapping):
+            raise UsageError(f"{name} holds the splits {listed(list(data))}; pass one of them")
+        if not hasattr(data, "num_rows"):
+            raise UsageError(f"{name} is a streamed data set; load it without streaming, or pass its Parquet files")
+        return arrow.from_data_set(name, data)
+    if hasattr(data, "column_names") and hasattr(data, "schema"):
+        return arrow.from_table(name, data)
+    if not hasattr(data, "columns") or not hasattr(data, "shape"):
+        return None
+    if hasattr(data, "iloc") and any(data.index.names):
+        data = data.reset_index(drop=not set(data.index.names).isdisjoint(data.columns))
+    labels = list(data.columns)
+    if not all(isinstance(label, str) for label in labels) or len(set(labels)) < len(labels):
+        raise UsageError(
+            f"{name} is a data frame whose columns lack distinct names; for a matrix, pass its .to_numpy()"
+        )
+    container = Columns(name, {label: _Series(data[label]) for label in labels})
+    container.format = "frame"
+    return container
+
+
+class _Series(Sequence[object]):
+    """A column of pandas or polars, turned into Python's values only as far as it is read."""
+
+    def __init__(self, series: Any) -> None:
+        self._series = series
+
+    def __len__(self) -> int:
+        return len(self._series)
+
+    @overload
+    def __getitem__(self, rows: int) -> object: ...
+
+    @overload
+    def __getitem__(self, rows: slice) -> list[object]: ...
+
+    def __getitem__(self, rows: int | slice) -> object:
+        if isinstance(rows, int):
+            return self[rows : rows + 1][0]
+        is_pandas = hasattr(self._series, "iloc")
+        part = self._series.iloc[rows] if is_pandas else self._series[rows]
+        if str(part.dtype).lower() in ("float32", "float16"):
+            return list(part.to_numpy())  # as numpy's own, which are known to have been rounded
+        return part.astype(object).where(part.notna(), None).tolist() if is_pandas else part.to_list()

@@ -1,0 +1,106 @@
+"""Parquet files, through pyarrow."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from io import BytesIO
+from typing import Any
+
+from benchlint.containers.arrow import ArrowRecords
+from benchlint.containers.table_writer import Numbers, Tabulation
+from benchlint.core import limits, progress
+from benchlint.core.errors import UnreadableError, UsageError
+from benchlint.core.findings import Place
+from benchlint.core.wording import shortened
+from benchlint.rules.files import INVALID_TABLE, LIMIT
+
+try:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+except ImportError:
+    raise UsageError("Parquet files need pyarrow (benchlint's parquet extra): pip install pyarrow") from None
+
+_LIST_LEVELS = re.compile(r"\.(?:list\.(?:element|item)|bag\.array(?:_element)?|array)(?=\.|$)")
+
+
+def open_parquet(name: str, content: str | bytes, stored_bytes: int) -> ArrowRecords:
+    """From a path, which is read only where it is needed, or from bytes."""
+    with _reporting_damage(name):
+        file = _File(name, content, limits.most_unpacked(stored_bytes))
+        return ArrowRecords(name, "parquet", file.schema, file.read)
+
+
+class _File:
+    def __init__(self, name: str, content: str | bytes, most_bytes: int) -> None:
+        self._name = name
+        self._content = content
+        self._most_bytes = min(most_bytes, limits.FILE_BYTES)
+        with self._opened() as file:
+            self._metadata, self.schema = file.metadata, file.schema_arrow
+        self._leaves = [self._metadata.schema.column(number).path for number in range(self._metadata.num_columns)]
+        if len(set(self.schema.names)) < len(self.schema.names):
+            raise UnreadableError(INVALID_TABLE, "two columns have the same name", Place(name))
+
+    def _opened(self, **options: object) -> Any:
+        content = self._content if isinstance(self._content, str) else pa.BufferReader(self._content)
+        return pq.ParquetFile(content, buffer_size=2**16, pre_buffer=False, page_checksum_verification=True, **options)
+
+    def read(self, keys: list[str], rows: int) -> Iterator[Any]:
+        needed = [number for number, path in enumerate(self._leaves) if any(_is_under(path, key) for key in keys)]
+        paths = [self._leaves[number] for number in needed]
+        # As dictionaries, texts that repeat are unpacked once, and can be measured before they are used.
+        with _reporting_damage(self._name), self._opened(metadata=self._metadata, read_dictionary=paths) as file:
+            groups = list(map(self._metadata.row_group, range(self._metadata.num_row_groups)))
+            chunks = [group.column(number) for group in groups for number in needed] if rows > 1 else []
+            self._check_size(sum(chunk.total_uncompressed_size + chunk.num_values for chunk in chunks))
+            unpacked = done = 0
+            for number in range(len(groups)):  # pyarrow cannot join nested dictionaries across groups
+                for batch in file.iter_batches(rows, [number], paths, use_threads=False):
+                    unpacked += sum(map(_text_bytes, batch.columns))
+                    self._check_size(unpacked)
+                    done += batch.num_rows
+                    yield batch
+                    progress.advance(self._name, done, self._metadata.num_rows)
+
+    def _check_size(self, unpacked: int) -> None:
+        if unpacked > self._most_bytes:
+            message = f"the columns that are needed unpack to over {self._most_bytes // 2**20:,} MiB"
+            raise UnreadableError(LIMIT, message, Place(self._name))
+
+
+def _is_under(path: str, key: str) -> bool:
+    return f"{_LIST_LEVELS.sub('', path)}.".startswith(f"{key}.")
+
+
+def _text_bytes(array: Any) -> int:
+    """What the texts of a column come to, with each repeat. A damaged column raises."""
+    if pa.types.is_struct(array.type):
+        return sum(map(_text_bytes, array.flatten()))
+    if pa.types.is_list(array.type) or pa.types.is_large_list(array.type):
+        return _text_bytes(array.flatten())
+    array.validate(full=True)
+    if not pa.types.is_dictionary(array.type) or array.dictionary.type not in (pa.string(), pa.large_string()):
+        return int(array.nbytes)
+    import pyarrow.compute as pc
+
+    return int(pc.sum(pc.binary_length(array.dictionary).take(array.indices)).as_py() or 0)
+
+
+@contextmanager
+def _reporting_damage(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
+        message = f"the Parquet file is cut off or damaged ({shortened(str(error).strip(), 80)})"
+        raise UnreadableError(INVALID_TABLE, message, Place(name), "Download or write it again.") from None
+
+
+def parquet_bytes(table: Tabulation) -> bytes:
+    columns: list[list[object]] = [[] for _ in table.header]
+    for block in table.blocks:
+        parts = (zip(*column.rows, strict=True) if isinstance(column, Numbers) else [column] for column in block)
+        for column, values in zip(columns, (values for part in parts for values in part), strict=True):
+            column += values
+    result = BytesIO()
+    pq.write_table(pa.table(list(map(pa.array, columns)), names=list(table.header)), result, write_page_checksum=True)
+    return result.getvalue()

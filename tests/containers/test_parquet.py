@@ -1,0 +1,95 @@
+"""Parquet, Arrow tables and data frames, with the real libraries."""
+
+import gzip
+import os
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+import benchlint
+from support import CONCEPTS, GOOD_LINES, LABELS, RECORDS, only_finding, process, put, truth
+
+HUB = [
+    {
+        "image": {"bytes": os.urandom(2**16), "path": None},
+        "question_id": record["question_id"],
+        "answer_type": "other",
+        "answers": [{"answer": text, "answer_id": at} for at, text in enumerate(record["answers"])],
+    }
+    for record in truth()
+]
+
+
+def parquet(name, records, **options):
+    pq.write_table(pa.Table.from_pylist(records), name, **options)
+    return name
+
+
+@pytest.mark.parametrize(
+    "keep",
+    [
+        lambda records: parquet("t.parquet", records, row_group_size=2),
+        lambda records: put("t.gz", gzip.compress(Path(parquet("t", records)).read_bytes())),
+        lambda records: pd.read_parquet(parquet("t.parquet", records)),
+        pa.Table.from_pylist,
+        pd.DataFrame,
+        lambda records: pd.DataFrame(records).set_index("question_id"),
+    ],
+)
+def test_a_truth_and_a_run_as_they_are(keep):
+    plain, result = benchlint.score(RECORDS, truth()), benchlint.score(RECORDS, keep(HUB))
+    assert (result.measures, result.signature) == (plain.measures, plain.signature)
+    assert result["per_answer_type"] == {"other": pytest.approx(plain["accuracy"])}
+    assert benchlint.read(keep(RECORDS)).records() == RECORDS
+
+
+def test_images_are_never_read():
+    content = bytearray(Path(parquet("t.parquet", HUB, compression="none")).read_bytes())
+    content[10:100_000] = bytes(99_990)  # within the images' column
+    assert benchlint.score(RECORDS, put("t.parquet", bytes(content))).items == 3
+
+
+def test_a_damaged_file_gets_a_clear_error():
+    benchlint.write(RECORDS, "a.parquet")
+    content = Path("a.parquet").read_bytes()
+    for damaged in (content[:-20], content.replace(b"t-shirt", b"t-skirt", 1)):
+        assert "cut off or damaged" in only_finding("a.parquet", damaged).message
+
+
+def test_the_limit_applies_to_what_it_unpacks_to():
+    answers = pa.DictionaryArray.from_arrays(np.zeros(20_000, np.int32), ["x" * 900_000])
+    pq.write_table(pa.table({"question_id": range(20_000), "answer": answers}), "a.parquet", store_schema=False)
+    assert benchlint.check("a.parquet").counts == {"limit": 1}
+
+
+def test_without_pyarrow_one_line_says_what_to_install():
+    parquet("a.parquet", RECORDS), put("pyarrow.py", "raise ImportError")  # `python -m` looks in this folder first
+    done = process("check a.parquet")
+    assert (done.code, done.err.count("\n"), done.err.endswith("pip install pyarrow\n")) == (2, 1, True)
+
+
+@pytest.mark.parametrize(
+    ("column", "values", "rule"),
+    [
+        ("answer", pd.to_datetime(["2026-07-11"] * 3), "answer-type"),
+        ("answer", [None, pd.NA, np.nan], "answer-type"),
+        ("question_id", np.array([262148001, 262148033, 262148065], np.float32), "id-type"),
+    ],
+)
+def test_what_a_frame_has_spoilt_is_never_guessed(column, values, rule):
+    frame = pd.DataFrame(RECORDS).assign(**{column: values})
+    for data in (frame, pa.Table.from_pandas(frame)):
+        report = benchlint.check(data)
+        assert (report.counts, {finding.fix for finding in report.findings}) == ({rule: 3}, {None})
+
+
+def test_frames_of_scores_and_of_flags():
+    benchlint.convert(put("run.txt", GOOD_LINES), "run.parquet", concepts=CONCEPTS)
+    flags = pd.DataFrame(
+        {"image_id": list(LABELS), **{name: [name in it for it in LABELS.values()] for name in CONCEPTS}}
+    )
+    assert benchlint.score(pd.read_parquet("run.parquet"), flags)["mf_samples"] == 75
