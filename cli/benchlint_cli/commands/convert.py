@@ -26,9 +26,7 @@ def convert(
     pad: Annotated[
         flags.File, typer.Option(metavar="QUESTIONS", help='Answer the rest of these questions with "".')
     ] = None,
-    tidy: Annotated[
-        bool, flags.switch("--tidy", "Drop model tokens, capitals and closing periods from answers.")
-    ] = False,
+    tidy: Annotated[bool, flags.switch("--tidy", "Write the answers as the unsafe fixes leave them.")] = False,
     decisions: Annotated[flags.File, typer.Option(metavar="FILE", help="A .npy matrix of decisions.")] = None,
     threshold: Annotated[
         float | None, typer.Option(metavar="X", help="Select the concepts that score X or more.")

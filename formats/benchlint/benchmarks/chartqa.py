@@ -35,5 +35,5 @@ CHARTQA = Benchmark(
     metric=RelaxedAccuracy({"standard": as_it_stands, "vlmevalkit": items_of_a_list}),
     splits={"chartqa-test": Split(2_500)},
     recognizes=is_chartqa,
-    habits=[answers.EMPTY, answers.TOKENS, answers.PERIODS, answers.LONG_SENTENCES],
+    habits=[*answers.CHAT_HABITS, answers.PERIODS, answers.LONG_SENTENCES],
 )

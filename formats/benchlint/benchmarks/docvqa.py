@@ -45,5 +45,5 @@ DOCVQA = Benchmark(
         "infovqa-test": Split(3_288),
     },
     recognizes=is_docvqa,
-    habits=[answers.EMPTY, answers.TOKENS, answers.PADDING, answers.PERIODS, answers.LONG_SENTENCES],
+    habits=[*answers.CHAT_HABITS, answers.PADDING, answers.PERIODS, answers.LONG_SENTENCES],
 )

@@ -11,6 +11,7 @@ from benchlint.core.findings import Edit, Findings, Fix, Place, Rule
 from benchlint.core.reading import Reading
 from benchlint.core.runs import Id
 from benchlint.core.wording import listed, quoted
+from benchlint.rules.wrappers import MOST_LAYERS, is_cut_off, unwrapped
 
 NOT_A_CHOICE = Rule(
     "not-a-choice",
@@ -46,6 +47,26 @@ MODEL_TOKEN = Rule(
     remedy="Decode with skip_special_tokens=True.",
     fix="Unsafe: removes the tokens.",
 )
+WRAPPED_ANSWER = Rule(
+    "wrapped-answer",
+    "warning",
+    finds="Reasoning or markup around the answer: `<think>`, `<answer>`, `<CONCLUSION>`, `\\boxed{}`, `Answer:`, bold "
+    "or a chat role.",
+    why="Scorers compare the whole text, so a right answer earns nothing.",
+    example='{"question_id": 1, "answer": "<think>Two ears, a tail.</think> cat"}',
+    remedy="Keep only the final answer.",
+    fix="Unsafe: keeps the last answer that is marked as one, and drops the rest.",
+)
+NOT_AN_ANSWER = Rule(
+    "not-an-answer",
+    "warning",
+    finds="A harness's failure sentence, or reasoning that was cut off. Also, in 10 or more answers, option letters "
+    "in over half of the run, or questions or class indices in over 30%. A class index is a whole number above "
+    "20, except on DocVQA and ChartQA.",
+    why="The run holds something other than the model's answers, so its score says little about the model.",
+    example='{"question_id": 1, "answer": "Failed to obtain answer via API."}',
+    remedy="Write the text of each answer.",
+)
 SENTENCE_ANSWER = Rule(
     "sentence-answer",
     "warning",
@@ -66,7 +87,11 @@ SPARE_WHITESPACE = Rule(
 )
 
 FEW_EMPTY = 0.05
+FEWEST_FOR_A_PATTERN = 10
+LARGEST_COUNT = 20
+_is_option_letter = re.compile(r"\s*+\(?[A-E](?:[.)]?\s*+|[.)] .*+)").fullmatch
 _MODEL_TOKEN = re.compile(
+    r"<\|start_header_id\|>assistant<\|end_header_id\|>|"
     r"</?s>|<\|[\w./-]{1,40}\|>|<｜[^｜]{1,40}｜>|\[(?:/?INST|CLS|SEP|PAD|UNK|MASK)\]"
     r"|<(?:pad|unk|bos|eos|mask|(?:start|end)_of_(?:turn|utterance)|extra_id_\d+)>"
 )
@@ -84,6 +109,8 @@ class Habit:
     repair: Callable[[str], str] | None = None
     over: float = 0
     """It is reported only in more than this share of the answers."""
+    fewest: int = 1
+    """And only in so many of them."""
     is_always_tidied: bool = False
     """Repairing it never costs points, so `--tidy` does that however rare it is."""
     cause: tuple[str, str] = ("", "")
@@ -100,7 +127,7 @@ class Occurrence(NamedTuple):
 
 def without_tokens(answer: str) -> str:
     # Bounded, so that tokens nested on purpose cannot take quadratic time.
-    for _ in range(8):
+    for _ in range(MOST_LAYERS):
         if ("<" not in answer and "[" not in answer) or not _MODEL_TOKEN.search(answer):
             break
         answer = " ".join(filter(None, map(str.strip, _MODEL_TOKEN.split(answer))))
@@ -126,6 +153,25 @@ def _has_words(least: int, answer: str) -> bool:
     return len(answer.split(None, least)) >= least
 
 
+def _is_failure(answer: str) -> bool:
+    return answer.startswith("Failed to obtain answer via API")
+
+
+def _is_question(answer: str) -> bool:
+    """An echoed prompt may go on with an instruction."""
+    return "?" in answer and " " in answer and answer.partition("\n")[0].rstrip().endswith("?")
+
+
+def _is_class_index(answer: str) -> bool:
+    """A run on counting questions has only numbers too, but small ones."""
+    return answer.isdecimal() and len(answer) < 6 and int(answer) > LARGEST_COUNT
+
+
+def _non_answers(what: str, shows_in: Callable[[str], object], remedy: str, over: float = 0) -> Habit:
+    fewest = FEWEST_FOR_A_PATTERN if over else 1
+    return Habit(NOT_AN_ANSWER._replace(remedy=remedy), what, shows_in, over=over, fewest=fewest)
+
+
 def single_spaced(answer: str) -> str:
     tight = " ".join(answer.split())
     return tight if len(tight) < len(answer) else answer
@@ -134,6 +180,21 @@ def single_spaced(answer: str) -> str:
 EMPTY = Habit(EMPTY_ANSWER, "empty answers", _is_empty)
 TOKENS = Habit(
     MODEL_TOKEN, "answers with a model's special token", repair=without_tokens, cause=("model_tokens", "Model tokens")
+)
+WRAPPERS = Habit(
+    WRAPPED_ANSWER, "answers inside reasoning or markup", repair=unwrapped, cause=("wrappers", "Reasoning and markup")
+)
+CHAT_HABITS = (
+    EMPTY,
+    TOKENS,
+    WRAPPERS,
+    _non_answers("failure messages in place of answers", _is_failure, "Run those questions again."),
+    _non_answers("reasoning that stops before its answer", is_cut_off, "Allow the model more new tokens."),
+    _non_answers("option letters in place of answers", _is_option_letter, "Write each option's text.", over=0.5),
+    _non_answers("questions in place of answers", _is_question, "Cut the prompt from the model's output.", over=0.3),
+)
+CLASS_INDICES = _non_answers(
+    "numbers that look like class indices", _is_class_index, "Look each up in the model's answer vocabulary.", over=0.3
 )
 CAPITALS_AND_PERIODS = Habit(
     ANSWER_STYLE,
@@ -144,7 +205,7 @@ CAPITALS_AND_PERIODS = Habit(
     cause=("style", "Capitals and closing periods"),
 )
 SENTENCES = Habit(SENTENCE_ANSWER, "answers of 4 or more words", partial(_has_words, 4), over=0.3)
-SHORT_ANSWER_HABITS = (EMPTY, TOKENS, CAPITALS_AND_PERIODS, SENTENCES)
+SHORT_ANSWER_HABITS = (*CHAT_HABITS, CLASS_INDICES, CAPITALS_AND_PERIODS, SENTENCES)
 
 # Where answers are read off a page, a good run has some that end in a period ("ITC Ltd."), and longer ones.
 PERIODS = Habit(
@@ -169,10 +230,12 @@ def survey(answers: Sequence[object], habits: Sequence[Habit]) -> list[Occurrenc
     for habit in habits:
         changes = _changes(habit, times)
         count = sum(map(times.__getitem__, changes))
-        is_reported = count > habit.over * total
+        is_reported = count > habit.over * total and count >= habit.fewest
         if is_reported or (count and habit.is_always_tidied):
             found.append(Occurrence(habit, changes, count, is_reported))
             moved = {before: times.pop(before) for before in changes}
+            if habit.rule.name == NOT_AN_ANSWER.name:
+                continue  # what is no answer has no further faults
             for before, count in moved.items():
                 times[changes[before]] += count
     return found
@@ -188,7 +251,7 @@ def _changes(habit: Habit, texts: Collection[str]) -> dict[str, str]:
 
 def tidied(answers: list[str], habits: Sequence[Habit]) -> list[str]:
     """The answers as the unsafe fixes leave them."""
-    for occurrence in survey(answers, [habit for habit in habits if habit.repair]):
+    for occurrence in survey(answers, habits):
         answers = list(map(occurrence.changes.get, answers, answers))
     return answers
 

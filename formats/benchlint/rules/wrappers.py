@@ -1,0 +1,89 @@
+"""Taking an answer out of the reasoning and markup around it. Every step takes linear time."""
+
+import re
+from collections.abc import Callable
+
+MOST_LAYERS = 8
+
+_may_be_wrapped = re.compile(r"[<*\\:\n]").search
+_END_OF_THOUGHT = re.compile(r"</think(?:ing)?>", re.IGNORECASE)
+_OPENING_TAG = re.compile(r"<(?:answer|conclusion)>", re.IGNORECASE)
+_CLOSING_TAG = re.compile(r"</(?:answer|conclusion)>", re.IGNORECASE)
+_ROLE = re.compile(r"(?m:^)(?:[Aa]ssistant(?::|\r?\n)|model\r?\n)|\bASSISTANT:")
+_LABEL = re.compile(
+    r"(?:^|(?<=[.!?] ))[#* \t]{0,8}(?:the )?(?:final |short |correct )?answer(?: is)?\*{0,2}:(?:\*{1,2}(?=\s))?",
+    re.IGNORECASE | re.MULTILINE,
+)
+_BRACE = re.compile(r"[{}]")
+_text_command = re.compile(r"\\(?:text|textbf|mathrm)\{([^{}]*+)\}").fullmatch
+
+
+def unwrapped(answer: str) -> str:
+    """An answer that would be left empty stays as it is."""
+    if not _may_be_wrapped(answer):
+        return answer
+    for _ in range(MOST_LAYERS):
+        inner = next(filter(None, (step(answer).strip() for step in _STEPS)), None)
+        if inner is None:
+            break
+        answer = inner
+    return answer
+
+
+def is_cut_off(answer: str) -> bool:
+    """The model ran out of tokens while it was thinking."""
+    return answer.lstrip().startswith("<think") and not _END_OF_THOUGHT.search(answer)
+
+
+def _after_last(marker: re.Pattern[str], text: str) -> str:
+    pieces = marker.split(text)
+    return pieces[-1] if len(pieces) > 1 else ""
+
+
+def _after_thought(text: str) -> str:
+    return _after_last(_END_OF_THOUGHT, text)
+
+
+def _within_tags(text: str) -> str:
+    return _CLOSING_TAG.split(_after_last(_OPENING_TAG, text), 1)[0]
+
+
+def _after_role(text: str) -> str:
+    return _after_last(_ROLE, text)
+
+
+def _within_box(text: str) -> str:
+    _, box, rest = text.rpartition("\\boxed{")
+    depth = 1
+    for brace in _BRACE.finditer(rest if box else ""):
+        depth += 1 if brace[0] == "{" else -1
+        if not depth:
+            content = rest[: brace.start()].strip()
+            command = _text_command(content)
+            return (command[1] if command else content).replace("\\%", "%").replace("\\$", "$")
+    return ""
+
+
+def _after_label(text: str) -> str:
+    """Only that line, as an explanation may follow."""
+    line = _after_last(_LABEL, text).lstrip().partition("\n")[0].rstrip()
+    return line.removesuffix("**") if line.count("**") == 1 else line  # **Answer: 2**
+
+
+def _within_bold(text: str) -> str:
+    """Bold that ends the answer, and is its only bold."""
+    pieces = text.split("**", 3)
+    if len(pieces) != 3 or pieces[0][-1:].strip() or pieces[2].strip() not in ("", "."):
+        return ""
+    return pieces[1] if pieces[1] == pieces[1].strip(" *") else ""
+
+
+# Each gives the text inside its wrapper, or nothing. The outermost kinds come first.
+_STEPS: tuple[Callable[[str], str], ...] = (
+    _after_thought,
+    _within_tags,
+    _after_role,
+    _within_box,
+    _after_label,
+    _within_bold,
+)

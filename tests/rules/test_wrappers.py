@@ -1,0 +1,99 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import benchlint
+from benchlint.rules.wrappers import unwrapped
+from support import cli, put, records, text_of
+
+WRAPS = [
+    "<think>maybe no</think>\n{}",
+    "it could be a dog</think> {}",
+    "<think>Answer: no</think><answer> {} </answer>",
+    "<answer>no</answer> or rather <answer>{}",
+    "<SUMMARY> I look. </SUMMARY>\n\n<CONCLUSION> {} </CONCLUSION>",
+    "so it is $\\boxed{{{}}}$.",
+    "\\boxed{{\\text{{{}}}}}",
+    "I count them.\nAnswer: {}",
+    "I count them. Final answer: **{}**",
+    "**Answer:** {}\nThat is because of the ears.",
+    "*Answer*: {}",
+    "**Answer: {}**",
+    "**{}**",
+    "It is **{}**.",
+    "assistant\n{}",
+    "USER: What is it? ASSISTANT: {}",
+]
+PIECES = [
+    "<think>",
+    "</think>",
+    "<answer>",
+    "</answer>",
+    "\\boxed{",
+    "{",
+    "}",
+    "**",
+    "Answer:",
+    "assistant\n",
+    " ",
+    "a",
+]
+plain_answers = st.from_regex(r"[a-z0-9]{1,8}( [a-z0-9]{1,8})?", fullmatch=True)
+
+
+@given(st.sampled_from(WRAPS), plain_answers)
+def test_each_wrapper_gives_up_its_answer(wrap, answer):
+    assert unwrapped(wrap.format(answer)) == answer
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        *("answer key", "assistant", "assistant manager", "7:32", "2**3", "a < b", "***", "5 ** 2 ** 3", "Answer:"),
+        *("my answer: none", "model t\nford", "<think>only</think>", "\\boxed{7", "**a** and **b**", " two\nlines "),
+    ],
+)
+def test_an_ordinary_answer_is_left_alone(answer):
+    assert unwrapped(answer) == answer
+
+
+@given(st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=12).map("".join))
+def test_unwrapping_only_takes_away_and_never_everything(text):
+    inner = unwrapped(text)
+    assert inner in text
+    assert bool(inner.strip()) == bool(text.strip())
+    assert unwrapped(inner) == inner
+
+
+def test_a_box_may_hold_braces():
+    assert unwrapped("\\boxed{\\frac{1}{2}} {sic}") == "\\frac{1}{2}"
+
+
+def test_only_the_unsafe_fix_unwraps():
+    put("run.json", records("<think>no</think> Yes.</s>", "**red**"))
+    before = text_of("run.json")
+    cli("check run.json --fix")
+    assert text_of("run.json") == before
+    cli("check run.json --fix --unsafe-fixes")
+    assert benchlint.read("run.json").predictions == ["yes", "red"]
+
+
+@pytest.mark.parametrize(
+    ("answers", "count"),
+    [
+        (["yes"] * 30 + ["Failed to obtain answer via API."], 1),
+        (["yes"] * 30 + ["<think>Let me look at the picture"], 1),
+        (["A", "B.", "(C)", "D. a red car"] * 3, 12),
+        (["What is in the picture?\nAnswer in one word."] * 10, 10),
+        ([str(index) for index in range(1000, 1012)], 12),
+        (["0", "1", "2", "12"] * 10, 0),
+        (["A", "1990"], 0),
+    ],
+)
+def test_what_is_no_answer_gets_that_one_warning(answers, count):
+    counts = benchlint.check(records(*answers), ignore=[] if count else ["answer-style"]).counts
+    assert counts == ({"not-an-answer": count} if count else {})
+
+
+def test_numbers_are_answers_on_a_chart():
+    assert benchlint.check(records(*map(str, range(1990, 2020))), benchmark="chartqa").counts == {}
