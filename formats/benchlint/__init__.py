@@ -12,7 +12,7 @@ from benchlint.core.version import __version__
 from benchlint.normalizing import normalize
 
 if TYPE_CHECKING:
-    from benchlint.scoring import Score, compare, score
+    from benchlint.scoring import Score, Truth, compare, read_truth, score
 else:
 
     def __getattr__(name: str) -> object:
@@ -35,6 +35,7 @@ __all__ = [
     "Report",
     "Run",
     "Score",
+    "Truth",
     "UsageError",
     "VqaRun",
     "__version__",
@@ -43,6 +44,7 @@ __all__ = [
     "convert",
     "normalize",
     "read",
+    "read_truth",
     "score",
     "write",
 ]

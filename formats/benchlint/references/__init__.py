@@ -1,9 +1,9 @@
 """The references that a command names, each read once however many runs use it."""
 
 import os
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 from benchlint.benchmark import Benchmark, Clues
 from benchlint.benchmarks import BENCHMARKS, implied_header
@@ -22,20 +22,32 @@ from benchlint.rules.ids import IdList
 T = TypeVar("T")
 
 
+Kept = dict[Hashable, tuple[object, object]]
+
+
+class Truth:
+    """A truth from `read_truth`. It keeps what has been read from it, so that no score reads it again."""
+
+    def __init__(self, data: object, options: Mapping[str, Any]) -> None:
+        self.options = options
+        """Those that it was read with, which hold for its scores too."""
+        self.kept: Kept = {"contents": (data, Shelf().contents(data, "truth"))}
+
+
 class Shelf:
     """Keeps what has been read, by the file or the object that it came from."""
 
     def __init__(self) -> None:
-        self._kept: dict[Hashable, tuple[object, object]] = {}
+        self._kept: Kept = {}
 
     def get(self, data: object, purpose: Hashable, read: Callable[[], T]) -> T:
-        key = (purpose, _identity(data))
-        if key not in self._kept:
+        kept, key = (data.kept, purpose) if isinstance(data, Truth) else (self._kept, (purpose, _identity(data)))
+        if key not in kept:
             try:
-                self._kept[key] = (data, read())  # with the data, so that its id is not given to another object
+                kept[key] = (data, read())  # with the data, so that its id is not given to another object
             except UnreadableError as error:
                 raise UsageError(str(error)) from None
-        return cast(T, self._kept[key][1])
+        return cast(T, kept[key][1])
 
     def contents(self, data: object, purpose: Purpose) -> list[Content]:
         def read() -> list[Content]:

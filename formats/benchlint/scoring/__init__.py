@@ -12,22 +12,30 @@ from benchlint.core.wording import listed
 from benchlint.loading import RunInput
 from benchlint.metrics.evaluation import Group
 from benchlint.metrics.statistics import ROUNDING
-from benchlint.references import Shelf
+from benchlint.references import Shelf, Truth
 from benchlint.scoring.entries import Entry, enter, on_common_items
 from benchlint.scoring.figures import scored
 from benchlint.scoring.result import Score
+from benchlint.scoring.truth import read_truth
 
-__all__ = ["Score", "compare", "compare_runs", "score", "score_runs"]
+__all__ = ["Score", "Truth", "compare", "compare_runs", "read_truth", "score", "score_runs"]
 
 
-def score(run: RunInput, truth: Data | None = None, **options: Unpack[ScoreOptions]) -> Score:
+def score(run: RunInput, truth: Data | Truth | None = None, **options: Unpack[ScoreOptions]) -> Score:
     """Score a run, by its own references if there is no truth. Raises InvalidRunError for errors with no safe fix."""
-    return score_runs([run], Settings.of(options, ScoreOptions, truth=truth))[0]
+    return score_runs([run], _settings(truth, options))[0]
 
 
-def compare(runs: Sequence[RunInput], truth: Data | None = None, **options: Unpack[ScoreOptions]) -> list[Score]:
+def compare(
+    runs: Sequence[RunInput], truth: Data | Truth | None = None, **options: Unpack[ScoreOptions]
+) -> list[Score]:
     """Score several runs against a truth that is loaded once, and test each against the first."""
-    return compare_runs(runs, Settings.of(options, ScoreOptions, truth=truth))
+    return compare_runs(runs, _settings(truth, options))
+
+
+def _settings(truth: Data | Truth | None, options: ScoreOptions) -> Settings:
+    defaults = truth.options if isinstance(truth, Truth) else {}
+    return Settings.of({**defaults, **options}, ScoreOptions, truth=truth)
 
 
 def compare_runs(runs: Sequence[RunInput], settings: Settings) -> list[Score]:
