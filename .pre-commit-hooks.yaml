@@ -3,14 +3,14 @@
 # because pre-commit would hide the warnings of a hook that passes.
 - id: benchlint
   name: benchlint
-  description: Check VQA and ImageCLEF runs.
+  description: Check runs for VQA, ImageCLEF and related benchmarks.
   entry: benchlint check --only-runs
   language: python
   require_serial: true
   verbose: true
 - id: benchlint-fix
   name: benchlint --fix
-  description: Check VQA and ImageCLEF runs, and apply the safe fixes.
+  description: Check runs for VQA, ImageCLEF and related benchmarks, and apply the safe fixes.
   entry: benchlint check --only-runs --fix
   language: python
   require_serial: true
