@@ -7,6 +7,7 @@ from benchlint.containers import json_cursor
 from benchlint.containers.document import Text
 from benchlint.containers.json_layout import Expected
 from benchlint.containers.json_records import JsonRecords
+from benchlint.containers.records import RecordBatch
 from benchlint.containers.source import Source
 from benchlint.core.findings import Findings
 from support import put
@@ -41,3 +42,20 @@ def test_every_layout_gives_the_same_columns_with_true_places(layout, size):
 def test_a_mapping_keeps_both_members_of_a_repeated_key():
     batches = opened('{"1": {"a": 1}, "1": {"a": 2}, "2": {"a": 3}}').batches(("id", "a"), Findings("a.json"))
     assert [record["a"] for batch in batches for record in batch.records] == [1, 2, 3]
+
+
+@pytest.mark.parametrize(
+    "odd",
+    [{"id": 1}, {"more": 7}, {"more": [{"value": 1}, "x"]}, {"more.value": 2}, {"more": {"value": 2**63}}, [], None],
+)
+def test_skipping_a_references_other_keys_changes_no_value(odd):
+    records = [*RECORDS[:50], odd, *RECORDS[50:]]
+    batches = list(opened(json.dumps(records)).batches(("id", "more.value"), Findings("a.json")))
+    whole = RecordBatch(0, records, ())
+    for key in ("id", "more.value"):
+        assert [value for batch in batches for value in batch.column(key)] == whole.column(key)
+
+
+def test_a_message_sees_the_keys_that_were_skipped():
+    batch = next(opened(LAYOUTS["array"]).batches(("id",), Findings("a.json")))
+    assert (batch.records[0], batch.record(0)) == ({"id": "k0"}, RECORDS[0])

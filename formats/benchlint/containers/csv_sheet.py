@@ -112,10 +112,11 @@ class CsvSheet(Sheet):
         self._stream.seek(self.cell_spans(row)[-1][1])
         if self.delimiter != "," or self._stream.readline() not in (b"\n", b"\r\n"):
             yield None
-        for line in map(bytes.decode, self._stream):
+        for number, line in enumerate(map(bytes.decode, self._stream)):
             first = _plain_first_cell(line)
             yield (first[2], line[first.end() :].rstrip("\r\n")) if first and line.find("\r", 0, -2) < 0 else None
-            self.advance(row)
+            if not number % 64:
+                self.advance(row)
 
     def advance(self, row: int) -> None:
         if not self._stream.closed:

@@ -89,11 +89,12 @@ class JsonCursor:
             yield key
             separator = self.expect(b",}")
 
-    def slices(self, parse: Callable[[bytes], T], brackets: bytes = b"[]") -> Iterator[Slice[T]]:
+    def slices(self, parse: Callable[[bytes], T], brackets: bytes = b"[]", scale: int = 1) -> Iterator[Slice[T]]:
         """An array's items, or with braces an object's members, many at a time.
 
         `parse` raises ValueError for anything but JSON. A slice that starts on an item and parses
-        in brackets also ends on one, so a guessed cut proves itself.
+        in brackets also ends on one, so a guessed cut proves itself. A parser that keeps little of
+        the text can take slices of `scale` times the usual size.
         """
         self.expect(brackets[:1])
         size = min(256, SLICE_BYTES)  # small at first, as a file may hold many short arrays
@@ -102,7 +103,7 @@ class JsonCursor:
         while separator == b",":
             start = self.position
             text, separator, items = self._next_slice(parse, size, brackets)
-            size = min(4 * size, SLICE_BYTES)
+            size = min(4 * size, scale * SLICE_BYTES)
             self.position += len(text) - 1
             yield Slice((start, self.position - 1), text, items)
 

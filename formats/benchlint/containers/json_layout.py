@@ -10,8 +10,9 @@ import orjson
 
 from benchlint.containers.base import REPORTED, Keys
 from benchlint.containers.document import Document
-from benchlint.containers.json_cursor import SLICE_BYTES, JsonCursor, later_members
+from benchlint.containers.json_cursor import SLICE_BYTES, JsonCursor, Slice, later_members
 from benchlint.containers.json_parsing import parse, parse_pairs
+from benchlint.containers.json_projection import projecting_parser
 from benchlint.containers.json_spans import item_spans, members, skip_space, value_end, value_starts
 from benchlint.containers.json_syntax import JsonError, explain
 from benchlint.containers.memory import keyed_records
@@ -22,8 +23,11 @@ from benchlint.core.wording import listed, quoted
 from benchlint.rules.files import INVALID_JSON, LIMIT, NOT_AN_ARRAY
 
 HOLDER_KEYS = ("annotations", "questions", "data")
+STAND_IN_KEYS = ("<id>", "<value>")
+"""For a look at whole records, before it is known which keys are wanted."""
 HEAD_BYTES = 2**16
 MOST_SIBLINGS = 1000
+PROJECTED_SCALE = 4
 _filled_lines = re.compile(rb"[^ \t\r\n](?:[^\n]*[^ \t\r\n])?").finditer
 _has_content = methodcaller("strip", b" \t\r")
 _nested_arrays = re.compile(rb"\[\s*\[\s*[{\]]").match
@@ -105,9 +109,14 @@ class Layout:
         kinds = {head[at : at + 1] for at in openings.values()}
         return bool(re.search(r"\d", next(iter(openings)))) or (not self._expected.is_run and kinds in ({b"["}, {b"{"}))
 
+    def _record_slices(self, brackets: bytes) -> Iterator[Slice[Any]]:
+        if self._expected.is_run or self._keys == STAND_IN_KEYS:
+            return self._cursor.slices(parse, brackets)
+        return self._cursor.slices(projecting_parser(self._keys, is_mapping=self.is_mapping), brackets, PROJECTED_SCALE)
+
     def _array(self) -> Iterator[Chunk]:
         start = end = None
-        for span, text, records in self._cursor.slices(parse):
+        for span, text, records in self._record_slices(b"[]"):
             start, end = span[0] if start is None else start, span[1]
             yield Chunk(records, span, text, item_spans)
         if start is not None and end is not None:
@@ -176,7 +185,7 @@ class Layout:
     def _mapping(self) -> Iterator[Chunk]:
         start, self.is_mapping = self._cursor.position, True
         ids: list[str] = []
-        for span, text, mapping in self._cursor.slices(parse, b"{}"):
+        for span, text, mapping in self._record_slices(b"{}"):
             may_repeat = self._expected.is_run or len(later_members(text)) >= len(mapping)
             keys, values = zip(*(parse_pairs(text) if may_repeat else mapping.items()), strict=True)
             ids += keys if self._expected.is_run else ()

@@ -34,7 +34,8 @@ _pairs_decoder = json.JSONDecoder(parse_constant=_reported, object_pairs_hook=_o
 
 
 def may_have_constants(text: bytes) -> bool:
-    return b"NaN" in text or b"Infinity" in text
+    # One byte is found ten times as quickly as a word.
+    return (b"N" in text and b"NaN" in text) or (b"I" in text and b"Infinity" in text)
 
 
 def parse(text: bytes) -> Any:

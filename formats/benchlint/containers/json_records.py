@@ -14,7 +14,7 @@ import orjson
 from benchlint.containers.base import REPORTED, Batch, Keys, TextContainer, reach
 from benchlint.containers.document import Document, Text
 from benchlint.containers.json_cursor import JsonCursor
-from benchlint.containers.json_layout import Chunk, Expected, Layout, SpanFinder
+from benchlint.containers.json_layout import STAND_IN_KEYS, Chunk, Expected, Layout, SpanFinder
 from benchlint.containers.json_parsing import CONSTANTS, Repeating, may_have_constants, parse_closely
 from benchlint.containers.json_spans import Member, item_spans, members, too_deep_at
 from benchlint.containers.json_syntax import TOO_DEEP
@@ -32,13 +32,14 @@ class JsonRecords(TextContainer):
 
     def __init__(self, text: Text, expected: Expected) -> None:
         self.name = text.name
+        self.is_run = expected.is_run
         self._text = text
         self._expected = expected
         self._id_key: str | None = None
         self._firsts: list[int] = []
         self._chunks: list[tuple[SpanFinder, Span]] = []
         self._found: dict[int, array[int]] = {}
-        glance = self._layout(("<id>", "<value>"), Findings(self.name))
+        glance = self._layout(STAND_IN_KEYS, Findings(self.name))
         records = islice(chain.from_iterable(chunk.records for chunk in glance.chunks()), 2)
         self.head = [_without_stand_ins(record) for record in records]
         self.format, self.metadata, self._is_mapping = glance.format, glance.metadata, glance.is_mapping
@@ -58,7 +59,7 @@ class JsonRecords(TextContainer):
             self._firsts.append(first)
             self._chunks.append((chunk.find_records, chunk.span))
             batch = _JsonBatch(first, chunk, keys, self)
-            if self._expected.is_run:
+            if self.is_run:
                 self._report_constants(batch, findings)
                 self._report_repeated_keys(batch, findings)
             yield batch
@@ -178,6 +179,12 @@ class _JsonBatch(RecordBatch):
         numbered = enumerate(self.records, self.first)
         return [record if record is REPORTED else self._container.close_record(index) for index, record in numbered]
 
+    def record(self, index: int) -> object:
+        """With all its keys, though a reference's are parsed only as far as they are wanted."""
+        record = self.records[index]
+        is_partial = isinstance(record, dict) and not self._container.is_run
+        return self._container.close_record(self.first + index) if is_partial else record
+
     def spelt(self, key: str) -> list[object]:
         return [
             reach(record, key) if isinstance(record, dict) else record for record in self.close_records[-self.size :]
@@ -192,4 +199,4 @@ class _JsonBatch(RecordBatch):
 
 def _without_stand_ins(record: object) -> dict[str, object]:
     keys = record if isinstance(record, dict) else {}
-    return {key: value for key, value in keys.items() if key not in ("<id>", "<value>")}
+    return {key: value for key, value in keys.items() if key not in STAND_IN_KEYS}
