@@ -189,7 +189,7 @@ def test_per_item_files():
     assert cli("score run.json --truth truth.json --per-item -").out == text_of("items.csv")
     cli(f"compare good.txt {SCORE_LINES} --per-item items.json")
     assert json.loads(text_of("items.json"))[1] == pytest.approx(
-        {"run": "good.txt", "image_id": "a", "precision": 50, "recall": 50, "f": 50, "ap": 250 / 3}
+        {"run": "good.txt", "image_id": "a", "precision": 50, "recall": 50, "f": 50, "ap": 250 / 3, "change": 0}
     )
 
 

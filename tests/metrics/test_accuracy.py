@@ -133,7 +133,7 @@ def test_the_named_command_wins_the_lost_points_back(name, command):
     advice = before["advice"]
     assert advice.startswith(f"benchlint {command} {name}")
     assert cli(advice.removeprefix("benchlint")).code == 0
-    after = benchlint.score(name if command == "check" else "tidy.json", "truth.json", protocol="official-2021")
+    after = benchlint.score(name if command == "check" else "run.tidy.json", "truth.json", protocol="official-2021")
     assert after["accuracy"] == pytest.approx(before["accuracy"] + 100 / 3 + 30)
 
 

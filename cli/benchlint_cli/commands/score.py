@@ -42,19 +42,25 @@ def _scoring_command(name: str, summary: str) -> Callable[..., None]:
             flags.File, typer.Option(metavar="FILE", help="ImageCLEFmedical's second truth; adds manual F1.")
         ] = None,
         partial: Annotated[bool, flags.switch("--partial", "Score only the items that the run has.")] = False,
+        tidy: Annotated[bool, flags.switch("--tidy", "Score the answers as the unsafe fixes leave them.")] = False,
+        by: Annotated[
+            list[str] | None,
+            typer.Option(metavar="NAME", help="Break the score down by a key or column; may be repeated."),
+        ] = None,
         show_all: Annotated[bool, flags.switch("--all", "List every question type or concept.")] = False,
         per_item: Annotated[
             str | None,
             typer.Option(
                 metavar="FILE",
-                help="Write each item's result, as .csv, .xlsx or .json; - prints CSV in place of the report.",
+                help="Write each item's result as .csv, .xlsx, .json or .parquet; - prints only that, as CSV.",
             ),
         ] = None,
         plot: Annotated[
             str | None, typer.Option(metavar="FILE", help="Draw the types or concepts, as .png or .svg.")
         ] = None,
         output_format: Annotated[
-            Literal["table", "json", "markdown"], typer.Option(metavar="FORMAT", help="table, json or markdown.")
+            Literal["table", "json", "markdown", "latex"],
+            typer.Option(metavar="FORMAT", help="table or json; for a paper, markdown or latex."),
         ] = "table",
         **reading: object,
     ) -> None:
@@ -62,7 +68,14 @@ def _scoring_command(name: str, summary: str) -> Callable[..., None]:
             raise UsageError(
                 "score takes one run; benchlint compare takes several. Put a pattern for --truth in quotes"
             )
-        scoring = {"protocol": protocol, "ties": ties, "seed": seed, "partial": partial}
+        scoring = {
+            "protocol": protocol,
+            "ties": ties,
+            "seed": seed,
+            "partial": partial,
+            "tidy": tidy,
+            "by": tuple(by or ()),
+        }
         files = {"truth": truth, "seen": seen, "manual": manual}
         settings = Configs().reading_settings(runs, flags.given({**reading, **scoring, **files}))
         results = _score_and_write(runs, settings, per_item, plot, is_comparison=name == "compare")
@@ -109,14 +122,15 @@ def _score_and_write(
 
 
 def _write_report(results: "Sequence[Score]", output_format: str, *, show_all: bool) -> None:
-    from benchlint_cli.reports import layout, scores
+    from benchlint_cli.reports import cells, layout, paper, scores
 
     if output_format == "json":
         reports = [result.to_dict() for result in results]
         write_json({"runs": reports} if len(reports) > 1 else reports[0])
-        return
-    blocks = scores.comparison(results, show_all) if len(results) > 1 else scores.single(results[0], show_all)
-    if output_format == "markdown":
-        write_text(layout.markdown(blocks))
-    else:
+    elif output_format == "table":
+        blocks = scores.comparison(results, show_all) if len(results) > 1 else scores.single(results[0], show_all)
         write_lines(layout.terminal(blocks))
+    else:  # what does not belong in a paper must still be seen
+        write_lines(layout.terminal(scores.diagnosis(results, cells.run_names(results))), sys.stderr)
+        lay_out = layout.markdown if output_format == "markdown" else layout.latex
+        write_text(lay_out(paper.tables(results, show_all)))

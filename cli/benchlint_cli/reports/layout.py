@@ -1,4 +1,4 @@
-"""Paragraphs and tables, laid out for the terminal or as Markdown."""
+"""Paragraphs and tables, laid out for the terminal, or as Markdown or LaTeX."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -8,6 +8,20 @@ from benchlint.core.wording import shortened
 from benchlint_cli.terminal import Line, can_show, visible, width_of, wrapped
 
 BAR_CELLS, LABEL_CELLS = 24, 32
+_LATEX_ESCAPES = str.maketrans(
+    {
+        **{mark: f"\\{mark}" for mark in "#$%&_{}"},
+        # In braces, these start no argument of the line break before them, and no ligature.
+        **{mark: f"{{{mark}}}" for mark in "[]*`'"},
+        "\\": r"\textbackslash{}",
+        "^": r"\textasciicircum{}",
+        "~": r"\textasciitilde{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        '"': r"\texttt{\char34}",
+    }
+)
 
 
 class Paragraph(NamedTuple):
@@ -26,15 +40,25 @@ class Grid(NamedTuple):
     is_headline: bool = False
 
 
+class Remarks(NamedTuple):
+    """For the terminal only. Each text starts a line, and commands are never wrapped."""
+
+    texts: Sequence[str]
+    commands: Sequence[str] = ()
+
+
 Block = Paragraph | Grid
 
 
-def terminal(blocks: Iterable[Block]) -> Iterator[Line]:
+def terminal(blocks: Iterable[Block | Remarks]) -> Iterator[Line]:
     for number, block in enumerate(blocks):
         if number:
             yield []
         if isinstance(block, Grid):
             yield from _grid_lines(block)
+        elif isinstance(block, Remarks):
+            yield from (line for text in block.texts for line in wrapped(text))
+            yield from ([(command, "cyan")] for command in block.commands)
         else:
             yield from ([[(block.text, block.style)]] if block.is_code else wrapped(block.text, style=block.style))
 
@@ -76,3 +100,20 @@ def _literal(text: str) -> str:
     text = visible(text).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
     text = re.sub(r"[\\`*_\[\]|~$#!]|:(?=\S)|(?<=www)\.|^[-+](?= )", r"\\\g<0>", text)
     return text.replace("@", "@&#8203;")
+
+
+def latex(blocks: Iterable[Block]) -> str:
+    """Tables for the booktabs package. Paragraphs become comments."""
+    return "\n".join(f"% {visible(it.text)}\n" if isinstance(it, Paragraph) else _tabular(it) for it in blocks)
+
+
+def _tabular(grid: Grid) -> str:
+    header, *rows = (" & ".join(map(_latex_text, row)) + r" \\" for row in (grid.header, *grid.rows))
+    columns = "l" + "r" * (len(grid.header) - 1)
+    lines = [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", header, r"\midrule", *rows, r"\bottomrule"]
+    return "\n".join([*lines, r"\end{tabular}", ""])
+
+
+def _latex_text(text: str) -> str:
+    escaped = re.sub(r"-(?=-)", "-{}", visible(text).translate(_LATEX_ESCAPES))
+    return re.sub(r"(?:^|(?<= ))-(?=\d)", "$-$", escaped)

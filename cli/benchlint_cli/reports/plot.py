@@ -10,7 +10,7 @@ from benchlint import Score, UsageError
 from benchlint.containers.output import write_bytes
 from benchlint.core.wording import percent, shortened
 from benchlint.metrics.evaluation import Breakdown
-from benchlint_cli.reports.scores import scope
+from benchlint_cli.reports.cells import scope
 from benchlint_cli.terminal import visible
 
 try:

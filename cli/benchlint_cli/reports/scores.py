@@ -1,87 +1,130 @@
-"""What the reports of `score` and `compare` say."""
+"""What `score` and `compare` say on a terminal."""
 
 from collections.abc import Iterator, Sequence
 
 from benchlint import Score
-from benchlint.core.wording import counted, percent
+from benchlint.core.wording import percent, shortened
 from benchlint.metrics.evaluation import Breakdown, Group
-from benchlint_cli.reports.layout import Block, Grid, Paragraph
+from benchlint.metrics.statistics import ROUNDING
+from benchlint_cli.reports import cells
+from benchlint_cli.reports.layout import Block, Grid, Paragraph, Remarks
 
-EXTREMES = 5
+EXTREMES = 3
+FEWEST_IN_A_GROUP = 20
+EXAMPLES = 2
+NAME_CELLS, LEGEND_CELLS, QUESTION_CELLS, ANSWER_CELLS = 16, 39, 38, 14
 
 
-def single(score: Score, show_all: bool) -> Iterator[Block]:
-    evaluation = score.evaluation
-    yield Paragraph(f"{score.path}: {scope(score)}")
-    rows = [[score.labels[name], *_figure(score, name)] for name in score.measures]
-    yield Grid(["measure", "score", "95% interval"], rows, is_headline=True)
+def single(score: Score, show_all: bool) -> Iterator[Block | Remarks]:
+    yield Paragraph(f"{score.path}: {cells.scope(score)}")
+    rows = [[score.labels[name], *cells.figure(score, name)] for name in score.measures]
+    yield Grid(["measure", "score", cells.interval_title(score)], rows, is_headline=True)
+    yield from diagnosis([score], [score.path])
     headline = percent(next(iter(score.measures.values())))
-    if others := [
-        [name, percent(value)] for name, value in score.other_protocols.items() if percent(value) != headline
-    ]:
-        yield Grid([f"other {evaluation.setting[0]}s", "score"], others)
-    yield from _remarks(score)
-    for breakdown in score.breakdowns:
-        yield from _breakdown(breakdown, score.unit, show_all)
+    others = [f"{name} {percent(value)}" for name, value in score.other_protocols.items() if percent(value) != headline]
+    if others:
+        yield Paragraph(f"Other protocols: {', '.join(others)}.")
+    for breakdown in score.by:
+        yield from _breakdown(breakdown, score.unit, show_all=True)
+    for breakdown in score.breakdowns if show_all or not score.by else ():
+        if len(breakdown.groups) > 1:
+            yield from _breakdown(breakdown, score.unit, show_all=show_all)
     yield Paragraph(score.signature, "dim", is_code=True)
 
 
-def comparison(scores: Sequence[Score], show_all: bool) -> Iterator[Block]:
-    first = scores[0]
-    yield Paragraph(f"{len(scores)} runs: {scope(first)}")
-    for name in first.measures:
-        rows = [[first.path, *_figure(first, name), "", "", ""]]
-        for score in scores[1:]:
-            difference, p_value, *items = score.versus_first[name][:5]
-            outcome = [_signed(difference), f"{p_value:.4f}", "/".join(map(str, items))]
-            rows.append([score.path, *_figure(score, name), *outcome])
-        yield Grid(
-            [first.labels[name], "score", "95% interval", "change", "p", "won/tied/lost"],
-            rows,
-            is_headline=True,
-        )
-    for score in scores[1:]:
-        moved, breakdown = score.moved if show_all else score.moved[:EXTREMES], score.finest()
-        if moved and len(breakdown.groups) > 1:
-            rows = [[group.name, _signed(group.value), f"{group.items:,}"] for group in moved]
-            yield Grid([f"{breakdown.title}s that moved most in {score.path}", "change", f"{first.unit}s"], rows)
-    for score in scores:
-        yield from _remarks(score, f"{score.path}: ")
+def comparison(scores: Sequence[Score], show_all: bool) -> Iterator[Block | Remarks]:
+    first, names, legend = scores[0], _labels(scores), cells.run_names(scores)
+    if legend != names:
+        short = [shortened(name, LEGEND_CELLS) for name in legend]
+        legend = short if len(set(short)) == len(short) else legend
+        legend = [f"{label}: {name}" for label, name in zip(names, legend, strict=True)]
+    others = list(zip(names[1:], scores[1:], strict=True))
+    yield Paragraph(f"{len(scores)} runs: {cells.scope(first)}")
+    for measure in first.measures:
+        rows = [[name, *cells.figure(score, measure)] for name, score in zip(legend, scores, strict=True)]
+        yield Grid([first.labels[measure], "score", cells.interval_title(first)], rows, is_headline=True)
+        rows = []
+        for name, score in others:
+            contrast = score.versus_first[measure]
+            rows.append([name, *cells.change(contrast, scores), f"{contrast.won}/{contrast.tied}/{contrast.lost}"])
+        yield Grid(["vs the first", *cells.change_titles(scores), "won/tied/lost"], rows, is_headline=True)
+    yield from diagnosis(scores, names)
+    for breakdowns in zip(*(score.by for score in scores), strict=True):
+        yield cells.side_by_side(breakdowns, names, first.unit)
+    # To stay on one screen, the details are for the run that differs most.
+    sizes = [abs(next(iter(score.versus_first.values())).difference) for _, score in others]
+    for name, score in others if show_all else [others[sizes.index(max(sizes))]]:
+        yield from _moved(score, name, show_all)
+        yield from _examples(score, first, name)
     yield Paragraph(first.signature, "dim", is_code=True)
 
 
-def scope(score: Score) -> str:
-    items = counted(score.of_items, score.unit)
-    return (
-        f"partial, {score.items:,} of {items}" if score.partial else items
-    ) + f" of {score.benchmark}, {' '.join(score.evaluation.setting)}"
+def diagnosis(scores: Sequence[Score], names: Sequence[str]) -> Iterator[Remarks]:
+    """Nothing for clean runs. Among many runs, warnings that cost nothing share a line."""
+    lines, harmless = list[str](), dict[str, list[str]]()
+    for name, score in zip(names, scores, strict=True):
+        prefix = f"{name}: " if len(scores) > 1 else ""
+        for cause in score.diagnosis.causes:
+            if len(scores) > 2 and cause.rule and not float(percent(cause.points)):
+                harmless.setdefault(cause.rule, []).append(name)
+            else:
+                lines.append(prefix + cause.in_words())
+        lines += [prefix + remark for remark in score.remarks]
+    lines += [f"warning[{rule}] costs nothing here: {', '.join(runs)}." for rule, runs in harmless.items()]
+    if lines:
+        yield Remarks(lines)
+    commands = list(dict.fromkeys(score.diagnosis.advice for score in scores if score.diagnosis.advice))
+    if commands:
+        yield Remarks(["To win back what tidying can:"], commands)
 
 
-def _figure(score: Score, measure: str) -> list[str]:
-    return [percent(score.measures[measure]), " to ".join(map(percent, score.intervals.get(measure, ())))]
+def _labels(scores: Sequence[Score]) -> list[str]:
+    """Numbers, if the names would make the tables too wide."""
+    names = cells.run_names(scores)
+    if max(map(len, names)) <= NAME_CELLS and len(set(names)) == len(names):
+        return names
+    return [f"run {number}" for number in range(1, len(scores) + 1)]
 
 
-def _signed(difference: float) -> str:
-    return ("+" if difference > 0 else "") + percent(difference)
+def _moved(score: Score, name: str, show_all: bool) -> Iterator[Block]:
+    moved = score.moved if show_all else [group for group in score.moved if group.items >= FEWEST_IN_A_GROUP][:EXTREMES]
+    breakdown = score.finest()
+    if moved and len(breakdown.groups) > 1:
+        rows = [[group.name, cells.signed(group.value), f"{group.items:,}"] for group in moved]
+        yield Grid([f"{breakdown.title}s that moved most in {name}", "change", f"{score.unit}s"], rows)
 
 
-def _remarks(score: Score, prefix: str = "") -> Iterator[Block]:
-    remarks, advice = [*score.remarks, *score.diagnosis.remarks], score.diagnosis.advice
-    if remarks:
-        yield Paragraph(prefix + " ".join([*remarks, "This wins them back:"] if advice else remarks))
-    if advice:
-        yield Paragraph(advice, "cyan", is_code=True)
+def _examples(score: Score, first: Score, name: str) -> Iterator[Block]:
+    """The items that it lost and won by the most."""
+    changes = score.evaluation.values - first.evaluation.values
+    lost = [index for index in changes.argsort(kind="stable")[:EXAMPLES].tolist() if changes[index] < -ROUNDING]
+    won = [index for index in (-changes).argsort(kind="stable")[:EXAMPLES].tolist() if changes[index] > ROUNDING]
+    questions, rows = score.item_context.get("question"), []
+    for index in (*lost, *won):
+        item = questions[index] if questions and questions[index] else f"{score.id_key} {score.ids[index]}"
+        answers = [_excerpt(run.answers[index], ANSWER_CELLS) for run in (first, score) if run.answers]
+        rows.append([_excerpt(str(item), QUESTION_CELLS), *answers, cells.signed(changes[index])])
+    if rows:
+        yield Grid([f"lost and won by {name}", *(["before", "after"] if score.answers else []), "change"], rows)
 
 
-def _breakdown(breakdown: Breakdown, unit: str, show_all: bool) -> Iterator[Block]:
+def _excerpt(text: str, width: int) -> str:
+    return shortened(" ".join(text.split()), width)
+
+
+def _breakdown(breakdown: Breakdown, unit: str, *, show_all: bool) -> Iterator[Block]:
     def grid(title: str, groups: Sequence[Group]) -> Grid:
         rows = [[group.name, percent(group.value), f"{group.items:,}"] for group in groups]
         return Grid([title, breakdown.measure, f"{unit}s"], rows, [group.value for group in groups])
 
-    ranked = sorted(breakdown.groups, key=lambda group: (-group.value, -group.items))
-    if len(ranked) > 2 * EXTREMES and not show_all:
+    ranked = sorted(breakdown.groups, key=_rank)
+    if len(ranked) > 2 * EXTREMES + 1 and not show_all:
         shown = ranked[:EXTREMES] + ranked[-EXTREMES:]
         yield grid(f"{breakdown.title}: best and worst {EXTREMES}", shown)
         yield Paragraph(f"--all lists the {len(ranked) - len(shown):,} between them.", "dim")
-    elif len(ranked) > 1:
+    else:
         yield grid(breakdown.title, ranked)
+
+
+def _rank(group: Group) -> tuple[float, int]:
+    return -group.value, -group.items

@@ -206,8 +206,7 @@ def _replacing(path: str, last_look: Callable[[], None] | None = None) -> Iterat
     """A draft that takes the path's place once it is whole, unless `last_look` raises."""
     real = os.path.realpath(path)
     old = os.stat(real) if os.path.lexists(real) else None
-    # Root has access to everything, so the mode is asked too.
-    if old and not (old.st_mode & 0o222 and os.access(real, os.W_OK)):
+    if old and is_read_only(real):
         raise PermissionError("the file is read-only")
     draft = os.path.join(os.path.dirname(real), f".benchlint-{os.urandom(6).hex()}.tmp")
     try:
@@ -225,3 +224,8 @@ def _replacing(path: str, last_look: Callable[[], None] | None = None) -> Iterat
     finally:
         with suppress(FileNotFoundError):
             os.unlink(draft)
+
+
+def is_read_only(path: str) -> bool:
+    """Root has access to everything, so the mode is asked too."""
+    return not (os.stat(path).st_mode & 0o222 and os.access(path, os.W_OK))

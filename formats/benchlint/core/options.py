@@ -42,6 +42,8 @@ class ScoreOptions(Options, total=False):
     seen: Data | None
     manual: Data | None
     partial: bool
+    tidy: bool
+    by: str | Iterable[str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,6 +81,7 @@ class Settings:
     seed: int = 0
     partial: bool = False
     tidy: bool = False
+    by: tuple[str, ...] = ()
 
     lenient: frozenset[str] = frozenset()
     """Options that may be meant for runs of another kind, as in a configuration, and are then passed over."""

@@ -12,6 +12,8 @@ from benchlint.core.runs import Id, taken
 
 ROW_KEY, LOGGED_KEY = "<row>", "<logged>"
 """Among what a run carries: its row in the split, and the score that its harness logged."""
+BY_PREFIX = "<by>"
+"""Before the name of a column that it carries for a breakdown."""
 Part = Literal["id", "prediction"]
 
 
@@ -91,6 +93,8 @@ class Reading:
     unreadable_ids: int = 0
     suspects: Sequence[str] = ()
     """Other keys that may hold the model's output, whatever their names."""
+    keys: Sequence[str] = ()
+    """Those of its first record."""
     concept_count: int = 0
     concepts: tuple[str, ...] | None = None
 

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 Purpose = Literal["truth", "questions", "ids"]
 _ONLY_FOR_SCORING = ("references", "category")
+_RAW_ANSWERS = "answers.raw_answer"
 
 
 class Reference(IdList):
@@ -86,6 +87,17 @@ class Reference(IdList):
         lists = cast(list[list[str] | None], self.with_role("choices") or [])
         return {key: choices for key, choices in zip(self.ids, lists, strict=False) if choices}
 
+    @cached_property
+    def unstemmed(self) -> "TextLists | None":
+        """OK-VQA keeps what its people wrote beside the stems that are scored."""
+        from benchlint.core.texts import TextLists
+
+        first = reach(self.containers[0].first_record, _RAW_ANSWERS)
+        lists = self.column(_RAW_ANSWERS) if isinstance(first, list) and ABSENT not in first else None
+        if lists is None or not all(isinstance(texts, list) and set(map(type, texts)) == {str} for texts in lists):
+            return None
+        return TextLists.of(cast(list[list[str]], lists))
+
     def has_all(self, ids: Sequence[Id | None]) -> bool:
         return ids == self.ids or all(map(self.positions.__contains__, ids))
 
@@ -105,6 +117,8 @@ class Reference(IdList):
                 keys = (key_in(container, self.schema.id), container.find(key) or key)
                 for batch in _batches(container, keys, Findings(container.name)):
                     values += batch.peek(keys[1])
+            if len(values) != self._size:
+                raise UsageError(f"{self.name} has changed since it was read")
             self._columns[key] = values if values.count(ABSENT) < len(values) else None
         return self._columns[key]
 

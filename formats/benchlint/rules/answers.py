@@ -124,6 +124,9 @@ class Occurrence(NamedTuple):
     answers: int
     is_reported: bool
 
+    def message(self, records: int) -> str:
+        return f"{self.habit.what}: {self.answers:,} of {records:,}"
+
 
 def without_tokens(answer: str) -> str:
     # Bounded, so that tokens nested on purpose cannot take quadratic time.
@@ -278,7 +281,7 @@ def _report(occurrence: Occurrence, reading: Reading, place: Place, findings: Fi
             if isinstance(answer, str) and answer in changes:
                 yield reading.locator.replacement(index, changes[answer])
 
-    message, remedy = f"{habit.what}: {count:,} of {len(reading):,}", None
+    message, remedy = occurrence.message(len(reading)), None
     if habit is EMPTY and count <= FEW_EMPTY * len(reading):
         remedy = 'Did an answer processor drop the article from "A" or "the"? Keep the answer as the model gave it.'
     fix: Fix | None = "unsafe" if habit.repair else None

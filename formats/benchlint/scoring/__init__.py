@@ -8,11 +8,11 @@ from benchlint.core.collector import collection_paused
 from benchlint.core.errors import InvalidRunError, UsageError
 from benchlint.core.findings import Report
 from benchlint.core.options import Data, ScoreOptions, Settings
-from benchlint.core.wording import listed
 from benchlint.loading import RunInput
-from benchlint.metrics.evaluation import Group
-from benchlint.metrics.statistics import ROUNDING
 from benchlint.references import Shelf, Truth
+from benchlint.scoring.advice import advice_for
+from benchlint.scoring.comparison import versus_first
+from benchlint.scoring.context import Context
 from benchlint.scoring.entries import Entry, enter, on_common_items
 from benchlint.scoring.figures import scored
 from benchlint.scoring.result import Score
@@ -35,14 +35,15 @@ def compare(
 
 def _settings(truth: Data | Truth | None, options: ScoreOptions) -> Settings:
     defaults = truth.options if isinstance(truth, Truth) else {}
-    return Settings.of({**defaults, **options}, ScoreOptions, truth=truth)
+    by = options.get("by") or ()
+    keys = (by,) if isinstance(by, str) else tuple(by)
+    return Settings.of({**defaults, **options, "by": keys}, ScoreOptions, truth=truth)
 
 
 def compare_runs(runs: Sequence[RunInput], settings: Settings) -> list[Score]:
     if isinstance(runs, str) or len(runs) < 2:
         raise UsageError("compare needs two or more runs")
-    scores = score_runs(runs, settings)
-    return [_versus(result, scores[0], settings.seed) for result in scores]
+    return versus_first(score_runs(runs, settings), settings.seed)
 
 
 @collection_paused()
@@ -55,22 +56,11 @@ def score_runs(runs: Sequence[RunInput], settings: Settings) -> list[Score]:
             refusals += error.reports
     if refusals:
         raise InvalidRunError(refusals)
-    return list(map(scored, on_common_items(entries)))
+    aligned = on_common_items(entries)
+    context = Context(aligned)
+    return [_advised(scored(run, context), run.entry, entries, settings) for run in aligned]
 
 
-def _versus(result: Score, first: Score, seed: int) -> Score:
-    ours, theirs = result.finest().groups, first.finest().groups
-    differing = sorted({group.name for group in ours} ^ {group.name for group in theirs})
-    if differing:
-        raise UsageError(f"{result.path} and {first.path} do not share {listed(differing)}")
-    changes = [new._replace(value=new.value - old.value) for new, old in zip(ours, theirs, strict=True)]
-    measures, first_measures = result.evaluation.measures, first.evaluation.measures
-    return replace(
-        result,
-        versus_first={name: measure.versus(first_measures[name], seed) for name, measure in measures.items()},
-        moved=sorted((group for group in changes if abs(group.value) > ROUNDING), key=_size_of_change, reverse=True),
-    )
-
-
-def _size_of_change(group: Group) -> float:
-    return abs(group.value)
+def _advised(result: Score, entry: Entry, entries: Sequence[Entry], settings: Settings) -> Score:
+    advice = advice_for(entry, entries, result.diagnosis, settings)
+    return replace(result, diagnosis=result.diagnosis._replace(advice=advice))

@@ -2,25 +2,28 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
-from benchlint.checking import review
+from benchlint.checking import habits_of, review
+from benchlint.containers.output import is_read_only
 from benchlint.core.coded import Integers
 from benchlint.core.errors import UsageError
-from benchlint.core.findings import Findings
+from benchlint.core.findings import Findings, Report
 from benchlint.core.options import Settings, as_path
 from benchlint.core.reading import IdKind, Locator, Reading
-from benchlint.core.wording import quoted
+from benchlint.core.texts import TextLists
+from benchlint.core.wording import counted, quoted
 from benchlint.joining import Evidence, joined
-from benchlint.loading import RunInput, input_name, load_for_use, refusal
+from benchlint.loading import Loaded, RunInput, input_name, load_for_use, refusal
 from benchlint.references import References, Shelf
 from benchlint.references.labels import check_names
 from benchlint.references.own import has_own_references, own_truth
 from benchlint.references.reference import Reference
 from benchlint.rules import ids, keys
-from benchlint.rules.answers import Occurrence
+from benchlint.rules.answers import Occurrence, tidied
+from benchlint.rules.catalog import hidden_rules
 
 FEWEST_TO_SUSPECT = 20
 
@@ -31,8 +34,11 @@ class Entry:
     reading: Reading
     references: References
     findings: Findings
+    report: Report
+    """What `check` would say."""
     habits: Sequence[Occurrence]
     is_editable: bool
+    """Whether `check --fix` can rewrite its file."""
 
 
 class Aligned(NamedTuple):
@@ -43,6 +49,9 @@ class Aligned(NamedTuple):
     rows: Integers | None
     """The items' positions in the truth; None for all of them in turn."""
 
+    def of_items(self, lists: TextLists) -> TextLists:
+        return lists if self.rows is None else lists.take(self.rows)
+
 
 def enter(run: RunInput, settings: Settings, shelf: Shelf) -> Entry:
     findings = Findings(input_name(run))
@@ -52,11 +61,24 @@ def enter(run: RunInput, settings: Settings, shelf: Shelf) -> Entry:
         check_names(truth, reading.concepts)
     if truth:
         _refuse_the_truth_as_run(reading, truth, findings)
+    if loaded.references.settings.tidy:
+        loaded = _tidied(loaded, findings)
+        reading = loaded.reading
     habits = review(loaded, findings)
     if truth:  # nothing more can be found, so the file's text need not stay in memory
         reading = replace(reading, locator=Locator(findings.path))
-    is_editable = loaded.is_editable and not findings.why_unfixable
-    return Entry(as_path(run), reading, loaded.references, findings, habits, is_editable)
+    path = as_path(run)
+    is_editable = path is not None and loaded.is_editable and not findings.why_unfixable and not is_read_only(path)
+    report = findings.report(records=len(loaded.as_written), hidden=hidden_rules(settings))
+    return Entry(path, reading, loaded.references, findings, report, habits, is_editable)
+
+
+def _tidied(loaded: Loaded, findings: Findings) -> Loaded:
+    written = cast(list[str], loaded.reading.predictions)
+    answers = tidied(written, habits_of(loaded.references))
+    findings.note(f"{findings.path}: tidied {counted(sum(map(str.__ne__, answers, written)), 'answer')}")
+    reading = replace(loaded.reading, predictions=answers)
+    return replace(loaded, reading=reading, as_written=reading)
 
 
 def _refuse_the_truth_as_run(reading: Reading, truth: Reference, findings: Findings) -> None:

@@ -1,5 +1,7 @@
 """Figures by question type, or any other grouping of the items."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from benchlint.core.texts import TextLists
@@ -19,3 +21,7 @@ def groups_of(names: TextLists, values: Floats) -> list[Group]:
         owners, codes = np.divmod(np.unique(owners * np.int64(len(meant)) + codes), len(meant))
     totals, sizes = np.bincount(codes, values[owners]).tolist(), np.bincount(codes).tolist()
     return sorted(Group(names.vocabulary[code], totals[code] / size, size) for code, size in enumerate(sizes) if size)
+
+
+def values_of(groups: Iterable[Group]) -> dict[str, float]:
+    return {group.name: group.value for group in groups}

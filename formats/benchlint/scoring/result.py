@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from benchlint.core.runs import Id
 from benchlint.metrics.evaluation import Breakdown, Contrast, Evaluation, Group, ItemColumns
 from benchlint.scoring.diagnosis import Diagnosis
+from benchlint.scoring.groups import values_of
 
 
 class Logged(NamedTuple):
@@ -27,6 +28,9 @@ class Score:
     of_items: int
     """How many the truth has; more than `items` only with `partial`."""
     partial: bool
+    tidy: bool
+    clusters: int | None
+    """How many images the intervals and tests take as their sample; None if they take the items."""
     measures: Mapping[str, float]
     intervals: Mapping[str, tuple[float, float]]
     signature: str
@@ -37,12 +41,16 @@ class Score:
     labels: Mapping[str, str] = field(repr=False)
     other_protocols: Mapping[str, float] = field(repr=False)
     breakdowns: Sequence[Breakdown] = field(repr=False)
+    by: Sequence[Breakdown] = field(repr=False)
+    """Those that the user asked for."""
     details: Mapping[str, object] = field(repr=False)
     """The benchmark's own keys in the JSON report."""
     diagnosis: Diagnosis = field(repr=False)
     evaluation: Evaluation = field(repr=False, compare=False)
     id_key: str = field(repr=False)
     ids: Sequence[Id] = field(repr=False)
+    answers: Sequence[str] = field(repr=False)
+    """Empty unless the items are questions."""
     item_context: ItemColumns = field(repr=False)
     """Further columns for each item."""
     logged: Logged | None = None
@@ -63,15 +71,18 @@ class Score:
             **self.measures,
             **{key: value for key, value in self.details.items() if key not in self.measures},
             "intervals": {name: list(interval) for name, interval in self.intervals.items()},
-            "remarks": [*self.remarks, *self.diagnosis.remarks],
+            "clusters": self.clusters,
+            "by": {breakdown.title: values_of(breakdown.groups) for breakdown in self.by},
+            "warnings": dict(self.diagnosis.warnings),
+            "remarks": [*self.remarks, *(cause.in_words() for cause in self.diagnosis.causes)],
             "advice": self.diagnosis.advice,
             "signature": self.signature,
         }
         if self.logged:
             report["logged"] = self.logged._asdict()
         if self.versus_first:
-            report["versus_first"] = {name: contrast._asdict() for name, contrast in self.versus_first.items()}
-            report["moved"] = {group.name: group.value for group in self.moved}
+            report["versus_first"] = {name: _as_json(contrast) for name, contrast in self.versus_first.items()}
+            report["moved"] = values_of(self.moved)
         return report
 
     def item_columns(self) -> ItemColumns:
@@ -88,3 +99,7 @@ class Score:
         candidates = [*self.breakdowns, whole]
         sizes = [len(breakdown.groups) for breakdown in candidates]
         return candidates[sizes.index(max(sizes))]
+
+
+def _as_json(contrast: Contrast) -> dict[str, object]:
+    return contrast._asdict() | {"interval": contrast.interval and list(contrast.interval)}

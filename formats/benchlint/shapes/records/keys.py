@@ -1,13 +1,13 @@
 """Under which keys a file holds the fields of a run."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from benchlint.benchmark import Benchmark
 from benchlint.containers.base import Container
 from benchlint.core.errors import UsageError
 from benchlint.core.options import Settings
-from benchlint.core.reading import LOGGED_KEY, ROW_KEY, IdKind
+from benchlint.core.reading import BY_PREFIX, LOGGED_KEY, ROW_KEY, IdKind
 from benchlint.core.wording import quoted, unknown
 from benchlint.harnesses import Harness, harness_of
 from benchlint.references.reference import key_in
@@ -26,6 +26,8 @@ class FileKeys(NamedTuple):
     may_be_truth: bool
     """The answer's key is one under which files also keep the truth, and the user has not vouched for it."""
     harness: Harness | None = None
+    breakdowns: Mapping[str, str] = {}
+    """The keys that `--by` names."""
 
 
 def chosen_keys(schema: Schema, settings: Settings) -> dict[str, str]:
@@ -37,9 +39,18 @@ def chosen_keys(schema: Schema, settings: Settings) -> dict[str, str]:
 
 
 def keys_in(container: Container, benchmark: Benchmark, settings: Settings) -> FileKeys:
-    schema, harness = benchmark.schema, harness_of(container)
-    if harness:
-        return _harness_keys(harness, container, benchmark, settings)
+    harness = harness_of(container)
+    keys = (
+        _harness_keys(harness, container, benchmark, settings)
+        if harness
+        else _plain_keys(container, benchmark, settings)
+    )
+    found = {BY_PREFIX + name: container.find(name) for name in settings.by}
+    return keys._replace(breakdowns={name: key for name, key in found.items() if key})
+
+
+def _plain_keys(container: Container, benchmark: Benchmark, settings: Settings) -> FileKeys:
+    schema = benchmark.schema
     fields = {name: container.find(key) or key for name, key in chosen_keys(schema, settings).items()}
     carried = _context(container, benchmark, fields) if settings.truth_key or benchmark.goes_by_row else {}
     if settings.truth_key:

@@ -35,9 +35,10 @@ def read_records(container: Container, benchmark: Benchmark, keys: FileKeys, fin
             read_as, keys.fields[column.name], container, reported_to, is_lenient=keys.harness is not None
         )
     values: dict[str, list[object]] = {name: [] for name in readers}
-    carried: dict[str, list[object]] = {name: [] for name in keys.carried}
+    carried_keys = {**keys.carried, **keys.breakdowns}
+    carried: dict[str, list[object]] = {name: [] for name in carried_keys}
     distinct: dict[object, object] = {}
-    for batch in container.batches((*keys.fields.values(), *keys.carried.values(), *review.keys_to_watch()), findings):
+    for batch in container.batches((*keys.fields.values(), *carried_keys.values(), *review.keys_to_watch()), findings):
         for name, reader in readers.items():
             read = reader.read(batch)
             # Answers repeat, and one object for each distinct text saves a fifth of the memory.
@@ -45,6 +46,8 @@ def read_records(container: Container, benchmark: Benchmark, keys: FileKeys, fin
             values[name] += map(distinct.setdefault, read, read) if is_answers else read
         for name, key in keys.carried.items():
             carried[name] += batch.column(key)
+        for name, key in keys.breakdowns.items():
+            carried[name] += batch.peek(key)
         review.follow(batch, sorted({index for reader in readers.values() for index in reader.absent}), findings)
     review.report(findings, are_unknown_keys_expected=keys.harness is not None)
     if keys.harness:
@@ -64,6 +67,7 @@ def read_records(container: Container, benchmark: Benchmark, keys: FileKeys, fin
         whole=container.whole,
         unreadable_ids=readers[schema.id.name].unreadable if has_ids else 0,
         suspects=review.suspects(),
+        keys=list(map(str, container.first_record)),
     )
 
 

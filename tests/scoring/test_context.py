@@ -1,0 +1,72 @@
+import pytest
+
+import benchlint
+from support import cli_json, put, records, truth
+
+ITEMS = 200
+TRUTH = truth({key: ["yes"] * 4 for key in range(1, ITEMS + 1)})
+RUN = records(*["yes"] * 100, *["no"] * 100)
+
+
+def with_images(items, each):
+    return [item | {"image_id": number // each} for number, item in enumerate(items)]
+
+
+def width(result):
+    low, high = result.intervals["accuracy"]
+    return high - low
+
+
+def test_questions_about_one_image_are_one_sample():
+    by_item, by_image = benchlint.score(RUN, TRUTH), benchlint.score(RUN, with_images(TRUTH, 10))
+    assert (by_item["clusters"], by_image["clusters"]) == (None, 20)
+    assert width(by_image) > 2.5 * width(by_item)
+    assert "sample:20-images" in by_image.signature
+    assert "sample:items" in by_item.signature
+
+
+def test_the_questions_may_name_the_images():
+    questions = with_images([{"question_id": item["question_id"]} for item in TRUTH], 10)[::-1]
+    assert (
+        benchlint.score(RUN, TRUTH, questions=questions).intervals
+        == benchlint.score(RUN, with_images(TRUTH, 10)).intervals
+    )
+
+
+def test_too_few_images_leave_the_items_as_the_sample():
+    assert benchlint.score(RUN, with_images(TRUTH, 20))["clusters"] is None
+
+
+def test_a_gain_on_one_image_is_no_finding():
+    better = records(*["yes"] * 110, *["no"] * 90)
+    assert benchlint.compare([RUN, better], TRUTH)[1].versus_first["accuracy"].p_value < 0.01
+    assert benchlint.compare([RUN, better], with_images(TRUTH, 10))[1].versus_first["accuracy"].p_value == 1
+
+
+def test_holm_counts_the_runs_that_are_tested():
+    runs = [records(*["yes"] * right, *["no"] * (ITEMS - right)) for right in (100, 106, 103)]
+    contrasts = [result.versus_first["accuracy"] for result in benchlint.compare(runs, TRUTH)]
+    assert [(it.p_value, it.p_holm) for it in contrasts] == [(1, 1), (1 / 32, 1 / 16), (1 / 4, 1 / 4)]
+
+
+def test_by_a_key_of_the_truth_or_of_the_run():
+    extras = [{"meta": {"light": "day"}, "tags": ["a", "b"]}, {"meta": {"light": "night"}, "tags": ["b"]}, {}]
+    put("truth.json", [item | extra for item, extra in zip(TRUTH, extras, strict=False)])
+    put("run.json", [item | {"sure": item["answer"] == "yes"} for item in records("yes", "no", "yes")][::-1])
+    assert cli_json("score run.json --truth truth.json --by meta.light --by tags --by sure")["by"] == {
+        "meta.light": {"day": 100, "night": 0, "(none)": 100},
+        "tags": {"a": 100, "b": 50, "(none)": 100},
+        "sure": {"true": 100, "false": 0},
+    }
+
+
+@pytest.mark.parametrize(("key", "message"), [("ligth", "light"), ("meta", "a dot reaches")])
+def test_by_what_cannot_group(key, message):
+    with pytest.raises(benchlint.UsageError, match=message):
+        benchlint.score(RUN, [item | {"light": "day", "meta": {"a": 1}} for item in TRUTH], by=key)
+
+
+def test_each_item_has_its_question_and_its_change():
+    asked = [item | {"question": f"Is it {item['question_id']}?"} for item in TRUTH[:2]]
+    items = benchlint.compare([records("yes", "no"), records("no", "no")[::-1]], asked)[1].per_item()
+    assert [(item["question"], item["change"]) for item in items] == [("Is it 1?", -100), ("Is it 2?", 0)]
