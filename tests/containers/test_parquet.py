@@ -1,6 +1,7 @@
 """Parquet, Arrow tables and data frames, with the real libraries."""
 
 import gzip
+import json
 import os
 from pathlib import Path
 
@@ -93,3 +94,16 @@ def test_frames_of_scores_and_of_flags():
         {"image_id": list(LABELS), **{name: [name in it for it in LABELS.values()] for name in CONCEPTS}}
     )
     assert benchlint.score(pd.read_parquet("run.parquet"), flags)["mf_samples"] == 75
+
+
+def test_class_labels_of_the_hub_are_read_as_their_names():
+    def labelled(columns, **features):
+        return pa.table(columns, metadata={"huggingface": json.dumps({"info": {"features": features}})})
+
+    label = {"_type": "ClassLabel", "names": ["no", "yes"]}
+    run = labelled({"question_id": [1, 2], "answer": [1, 0]}, answer=label)
+    assert benchlint.read(run).answers == ["yes", "no"]
+    for lists in ({"_type": "List", "feature": label}, [label]):
+        pq.write_table(labelled({"question_id": [1, 2], "answers": [[1] * 10] * 2}, answers=lists), "t.parquet")
+        assert benchlint.score(run, "t.parquet")["accuracy"] == 50
+    assert benchlint.check(labelled({"question_id": [1], "answer": [-1]}, answer=label)).counts == {"answer-type": 1}

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from benchlint.containers.base import ABSENT, Batch, Container, Keys, Lists
+from benchlint.containers.class_labels import class_names, named
 from benchlint.containers.memory import ColumnBatch, plain_column
 from benchlint.core.findings import Findings, Place
 
@@ -20,13 +21,16 @@ class ArrowRecords(Container):
         self._read = read
         self._names = tuple(schema.names)
         self._binary = {field.name for field in schema if "binary" in str(field.type)}
+        self._classes = class_names(schema.metadata)
         self.head = [_FirstRecord(self._names, self._first_value)]
 
     def _first_value(self, name: str) -> object:
         if name in self._binary:
             return {}
         batch = next(iter(self._read([name], 1)), None)
-        return None if batch is None or not batch.num_rows else values_of(batch.column(name).slice(0, 1))[0]
+        if batch is None or not batch.num_rows:
+            return None
+        return _ArrowBatch(0, batch.slice(0, 1), self._names, self._classes).column(name)[0]
 
     def find(self, key: str) -> str | None:
         return key if key in self._names else super().find(key)
@@ -36,7 +40,7 @@ class ArrowRecords(Container):
         first = 0
         for data in self._read(present, BATCH_ROWS) if present else ():
             if data.num_rows:
-                yield _ArrowBatch(first, data, self._names)
+                yield _ArrowBatch(first, data, self._names, self._classes)
             first += data.num_rows
 
     def _column_of(self, key: str) -> str:
@@ -73,17 +77,21 @@ class _FirstRecord(Mapping[str, object]):
 
 
 class _ArrowBatch(ColumnBatch):
-    def __init__(self, first: int, data: Any, names: Keys) -> None:
+    def __init__(self, first: int, data: Any, names: Keys, classes: Mapping[str, list[object]]) -> None:
         super().__init__(first, data.num_rows, names, self._values)
         self._data = data
+        self._classes = classes
 
     def _values(self, name: str) -> list[object]:
-        return values_of(self._data.column(name)) if name in self._data.schema.names else [ABSENT] * self.size
+        if name not in self._data.schema.names:
+            return [ABSENT] * self.size
+        values = values_of(self._data.column(name))
+        return [named(value, self._classes[name]) for value in values] if name in self._classes else values
 
     def lists(self, key: str) -> Lists | None:
         """Flattened by Arrow, which spares making an object of every list."""
         name, *inner = [key] if key in self._data.schema.names else key.split(".")
-        if name not in self._data.schema.names:
+        if name not in self._data.schema.names or name in self._classes:
             return None
         array, sizes = _whole(self._data.column(name)), None
         while not array.null_count:
