@@ -34,3 +34,9 @@ def test_only_balanced_questions_are_scored_but_an_upload_needs_all():
 def test_keys_that_fit_docvqa_as_well_need_the_flag():
     with pytest.raises(benchlint.UsageError, match=r"docvqa or gqa.*--benchmark"):
         benchlint.check([RUN[0] | {"answer": "dog"}])
+
+
+@pytest.mark.parametrize("name", ["isBalanced", "is_balanced", "Is Balanced"])
+def test_the_balanced_column_however_it_is_spelt(name):
+    put("truth.csv", f"id,imageId,answer,{name}\n0712,1,dog,True\n88,2,no,False\n")
+    assert benchlint.score(RUN, "truth.csv")["accuracy"] == 100

@@ -48,6 +48,12 @@ def test_a_truth_and_a_run_as_they_are(keep):
     assert benchlint.read(keep(RECORDS)).records() == RECORDS
 
 
+def test_answers_as_one_object_of_lists():
+    records = [record | {"answers": {"answer": record["answers"]}} for record in truth()]
+    for kept in (records, parquet("t.parquet", records)):
+        assert benchlint.score(RECORDS, kept).measures == benchlint.score(RECORDS, truth()).measures
+
+
 def test_images_are_never_read():
     content = bytearray(Path(parquet("t.parquet", HUB, compression="none")).read_bytes())
     content[10:100_000] = bytes(99_990)  # within the images' column

@@ -108,6 +108,7 @@ class SoleReferenceType(ReferencesType):
 class ScoredType(JsonValue):
     role = "scored"
     wanted = "true or false"
+    aliases = ("is_balanced",)
 
     def repaired(self, value: object) -> object:
         return bool(value) if type(value) is int and value in (0, 1) else None

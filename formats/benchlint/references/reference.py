@@ -226,8 +226,11 @@ def key_in(container: Container, column: Column) -> str:
     """The first of a field's keys that the container has. For a list of objects, it reaches to their texts."""
     for key in filter(None, map(container.find, column.keys)):
         value = reach(container.first_record, key)
-        if isinstance(column.type, TextsType) and isinstance(value, list) and value and isinstance(value[0], dict):
-            return f"{key}.{column.type.inner_key}"
+        if isinstance(column.type, TextsType):
+            is_objects = isinstance(value, list) and bool(value) and isinstance(value[0], dict)
+            # Hugging Face keeps a Sequence of objects as one object of lists.
+            if is_objects or (isinstance(value, dict) and isinstance(value.get(column.type.inner_key), list)):
+                return f"{key}.{column.type.inner_key}"
         if not isinstance(value, dict):
             return key
     return column.name
