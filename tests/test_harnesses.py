@@ -144,3 +144,20 @@ def test_a_folder_needs_a_glob_for_them_and_never_rewrites_them():
     put("benchlint.toml", '[[runs]]\nfiles = ["logs/*.jsonl"]\n')
     assert cli_json("check . --fix --unsafe-fixes")["files"][0]["counts"] == {"duplicate-id": 1, "answer-style": 2}
     assert text_of("logs/1_samples_gqa_lite.jsonl") == before
+
+
+def test_a_suffix_in_capitals_does_not_hide_the_data_set():
+    assert benchlint.score(log("1_samples_textvqa_val_lite.JSONL"), PANELS)["benchmark"] == "textvqa"
+
+
+@pytest.mark.parametrize(("row", "rule"), [("x", "id-type"), (2**63, "limit"), (-(2**63) - 1, "limit")])
+def test_a_row_that_is_no_row(row, rule):
+    name = log("1_samples_gqa_lite.jsonl", lambda at: with_targets(at) | {"doc_id": row if at == 1 else at})
+    with pytest.raises(benchlint.InvalidRunError, match=rf":3:12: {rule}"):
+        benchlint.score(name)
+
+
+def test_ids_of_a_harness_may_be_of_both_types_but_not_of_any_size():
+    assert benchlint.score(workbook("a.json", [1, "b", 3]), benchmark="gqa").items == 3
+    put("a.json", text_of("a.json").replace('"b"', "9" * 19))
+    assert benchlint.check("a.json", benchmark="gqa").counts["limit"] == 1

@@ -112,7 +112,9 @@ def harness_of(container: Container) -> Harness | None:
 
 def data_set_of(harness: Harness, path: str) -> DataSet | None:
     """Names must match exactly, because variants of a data set have other metrics."""
-    stem = re.sub(r"(?:\.(?:jsonl?|xlsx|[ct]sv|parquet|gz|zip))+$", "", os.path.basename(path.rpartition("::")[2]))
+    stem = re.sub(
+        r"(?i)(?:\.(?:jsonl?|ndjson|xlsx|[ct]sv|parquet|gz|zip))+$", "", os.path.basename(path.rpartition("::")[2])
+    )
     for name, split in harness.splits.items():
         match = re.search(harness.file_name.format(name) + "$", stem)
         if match:

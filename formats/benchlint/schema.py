@@ -68,7 +68,8 @@ class Column:
 
     def demand(self, value: object) -> str:
         """What the schema asks of a refused value, to follow "it must"."""
-        return self.demand_of(self.errors([value])[0])
+        errors = self.errors([value])  # none for a number that was refused only because it may have been rounded
+        return self.demand_of(errors[0]) if errors else "be written in full"
 
     def demand_of(self, error: "ErrorDetails") -> str:
         is_constraint = not error["type"].endswith(("_type", "_mismatch")) and error["type"] != "string_unicode"

@@ -2,6 +2,7 @@ import datetime
 
 import numpy as np
 
+import benchlint
 from benchlint.containers.base import ABSENT, Numeral
 from benchlint.containers.memory import Columns, MemoryRecords
 from benchlint.core.findings import Findings
@@ -29,3 +30,8 @@ def test_a_dot_reaches_into_records_and_their_lists():
 
 def test_a_mapping_stands_for_records():
     assert columns(MemoryRecords("x", {"a": "yes", "b": {"value": "no"}}), "id", "value") == [["a", "b"], ["yes", "no"]]
+
+
+def test_a_rounded_number_where_any_number_would_do():
+    record = {"image": "VizWiz_val_00000000.jpg", "answer": "yes", "answerable": np.float32(3e9)}
+    assert benchlint.check([record]).counts == {"field-value": 1}

@@ -130,4 +130,4 @@ IntegerId = Annotated[int, Constraints(ge=-limits.LARGEST_ID, le=limits.LARGEST_
 TextId = Annotated[str, Constraints(pattern=r"^\S(.*\S)?$"), TextIdType()]
 FileName = Annotated[str, Constraints(pattern=r"^[^/\\]+$"), FileNameType()]
 PhotoName = Annotated[str, Constraints(pattern=r"^[^/\\]+\.\w+$"), PhotoNameType()]
-HarnessId = Annotated[int | str, HarnessIdType()]
+HarnessId = Annotated[IntegerId | str, HarnessIdType()]

@@ -18,7 +18,7 @@ def digest_of_lists(ids: Sequence[object], references: TextLists) -> str:
     running = np.zeros(len(references.codes) + 1, np.uint32)
     np.cumsum(checksums[references.codes], dtype=np.uint32, out=running[1:])
     sums = running[references.starts + references.sizes] - running[references.starts]
-    if not isinstance(ids[0], int):
+    if set(map(type, ids)) != {int}:
         return digest_of_lines(f"{key} {total}" for key, total in zip(ids, sums.tolist(), strict=True))
     numbers = np.array(ids, "<i8")
     order = numbers.argsort()

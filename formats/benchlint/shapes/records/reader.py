@@ -9,7 +9,7 @@ from benchlint.containers.table_records import TableRecords
 from benchlint.core.findings import Edit, Findings, Place, Span
 from benchlint.core.reading import IdKind, Locator, Part, Reading
 from benchlint.core.runs import Id
-from benchlint.fields.ids import HarnessId
+from benchlint.fields.ids import HarnessId, IntegerId
 from benchlint.harnesses import NO_REFERENCES
 from benchlint.rules.keys import KeyReview
 from benchlint.rules.values import ColumnReader
@@ -17,6 +17,7 @@ from benchlint.schema import Column, Schema
 from benchlint.shapes.records.keys import FileKeys
 
 _HARNESS_ID = Column("id", HarnessId)
+_ROW = Column("id", IntegerId)
 
 
 def read_records(container: Container, benchmark: Benchmark, keys: FileKeys, findings: Findings) -> Reading:
@@ -30,7 +31,9 @@ def read_records(container: Container, benchmark: Benchmark, keys: FileKeys, fin
         # What may be the truth is not judged as an answer.
         is_quiet = column is schema.prediction and review.begins_with_rival()
         reported_to = Findings(container.name) if is_quiet else findings
-        read_as = _HARNESS_ID if column is schema.id and keys.id_kind is not IdKind.REAL else column
+        read_as = column
+        if column is schema.id and keys.id_kind is not IdKind.REAL:
+            read_as = _ROW if keys.id_kind is IdKind.ROW else _HARNESS_ID
         readers[column.name] = ColumnReader(
             read_as, keys.fields[column.name], container, reported_to, is_lenient=keys.harness is not None
         )
