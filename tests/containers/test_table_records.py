@@ -5,6 +5,7 @@ from benchlint.containers.guard import Guard
 from benchlint.containers.table import candidate_tables
 from benchlint.containers.table_records import TableRecords
 from benchlint.core.findings import Findings
+from support import only_finding
 
 
 def test_cells_come_unguarded_or_marked_and_have_places():
@@ -15,3 +16,8 @@ def test_cells_come_unguarded_or_marked_and_have_places():
     (batch,) = container.batches(keys, findings)
     assert batch.column("The Answer") == ["=1", RetypedCell("11-Jul", "a date"), REPORTED]
     assert (findings.counts, str(container.place(1, "The Answer"))) == ({"invalid-table": 1}, "a.csv:4:9")
+
+
+def test_a_header_whose_quotes_break_after_a_space():
+    finding = only_finding("run.csv", 'question_id,answer, "a"b\n1,yes,x\n')
+    assert (finding.rule, finding.line, "header" in finding.message) == ("invalid-table", 1, True)

@@ -91,11 +91,13 @@ class Table:
 
     def settled(self) -> "Table":
         """The table to read, once this header has been chosen."""
-        return (
-            self
-            if self.implied
-            else Table(self.sheet, self.sheet.take_header(self.header_row, self.header), self.titles)
-        )
+        if self.implied:
+            return self
+        place = self.header_place()
+        table = Table(self.sheet, self.sheet.take_header(self.header_row, self.header), self.titles)
+        if not any(table.names):  # read in its own style, it may no longer be a row
+            raise UnreadableError(INVALID_TABLE, "the header cannot be split into cells; check its quotes", place)
+        return table
 
     def restarted(self) -> "Table":
         return Table(self.sheet, self.header, self.titles, implied=self.implied)
