@@ -91,3 +91,10 @@ def test_a_table_of_flags_with_a_gap(row, reason):
     table = f"image,sky,sea,sun\n{row}\n-b,0,1,0\n" if row else "image,sky,sea\na,1,1\n-b,0,1\n"
     with pytest.raises(benchlint.UsageError, match=reason):
         benchlint.score(put("run.txt", GOOD_LINES), put("truth.csv", table), concepts=["sky", "sea", "sun"])
+
+
+@pytest.mark.parametrize("gap", ["", "n/a"])
+def test_a_gap_in_the_last_row_of_flags_with_no_concept_list(gap):
+    benchlint.convert(put("run.txt", GOOD_LINES), "run.csv", concepts=["sky", "sea", "sun"])
+    with pytest.raises(benchlint.UsageError, match=r"truth\.csv:3: .* a 0 or a 1"):
+        benchlint.score("run.csv", put("truth.csv", f"image,sky,sea,sun\na,1,1,0\n-b,{gap},1,0\n"))

@@ -84,6 +84,9 @@ def _named(name: str, rows: list[NumberedRow], concepts: Sequence[str] | None) -
     header = first[-len(last) + 1 :] if has_header else list(concepts or ())
     if len(header) != len(last) - 1 or (has_header and len(first) > len(last)):
         return rows
+    if not concepts:  # a gap in the last row must not hide its concept
+        full = [cells for _, cells in rows[has_header:] if len(cells) == len(last)]
+        flags = [at for at in range(1, len(last)) if at in flags or any(cells[at].lower() in _FLAGS for cells in full)]
     known = set(concepts or (header[at - 1] for at in flags))
     if has_header and known - set(header):
         raise UsageError(
