@@ -90,3 +90,8 @@ def test_a_folder_has_a_run_only_under_the_uploads_name():
     assert [file["path"] for file in json.loads(cli("check . --output-format json").out)["files"]] == [
         "a/submission.csv"
     ]
+
+
+def test_joined_concepts_outside_a_table_are_told_to_be_a_list():
+    (finding,) = benchlint.check([{"ID": "a", "CUIs": "C1;C2"}]).findings
+    assert (finding.message, finding.fix) == ('CUIs is the string "C1;C2"; it must be a list of CUIs', "safe")

@@ -93,6 +93,8 @@ class CuisType(FieldType):
     def complaint(self, key: str, value: object, demand: str) -> str:
         if isinstance(value, str) and value != value.strip():
             return f"{key} has outer spaces: {quoted(value)}"
+        if isinstance(value, str) and not value.startswith("["):  # in a cell, it would have been split
+            return super().complaint(key, value, "be a list of CUIs")
         if not isinstance(value, list):
             return super().complaint(key, value, demand)
         stray = self._stray(value)
