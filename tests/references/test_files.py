@@ -98,3 +98,13 @@ def test_a_gap_in_the_last_row_of_flags_with_no_concept_list(gap):
     benchlint.convert(put("run.txt", GOOD_LINES), "run.csv", concepts=["sky", "sea", "sun"])
     with pytest.raises(benchlint.UsageError, match=r"truth\.csv:3: .* a 0 or a 1"):
         benchlint.score("run.csv", put("truth.csv", f"image,sky,sea,sun\na,1,1,0\n-b,{gap},1,0\n"))
+
+
+@pytest.mark.parametrize(
+    ("benchmark", "cells"),
+    [("chartqa", [["14"], ["it's"]]), ("docvqa", [("a", "b"), ("c",)]), ("docvqa", [{"a", "b"}, {"c"}])],
+)
+def test_answers_that_a_table_has_left_in_brackets(benchmark, cells):
+    put("truth.csv", pd.DataFrame({"question_id": [1, 2], "answers": cells}).to_csv(index=False))
+    with pytest.raises(benchlint.UsageError, match=r"truth\.csv:2:1: .* brackets and quotes"):
+        benchlint.read_truth("truth.csv", benchmark=benchmark)

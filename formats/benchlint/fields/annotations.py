@@ -15,6 +15,8 @@ _STRING = r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\""""
 # numpy leaves out the commas, and Python would then join the strings into one.
 _list_of_strings = re.compile(rf"\[\s*+(?:(?:{_STRING})\s*+,?\s*+)*+\]").fullmatch
 _strings = re.compile(_STRING).findall
+is_packed_text = re.compile(rf"\[(?:{_STRING})\]|[({{](?:(?:{_STRING}),? *+)++[)}}]").fullmatch
+"""Texts in a tuple, a set or a list of one. A single answer may look so, and is therefore taken as it stands."""
 _odd_escape = re.compile(r"""\\[^\\'"abfnrtvxuUN0-7\n]""").search
 
 

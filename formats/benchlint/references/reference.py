@@ -12,7 +12,7 @@ from benchlint.core.errors import UnreadableError, UsageError
 from benchlint.core.findings import Findings, Place
 from benchlint.core.runs import Id
 from benchlint.core.wording import listed, quoted
-from benchlint.fields.annotations import TextsType
+from benchlint.fields.annotations import TextsType, is_packed_text
 from benchlint.fields.base import FILE_NAME, Role
 from benchlint.fields.ids import RowNumberType
 from benchlint.metrics.evaluation import Metric
@@ -55,8 +55,8 @@ class Reference(IdList):
             self._starts.append(self._size)
             self._read(container)
         self._refuse_repeats()
-        if purpose == "truth" and not "".join(self.answers.vocabulary).strip():
-            raise self.refusal(self.place(0), "it has no answers, as they are all empty; is it a test split?")
+        if purpose == "truth":
+            self._refuse_unusable(self.answers.vocabulary)
 
     def with_role(self, role: Role) -> list[object] | None:
         """That field of every item, or None if no item has it."""
@@ -200,6 +200,13 @@ class Reference(IdList):
         if self._size + index == self._starts[-1]:
             return self.refusal(place, f"it has no answers, only {listed(keys, 8)}; is it a test or question file?")
         return self.refusal(place, "this record has no answers")
+
+    def _refuse_unusable(self, answers: Sequence[str]) -> None:
+        if not "".join(answers).strip():
+            raise self.refusal(self.place(0), "it has no answers, as they are all empty; is it a test split?")
+        if len(answers) > 1 and all(map(is_packed_text, answers)):
+            message = f"every answer stands in brackets and quotes, such as {quoted(answers[0])}"
+            raise self.refusal(self.place(0), f"{message}; write one answer bare, and several as a list in [ ]")
 
     def _refuse_repeats(self) -> None:
         if len(set(self.ids)) == len(self.ids):
