@@ -67,6 +67,19 @@ def test_a_damaged_file_gets_a_clear_error():
         assert "cut off or damaged" in only_finding("a.parquet", damaged).message
 
 
+def test_a_damaged_truth_is_no_fault_of_the_run():
+    content = Path(parquet("t.parquet", truth(), compression="none", write_page_checksum=True)).read_bytes()
+    with pytest.raises(benchlint.UsageError, match=r"t\.parquet.*cut off or damaged"):
+        benchlint.score(RECORDS, put("t.parquet", content.replace(b"t-shirt", b"t-skirt")))
+
+
+@pytest.mark.parametrize("text", ["version https://git-lfs.github.com/spec/v1\nsize 12\n", "<!DOCTYPE html>"])
+def test_what_a_failed_download_leaves(text):
+    assert "no Parquet file" in only_finding("a.parquet", text).message
+    with pytest.raises(benchlint.UsageError, match="no Parquet file"):
+        benchlint.score(RECORDS, "a.parquet")
+
+
 def test_the_limit_applies_to_what_it_unpacks_to():
     answers = pa.DictionaryArray.from_arrays(np.zeros(20_000, np.int32), ["x" * 900_000])
     pq.write_table(pa.table({"question_id": range(20_000), "answer": answers}), "a.parquet", store_schema=False)

@@ -125,7 +125,7 @@ def _in_mapping(data: Mapping[object, object], name: str, expectation: Expectati
 
 def _in_file(source: Source, expectation: Expectation) -> Content:
     if source.begins_with(PARQUET_MAGIC):  # of any size, as most of it is images that are never read
-        return _in_parquet(source, source.name)
+        return _in_parquet(source, source.name, expectation)
     if not expectation.is_run:  # a reference may be too large to hold whole
         with closing(source.chunks()) as chunks:
             if _begins_like_json(next(chunks, b"")):
@@ -136,18 +136,21 @@ def _in_file(source: Source, expectation: Expectation) -> Content:
 
         return _as_container(_in_workbook(source.name, worksheets(source.name, raw, source.member), expectation), False)
     if raw.startswith(PARQUET_MAGIC):
-        return _in_parquet(source, raw)
+        return _in_parquet(source, raw, expectation)
     if raw.startswith(NUMPY_MAGIC):
         return Array(raw)
+    if raw and (expectation.container or SUFFIXES.get(source.suffix)) == "parquet":
+        message = "this is no Parquet file; did its download fail, or is it a pointer of Git LFS?"
+        raise UnreadableError(INVALID_TABLE, message, Place(source.name), "Download or write it again.")
     document = decode(source.name, raw, expectation.encoding, unless_utf_8=expectation.is_encoding_a_default)
     del raw
     return _in_text(document, source, expectation)
 
 
-def _in_parquet(source: Source, content: str | bytes) -> Container:
+def _in_parquet(source: Source, content: str | bytes, expectation: Expectation) -> Container:
     from benchlint.containers.parquet import open_parquet
 
-    return open_parquet(source.name, content, source.size)
+    return open_parquet(source.name, content, source.size, is_run=expectation.is_run)
 
 
 def _in_text(document: Document, source: Source, expectation: Expectation) -> Content:

@@ -23,11 +23,11 @@ except ImportError:
 _LIST_LEVELS = re.compile(r"\.(?:list\.(?:element|item)|bag\.array(?:_element)?|array)(?=\.|$)")
 
 
-def open_parquet(name: str, content: str | bytes, stored_bytes: int) -> ArrowRecords:
+def open_parquet(name: str, content: str | bytes, stored_bytes: int, *, is_run: bool) -> ArrowRecords:
     """From a path, which is read only where it is needed, or from bytes."""
     with _reporting_damage(name):
         file = _File(name, content, limits.most_unpacked(stored_bytes))
-        return ArrowRecords(name, "parquet", file.schema, file.read)
+        return ArrowRecords(name, "parquet", file.schema, file.read if is_run else file.read_as_reference)
 
 
 class _File:
@@ -61,6 +61,13 @@ class _File:
                     done += batch.num_rows
                     yield batch
                     progress.advance(self._name, done, self._metadata.num_rows)
+
+    def read_as_reference(self, keys: list[str], rows: int) -> Iterator[Any]:
+        """Damage may come to light while a run is being read, and is no finding about that run."""
+        try:
+            yield from self.read(keys, rows)
+        except UnreadableError as error:
+            raise UsageError(str(error)) from None
 
     def _check_size(self, unpacked: int) -> None:
         if unpacked > self._most_bytes:
