@@ -13,6 +13,7 @@ from support import RECORDS, records, truth
 VQA_VALUES = [0.0, 30, 60, 90, 100]
 
 
+@np.errstate(over="ignore")  # scipy 1.16 overflows as it counts the permutations
 def scipy_p(statistic, size, resamples):
     """scipy swaps the numbers of the items, which run from 0 for one run and from `size` for the other."""
     items = (np.arange(size), np.arange(size) + size)
