@@ -3,7 +3,7 @@ from types import SimpleNamespace
 import pytest
 
 from benchlint_cli.reports.cells import run_names
-from support import cli, put, records, truth
+from support import cli, put, put_examples, records, truth
 
 NASTY = r"[a]_b & 5% #1 {x} $y$ ~^ \input{z} --"
 
@@ -64,3 +64,9 @@ def test_a_paper_gets_the_figures_and_the_user_the_warnings(output_format):
 def test_users_text_stays_text_in_latex():
     escaped = r"{[}a{]}\_b \& 5\% \#1 \{x\} \$y\$ \textasciitilde{}\textasciicircum{} \textbackslash{}input\{z\} -{}-"
     assert f"\n{escaped} & 1.67 & 96.67 & 60 \\\\\n" in cli(f"{COMPARE} --by tag --output-format latex").out
+
+
+def test_a_remark_on_every_run_stands_once():
+    put_examples()
+    out = cli("compare good.txt good.txt --truth truth.txt --concepts concepts.txt").out
+    assert out.count("MF-concepts has no interval") == 1

@@ -62,6 +62,7 @@ def comparison(scores: Sequence[Score], show_all: bool) -> Iterator[Block | Rema
 def diagnosis(scores: Sequence[Score], names: Sequence[str]) -> Iterator[Remarks]:
     """Nothing for clean runs. Among many runs, warnings that cost nothing share a line."""
     lines, harmless = list[str](), dict[str, list[str]]()
+    shared = [remark for remark in scores[0].remarks if all(remark in score.remarks for score in scores)]
     for name, score in zip(names, scores, strict=True):
         prefix = f"{name}: " if len(scores) > 1 else ""
         for cause in score.diagnosis.causes:
@@ -69,7 +70,8 @@ def diagnosis(scores: Sequence[Score], names: Sequence[str]) -> Iterator[Remarks
                 harmless.setdefault(cause.rule, []).append(name)
             else:
                 lines.append(prefix + cause.in_words())
-        lines += [prefix + remark for remark in score.remarks]
+        lines += [prefix + remark for remark in score.remarks if remark not in shared]
+    lines += shared
     lines += [f"warning[{rule}] costs nothing here: {', '.join(runs)}." for rule, runs in harmless.items()]
     if lines:
         yield Remarks(lines)
