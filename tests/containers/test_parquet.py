@@ -4,6 +4,7 @@ import gzip
 import json
 import os
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -126,3 +127,8 @@ def test_class_labels_of_the_hub_are_read_as_their_names():
         pq.write_table(labelled({"question_id": [1, 2], "answers": [[1] * 10] * 2}, answers=lists), "t.parquet")
         assert benchlint.score(run, "t.parquet")["accuracy"] == 50
     assert benchlint.check(labelled({"question_id": [1], "answer": [-1]}, answer=label)).counts == {"answer-type": 1}
+
+
+def test_a_lazy_frame_is_told_to_be_collected():
+    with pytest.raises(benchlint.UsageError, match=r"pass its \.collect\(\)"):
+        benchlint.check(SimpleNamespace(collect_schema=dict))

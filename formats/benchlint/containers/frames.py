@@ -20,6 +20,8 @@ def frame_container(data: Any, name: str) -> Container | None:
         return arrow.from_data_set(name, data)
     if hasattr(data, "column_names") and hasattr(data, "schema"):
         return arrow.from_table(name, data)
+    if hasattr(data, "collect_schema") and not hasattr(data, "shape"):
+        raise UsageError(f"{name} is a lazy frame; pass its .collect()")
     if not hasattr(data, "columns") or not hasattr(data, "shape"):
         return None
     if hasattr(data, "iloc") and any(data.index.names):
