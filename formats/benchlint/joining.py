@@ -82,7 +82,15 @@ def identified(reading: Reading, references: Sequence[Reference], benchmark: Ben
         return joined(reading, references)
     # Rows fit any reference of their number, in whatever order, so they are put to the test where they can be.
     is_testable = benchmark.goes_by_row and any(map(Evidence(reading, benchmark.truth_schema).can_test, references))
-    return joined(reading, references) if is_testable else reading
+    if is_testable:
+        return joined(reading, references)
+    numbering = benchmark.truth_schema.id.type
+    if isinstance(numbering, RowNumberType) and not all(reference.is_order_known for reference in references):
+        raise UsageError(
+            f"{reading.locator.name} goes by row, but nothing tells which file of the reference comes first; "
+            f"give that one a name with {quoted(numbering.first_file)} in it"
+        )
+    return reading
 
 
 def _confirmed(reading: Reading, references: Sequence[Reference], column: Column, findings: Findings) -> Reading:

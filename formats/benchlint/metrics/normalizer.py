@@ -1,4 +1,4 @@
-"""The steps that normalize an answer for VQA accuracy. docs/scoring.md describes them."""
+"""The steps that normalize an answer for VQA accuracy. docs/benchmarks.md describes them."""
 
 import re
 import string

@@ -1,6 +1,7 @@
 """Questions and annotations, read by a benchmark's schema from any containers."""
 
 import os
+import re
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
@@ -36,9 +37,13 @@ class Reference(IdList):
     ) -> None:
         """With `ids`, the one container needs none of its own."""
         numbering = schema.id.type
+        self.is_order_known = True
+        """False if its rows are numbered across files of which nothing tells the first."""
         if isinstance(numbering, RowNumberType):
             firsts = [it for it in containers if numbering.first_file in _stem(it.name)]
             containers = firsts + [container for container in containers if container not in firsts]
+            series = {re.sub(r"\d+", "", _stem(it.name)) for it in containers if it.find(schema.id.name) is None}
+            self.is_order_known = bool(firsts) or len(series) < 2
         name = containers[0].name if len(containers) == 1 else f"{containers[0].name} and {len(containers) - 1:,} more"
         super().__init__(name, ids or [])
         self._reads_ids = ids is None
