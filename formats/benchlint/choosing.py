@@ -53,7 +53,10 @@ def resolve(name: str, content: Content, known: str | None, settings: Settings, 
         raise UsageError(f"{name} is a file of {harness.name}, but nothing tells its benchmark: pass --benchmark")
     benchmark = choose([shape, *signs], settings)
     if benchmark not in shape.benchmarks:
-        raise UsageError(f"{name} is {kind}, which {benchmark.title} does not take")
+        raise UsageError(
+            f"{name} is {kind}, which {benchmark.title} does not take; "
+            f"to make one of it, use `benchlint convert --to {benchmark.name}` without --benchmark"
+        )
     if not benchmark.is_matrix:
         later = signs_of_references(_references(benchmark, settings, shelf).all_clues())
         benchmark = choose([Sign(name, benchmarks.sharing_format(benchmark)), *first, *later, *keys], settings)

@@ -1,5 +1,6 @@
 """`read`, `write` and `convert`: every format meets the others in the typed run."""
 
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple, Unpack, cast
@@ -17,9 +18,10 @@ from benchlint.core.collector import collection_paused
 from benchlint.core.errors import UsageError
 from benchlint.core.findings import Findings
 from benchlint.core.options import Data, OnConflict, Options, Settings, as_path
-from benchlint.core.reading import IdKind
+from benchlint.core.reading import IdKind, Reading
 from benchlint.core.runs import ImageClefRun, RecordRun, Run
 from benchlint.core.wording import counted, listed
+from benchlint.fields.concepts import is_cui
 from benchlint.loading import Loaded, RunInput, input_name, load_for_use
 from benchlint.references import References, Shelf, files_read
 from benchlint.rules.answers import tidied
@@ -81,7 +83,7 @@ def convert_runs(
     # Until the run has been read, it is open whether an option is for its benchmark or for the output's.
     either = replace(settings, lenient=settings.lenient | (settings.given() - {"encoding"}))
     loaded = load_for_use(runs, either, shelf, findings)
-    output = _output(to, path, loaded.benchmark)
+    output = _output(to or _upload_named(path, loaded.reading), path, loaded.benchmark)
     foreign = choosing.foreign_options(settings, [loaded.benchmark, output.benchmark])
     foreign |= choosing.foreign_options(settings, [output.benchmark]) & {"pad"}
     choosing.refuse_options(foreign - settings.lenient, settings, f"{output.benchmark.title} runs")
@@ -135,6 +137,13 @@ def _require_known_format(to: str | None, path: str | None) -> None:
 
 def _is_bare_zip(path: str | None) -> bool:
     return path is not None and path.lower().endswith(".zip") and content_suffix(path) not in SUFFIXES
+
+
+def _upload_named(path: str | None, reading: Reading) -> str | None:
+    """A matrix of CUIs that is written under the upload's name is meant as the upload, not as a wide table."""
+    if path is None or not reading.concepts or not all(map(is_cui, reading.concepts)):
+        return None
+    return next((it.name for it in BENCHMARKS.values() if it.upload.zipped_as == os.path.basename(path)), None)
 
 
 def _output(to: str | None, path: str | None, source: Benchmark) -> Output:

@@ -59,6 +59,8 @@ def test_from_a_matrix_to_the_upload_and_back():
     assert "rows were named by ids.csv" in done.err
     assert zipfile.ZipFile("upload.zip").read("submission.csv") == b"ID,CUIs\nimg_2,C1\nimg_1,C1;C2\n"
     assert benchlint.check("upload.zip", ids="ids.csv", submission=True).ok
+    cli("convert scores.npy --ids ids.csv --concepts cuis.txt --threshold 0.3 -o submission.csv")
+    assert text_of("submission.csv") == "ID,CUIs\nimg_2,C1\nimg_1,C1;C2\n"
     assert cli("convert upload.zip --concepts cuis.txt --to imageclef -o -").out.startswith("img_2 1.0 1 0.0 0\n")
 
 

@@ -35,7 +35,7 @@ DUPLICATE_CONCEPT = Rule(
 )
 
 _CUI = "C[0-9]+"
-_is_cui = re.compile(_CUI).fullmatch
+is_cui = re.compile(_CUI).fullmatch
 
 
 def _pieces(value: object) -> list[str] | None:
@@ -47,7 +47,7 @@ def _pieces(value: object) -> list[str] | None:
     if not isinstance(items, list) or not all(isinstance(item, str) for item in items):
         return None
     stripped = filter(None, map(str.strip, items))
-    return list(dict.fromkeys(piece.upper() if _is_cui(piece.upper()) else piece for piece in stripped))
+    return list(dict.fromkeys(piece.upper() if is_cui(piece.upper()) else piece for piece in stripped))
 
 
 def _require_distinct(items: list[object]) -> list[object]:
@@ -109,7 +109,7 @@ class CuisType(FieldType):
         return f"the row has {len(value):,} concepts; it must {demand}"
 
     def _stray(self, items: list[object]) -> int | None:
-        return next((at for at, item in enumerate(items) if not isinstance(item, str) or not _is_cui(item)), None)
+        return next((at for at, item in enumerate(items) if not isinstance(item, str) or not is_cui(item)), None)
 
 
 class TrueCuisType(TextsType):
