@@ -70,3 +70,8 @@ def test_python_and_configuration_examples_hold(page):
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https:)([^)#]+)", text_of(page))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_declaration_shown_is_the_real_one():
+    shown = blocks(text_of(ROOT / "docs/architecture.md"), "python")[0]
+    assert text_of(ROOT / "formats/benchlint/benchmarks/docvqa.py").endswith(shown)

@@ -70,3 +70,7 @@ def test_each_item_has_its_question_and_its_change():
     asked = [item | {"question": f"Is it {item['question_id']}?"} for item in TRUTH[:2]]
     items = benchlint.compare([records("yes", "no"), records("no", "no")[::-1]], asked)[1].per_item()
     assert [(item["question"], item["change"]) for item in items] == [("Is it 1?", -100), ("Is it 2?", 0)]
+
+
+def test_a_partial_score_counts_against_the_split():
+    assert benchlint.score(RUN, TRUTH, split="okvqa-val", partial=True).of_items == 5046

@@ -49,7 +49,7 @@ def scored(aligned: Aligned, context: Context) -> Score:
         path=entry.findings.path,
         benchmark=benchmark.name,
         items=len(sample.run),
-        of_items=len(truth.scored),
+        of_items=max(len(truth.scored), benchmark.splits[settings.split].records if settings.split else 0),
         partial=settings.partial,
         tidy=settings.tidy,
         clusters=clusters,

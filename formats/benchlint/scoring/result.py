@@ -26,7 +26,7 @@ class Score:
     benchmark: str
     items: int
     of_items: int
-    """How many the truth has; more than `items` only with `partial`."""
+    """How many the truth or the split has; more than `items` only with `partial`."""
     partial: bool
     tidy: bool
     clusters: int | None
