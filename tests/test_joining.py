@@ -51,3 +51,14 @@ def test_runs_without_ids_are_never_merged_and_compared_only_with_proof():
         benchlint.compare([ROWS, ROWS[::-1]], **OWN)
     with pytest.raises(benchlint.UsageError, match="cannot be merged"):
         benchlint.convert([ROWS[:1], ROWS[1:]], "out.json", questions=TRUTH, **OWN)
+
+
+@pytest.mark.parametrize("order", [(0, 1, 2), (1, 0, 2)])
+def test_where_questions_repeat_the_references_choose_the_join(order):
+    dates = ["1 May", "2 June", "3 July", "4 March"]
+    truth = [{"questionId": key, "question": "What is the date?", "answers": [it]} for key, it in enumerate(dates)]
+    run = [
+        {"index": index, "question": "What is the date?", "answer": str([dates[row]]), "prediction": dates[row]}
+        for index, row in enumerate(order, 1)
+    ]
+    assert benchlint.score(run, truth, partial=True)["anls"] == 100

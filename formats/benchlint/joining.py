@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from itertools import repeat
+from operator import itemgetter
 from typing import Any, cast
 
 from benchlint.benchmark import Benchmark
@@ -31,18 +32,20 @@ class Evidence:
         question = next(schema.with_role("question"), None)
         self._answers = next(schema.with_role("references"))
         self._carried = reading.carried
+        image = next(schema.with_role("image"), None)
+        self._images = reading.carried.get(image.name, ()) if image else ()
         self.prompts = [_folded(text) for text in reading.carried.get(question.name, ())] if question else []
         self.has_references = self._answers.name in reading.carried
 
     @cached_property
-    def references(self) -> list[list[str]]:
+    def references(self) -> list[tuple[str, ...]]:
         field = self._answers.type
         lists = map(field.as_list, self._carried.get(self._answers.name, ())) if isinstance(field, TextsType) else ()
-        return [_comparable(texts) if isinstance(texts, list) else [] for texts in lists]
+        return [_comparable(texts) if isinstance(texts, list) else () for texts in lists]
 
     def can_test(self, reference: Reference) -> bool:
         has_questions = bool(self.prompts) and reference.with_role("question") is not None
-        return has_questions or (self.has_references and reference.has_answers)
+        return has_questions or self.can_compare(reference)
 
     def unproved(self, rows: Rows, reference: Reference) -> list[int]:
         """The records whose prompt lacks their item's question, and whose references are not the item's either."""
@@ -52,7 +55,22 @@ class Evidence:
             question = _folded(questions[row]) if questions and row is not None else ""
             if not question or question not in self.prompts[index]:
                 doubtful.append(index)
-        return self.differing(doubtful, rows, reference) if self.has_references and reference.has_answers else doubtful
+        if self.can_compare(reference):
+            doubtful = self.differing(doubtful, rows, reference)
+        return sorted({*doubtful, *self.misplaced(rows, reference)})
+
+    def can_compare(self, reference: Reference) -> bool:
+        return self.has_references and reference.has_answers
+
+    def misplaced(self, rows: Rows, reference: Reference) -> list[int]:
+        """The records that name the image of another item. An image that is spelt otherwise shows nothing."""
+        images = list(map(str, reference.with_role("image") or ())) if self._images else []
+        known = set(images)
+        return [
+            index
+            for index, (image, row) in enumerate(zip(map(str, self._images), rows, strict=False))
+            if row is not None and image in known and image != images[row]
+        ]
 
     def differing(self, indexes: Sequence[int], rows: Rows, reference: Reference) -> list[int]:
         """Those of these records whose own references are not the reference's."""
@@ -68,8 +86,8 @@ def _folded(text: object) -> str:
     return text.strip().casefold() if isinstance(text, str) else ""
 
 
-def _comparable(texts: Sequence[object]) -> list[str]:
-    return sorted(map(_folded, texts))
+def _comparable(texts: Sequence[object]) -> tuple[str, ...]:
+    return tuple(sorted(map(_folded, texts)))
 
 
 def identified(reading: Reading, references: Sequence[Reference], benchmark: Benchmark, findings: Findings) -> Reading:
@@ -80,16 +98,24 @@ def identified(reading: Reading, references: Sequence[Reference], benchmark: Ben
         return reading
     if reading.id_kind is not IdKind.REAL:
         return joined(reading, references)
-    # Rows fit any reference of their number, in whatever order, so they are put to the test where they can be.
-    is_testable = benchmark.goes_by_row and any(map(Evidence(reading, benchmark.truth_schema).can_test, references))
-    if is_testable:
+    return _tested_rows(reading, references, benchmark.truth_schema) if benchmark.goes_by_row else reading
+
+
+def _tested_rows(reading: Reading, references: Sequence[Reference], schema: Schema) -> Reading:
+    """Rows fit any reference of their number, in whatever order, so they are put to the test where they can be."""
+    evidence = Evidence(reading, schema)
+    if any(map(evidence.can_test, references)):
         return joined(reading, references)
-    numbering = benchmark.truth_schema.id.type
-    if isinstance(numbering, RowNumberType) and not all(reference.is_order_known for reference in references):
-        raise UsageError(
-            f"{reading.locator.name} goes by row, but nothing tells which file of the reference comes first; "
-            f"give that one a name with {quoted(numbering.first_file)} in it"
-        )
+    for reference in references:
+        rows = _looked_up(reading.ids, reference.positions)
+        misplaced = evidence.misplaced(rows, reference)
+        if misplaced:
+            raise UsageError(_disproved(reading, misplaced, rows, reference))
+        if isinstance(schema.id.type, RowNumberType) and not reference.is_order_known:
+            raise UsageError(
+                f"{reading.locator.name} goes by row, but nothing tells which file of the reference comes first; "
+                f"give that one a name with {quoted(schema.id.type.first_file)} in it"
+            )
     return reading
 
 
@@ -125,14 +151,21 @@ def joined(reading: Reading, references: Sequence[Reference]) -> Reading:
     evidence = Evidence(reading, references[0].schema)
     closest: tuple[list[int], Rows, Reference] | None = None
     for reference in filter(evidence.can_test, references):
+        proved: list[tuple[int, Rows]] = []
         for rows in _candidates(reading, reference, evidence):
             unproved = evidence.unproved(rows, reference)
-            if not unproved:
-                return replace(
-                    reading, ids=[reference.ids[row] for row in rows if row is not None], id_kind=IdKind.REAL
-                )
-            if closest is None or len(unproved) < len(closest[0]):
-                closest = unproved, rows, reference
+            if unproved:
+                if closest is None or len(unproved) < len(closest[0]):
+                    closest = unproved, rows, reference
+                continue
+            # Questions repeat, so several joins may pass. The references then tell which is meant.
+            differing = evidence.differing(range(len(rows)), rows, reference) if evidence.can_compare(reference) else []
+            proved.append((len(differing), rows))
+            if not differing:
+                break
+        if proved:
+            _, rows = min(proved, key=itemgetter(0))
+            return replace(reading, ids=[reference.ids[row] for row in rows if row is not None], id_kind=IdKind.REAL)
     if closest is not None:
         raise UsageError(_disproved(reading, *closest))
     ids, id_type = _as_ids(reading.ids, references[0].schema.id), references[0].schema.id.type
@@ -176,18 +209,23 @@ def _by_question(own_images: Iterable[str], images: Iterable[str], reference: Re
     rows, taken = list[int | None](), set[int]()
     for image, prompt in zip(own_images, evidence.prompts, strict=True):
         held = [row for row in of_image.get(image, ()) if questions[row] in prompt]
-        ranked = sorted((-len(questions[row]), row in taken, row) for row in held)
-        rows.append(ranked[0][2] if ranked else None)
-        taken.update(row for _, _, row in ranked[:1])
+        if not held:
+            rows.append(None)
+            continue
+        length = max(len(questions[row]) for row in held)
+        longest = [row for row in held if len(questions[row]) == length]
+        chosen = next((row for row in longest if row not in taken), longest[0])
+        rows.append(chosen)
+        taken.add(chosen)
     return rows
 
 
 def _by_text(reference: Reference, evidence: Evidence) -> Rows:
     """By the question alone, and its references if both sides have them. One that is asked twice matches nothing."""
     questions = map(_folded, reference.with_role("question") or ())
-    has_references = evidence.has_references and reference.has_answers
-    theirs = map(str, map(_comparable, reference.answers)) if has_references else repeat("")
-    ours = map(str, evidence.references) if has_references else repeat("")
+    has_references = evidence.can_compare(reference)
+    theirs = map(_comparable, reference.answers) if has_references else repeat(())
+    ours = evidence.references if has_references else repeat(())
     items = list(zip(questions, theirs, strict=False))
     times = Counter(items)
     return _looked_up(
@@ -218,6 +256,8 @@ def _disproved(reading: Reading, unproved: list[int], rows: Rows, reference: Ref
     row = rows[index]
     if row is None:
         cause = "this one has no counterpart there"
+    elif index in Evidence(reading, reference.schema).misplaced(rows, reference):
+        cause = f"this one is about another image than the question at {reference.place(row)}"
     elif questions:
         cause = f"this one is not about the question {quoted(questions[row])} of {reference.place(row)}"
     else:

@@ -28,3 +28,19 @@ def test_bare_rows_need_files_whose_order_is_known():
     assert benchlint.score(run, [put("part-0.json", HUMAN), put("part-1.json", AUGMENTED)])["accuracy"] == 100
     with pytest.raises(benchlint.UsageError, match='a name with "human"'):
         benchlint.score(run, [put("machine.json", AUGMENTED), put("people.json", HUMAN)])
+
+
+@pytest.mark.parametrize("name", ["set/test.{}.json", "set/{}/test.json", "set/human/{}.json"])
+def test_the_halves_are_told_by_what_differs_in_their_paths(name):
+    files = [put(name.format("augmented"), AUGMENTED), put(name.format("Human"), HUMAN)]
+    result = benchlint.score(records("14", "[2014, 2016]", first=0), files)
+    assert list(result["per_split"].values()) == [100, 100]
+
+
+def test_an_image_that_is_another_items_disproves_a_row():
+    run = [
+        {"question_id": 0, "imgname": "b.png", "answer": "1"},
+        {"question_id": 1, "imgname": "a.png", "answer": "14"},
+    ]
+    with pytest.raises(benchlint.UsageError, match="another image"):
+        benchlint.score(run, HUMAN + AUGMENTED)

@@ -34,6 +34,11 @@ def content_suffix(name: str) -> str:
     return os.path.splitext(name.lower().removesuffix(".gz").removesuffix(".zip"))[1]
 
 
+def without_suffixes(name: str) -> str:
+    """Without that of its format and that of its compression, but with any other dots."""
+    return re.sub(r"(?:\.(?:jsonl?|ndjson|txt|[ct]sv|xlsx|parquet|npy|gz|zip))+$", "", name, flags=re.IGNORECASE)
+
+
 def files_named(path: str, suffixes: Collection[str]) -> list[str]:
     """A folder's data files, or a pattern's matches, by name. Any other path stands for itself."""
     if os.path.isdir(path):

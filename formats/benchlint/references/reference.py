@@ -1,7 +1,5 @@
 """Questions and annotations, read by a benchmark's schema from any containers."""
 
-import os
-import re
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
@@ -17,6 +15,7 @@ from benchlint.fields.annotations import TextsType, is_packed_text
 from benchlint.fields.base import FILE_NAME, Role
 from benchlint.fields.ids import RowNumberType
 from benchlint.metrics.evaluation import Metric
+from benchlint.references.parts import in_order, names_of
 from benchlint.rules.ids import IdList
 from benchlint.rules.values import ColumnReader
 from benchlint.schema import Column, Schema
@@ -36,14 +35,7 @@ class Reference(IdList):
         self, containers: Sequence[Container], schema: Schema, purpose: Purpose, ids: list[Id] | None = None
     ) -> None:
         """With `ids`, the one container needs none of its own."""
-        numbering = schema.id.type
-        self.is_order_known = True
-        """False if its rows are numbered across files of which nothing tells the first."""
-        if isinstance(numbering, RowNumberType):
-            firsts = [it for it in containers if numbering.first_file in _stem(it.name)]
-            containers = firsts + [container for container in containers if container not in firsts]
-            series = {re.sub(r"\d+", "", _stem(it.name)) for it in containers if it.find(schema.id.name) is None}
-            self.is_order_known = bool(firsts) or len(series) < 2
+        containers, self.is_order_known = in_order(containers, schema)
         name = containers[0].name if len(containers) == 1 else f"{containers[0].name} and {len(containers) - 1:,} more"
         super().__init__(name, ids or [])
         self._reads_ids = ids is None
@@ -177,7 +169,7 @@ class Reference(IdList):
             if column.name not in self._lists:
                 self._lists[column.name] = TextListsBuilder()
             if FILE_NAME in column.keys and len(self.containers) > 1 and container.find(reader.key) is None:
-                self._lists[column.name].extend([1] * batch.size, [_stem(container.name)] * batch.size)
+                self._lists[column.name].extend([1] * batch.size, [names_of(self.containers)[container]] * batch.size)
             else:
                 self._lists[column.name].extend(*reader.read_lists(batch))
         else:
@@ -188,7 +180,7 @@ class Reference(IdList):
                 self._values[column.name] += values
 
     def _raise_first(self, findings: Findings) -> None:
-        for finding in findings.listed if findings.blocking else ():
+        for finding in findings.listed:
             if finding.rule in findings.blocking and finding.fix is None:
                 raise self.refusal(Place(finding.path, finding.line, finding.column), finding.message)
 
@@ -228,10 +220,6 @@ def _batches(container: Container, keys: Keys, findings: Findings) -> Iterator[B
             batch.drop_first()
         if batch.size:
             yield batch
-
-
-def _stem(path: str) -> str:
-    return os.path.basename(path).partition(".")[0]
 
 
 def key_in(container: Container, column: Column) -> str:

@@ -1,0 +1,39 @@
+"""The files of a reference that comes in several: their names, and their order where items go by row."""
+
+import re
+from collections.abc import Sequence
+from pathlib import PurePath
+from typing import NamedTuple
+
+from benchlint.containers.base import Container
+from benchlint.containers.source import without_suffixes
+from benchlint.fields.ids import RowNumberType
+from benchlint.schema import Schema
+
+
+class Order(NamedTuple):
+    containers: Sequence[Container]
+    is_known: bool
+
+
+def names_of(containers: Sequence[Container]) -> dict[Container, str]:
+    """With as many of their folders as it takes to tell them apart."""
+    paths = [PurePath(without_suffixes(container.name)).parts for container in containers]
+    depth = 1
+    while len({path[-depth:] for path in paths}) < len(set(paths)):
+        depth += 1
+    return {container: "/".join(path[-depth:]) for container, path in zip(containers, paths, strict=True)}
+
+
+def in_order(containers: Sequence[Container], schema: Schema) -> Order:
+    """Rows are numbered across files, so one of them must be named as the first, or all be numbered."""
+    numbering = schema.id.type
+    if not isinstance(numbering, RowNumberType):
+        return Order(containers, is_known=True)
+    names = names_of(containers)
+    firsts = [container for container in containers if numbering.first_file in names[container].casefold()]
+    others = [container for container in containers if container not in firsts]
+    series = [
+        {re.sub(r"\d+", "", names[it]) for it in part if not it.find(schema.id.name)} for part in (firsts, others)
+    ]
+    return Order(firsts + others, is_known=all(len(names) < 2 for names in series))
