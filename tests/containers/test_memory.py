@@ -25,7 +25,7 @@ def test_a_dot_reaches_into_records_and_their_lists():
     record = {"item": {"id": 1}, "answers": [{"text": "a"}, {"text": "b"}]}
     for container in (MemoryRecords("x", [record]), Columns("x", {key: [value] for key, value in record.items()})):
         assert columns(container, "item.id", "answers.text", "item.no") == [[1], [["a", "b"]], [ABSENT]]
-        assert next(container.batches((), Findings("x"))).lists("answers.text") == ([2], ["a", "b"])
+        assert next(container.batches((), Findings("x"))).lists("answers.text") == ([2], ["a", "b"], None)
 
 
 def test_a_mapping_stands_for_records():

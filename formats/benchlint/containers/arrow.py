@@ -7,6 +7,7 @@ from benchlint.containers.base import ABSENT, Batch, Container, Keys, Lists
 from benchlint.containers.class_labels import class_names, named
 from benchlint.containers.memory import ColumnBatch, plain_column
 from benchlint.core.findings import Findings, Place
+from benchlint.core.runs import taken
 
 BATCH_ROWS = 2**14
 Reader = Callable[[list[str], int], Iterable[Any]]
@@ -97,11 +98,11 @@ class _ArrowBatch(ColumnBatch):
         while not array.null_count:
             kind = str(array.type).removeprefix("large_")
             if kind.startswith("list") and sizes is None:
-                sizes, array = array.value_lengths().to_numpy().tolist(), array.flatten()
+                sizes, array = _as_numpy(array.value_lengths()).tolist(), array.flatten()
             elif kind.startswith("struct") and inner and array.type.get_field_index(inner[0]) >= 0:
                 array = array.field(inner.pop(0))
             else:
-                return None if inner or sizes is None else (sizes, values_of(array))
+                return None if inner or sizes is None else Lists(sizes, *_distinct(array))
         return None
 
 
@@ -110,18 +111,26 @@ def _whole(array: Any) -> Any:
 
 
 def values_of(array: Any) -> list[object]:
-    array, values = _whole(array), list[object]()
+    values, picks = _distinct(_whole(array))
+    return values if picks is None else taken(values, picks.tolist())
+
+
+def _distinct(array: Any) -> tuple[list[object], Any]:
+    """The values, or of a dictionary each that is used and their positions, so that repeats cost next to nothing."""
     kind = str(array.type)
     if kind.startswith("dictionary") and not array.null_count:
-        # One object for each text that is used, so that repeats cost neither time nor memory.
         used = array.indices.dictionary_encode()
-        texts = array.dictionary.take(used.dictionary).to_numpy(zero_copy_only=False)
-        values = texts[used.indices.to_numpy()].tolist()
-    elif kind in ("float", "halffloat") and not array.null_count:
-        values = plain_column(list(array.to_numpy()))  # which knows that these may have been rounded
-    else:
-        values = array.to_pylist()
-    return values
+        return array.dictionary.take(used.dictionary).to_pylist(), _as_numpy(used.indices)
+    if kind in ("float", "halffloat") and not array.null_count:
+        return plain_column(list(_as_numpy(array))), None  # which knows that these may have been rounded
+    return array.to_pylist(), None
+
+
+def _as_numpy(numbers: Any) -> Any:
+    """Arrow's own `to_numpy` imports pandas, which takes longer than reading most files."""
+    import numpy as np
+
+    return np.from_dlpack(numbers)
 
 
 def from_table(name: str, table: Any) -> ArrowRecords:

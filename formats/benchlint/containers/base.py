@@ -4,13 +4,28 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from benchlint.containers.document import Document
 from benchlint.core.findings import Edit, Findings, Place, Span
 
+if TYPE_CHECKING:
+    from benchlint.core.coded import Integers
+
 Keys = tuple[str, ...]
-Lists = tuple[list[int], list[object]]
-"""A column of lists: the length of each, and all their items in a row."""
+
+
+class Lists(NamedTuple):
+    """A column of lists: the length of each, and all their items in a row."""
+
+    sizes: list[int]
+    items: list[Any]
+    picks: "Integers | None" = None
+    """If given, `items` has each distinct item once, and these are the positions there of the items in a row."""
+
+    @classmethod
+    def of(cls, lists: Sequence[list[Any]]) -> "Lists":
+        return cls(list(map(len, lists)), [item for items in lists for item in items])
 
 
 class Gap(Enum):
@@ -69,7 +84,7 @@ class Batch(ABC):
         lists = [value for value in column if type(value) is list] if type(column[0]) is list else []
         if len(lists) < len(column):
             return None
-        return list(map(len, lists)), [item for items in lists for item in items]
+        return Lists.of(lists)
 
 
 class Container(ABC):

@@ -1,6 +1,9 @@
 """A batch of parsed records, from JSON or from memory."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from functools import cached_property
+from itertools import repeat
 from operator import itemgetter
 from typing import Any
 
@@ -26,8 +29,9 @@ class RecordBatch(Batch):
             values = list(map(itemgetter(key), self.records))
             self._in_every_record.add(key)
         except (LookupError, TypeError):
-            if "." not in key and set(map(type, self.records)) == {dict}:
-                return [record.get(key, ABSENT) for record in self.records]
+            if "." not in key:
+                with suppress(TypeError):  # unless all are dicts
+                    return list(map(dict.get, self.records, repeat(key), repeat(ABSENT)))
             values = [ABSENT if isinstance(record, list) else reach(record, key) for record in self.records]
         return values
 
@@ -38,7 +42,11 @@ class RecordBatch(Batch):
             return False
         for key in sample:
             self.column(key)
-        return sample.keys() <= self._in_every_record and sum(map(len, self.records)) == self.size * len(sample)
+        return sample.keys() <= self._in_every_record and self._key_count == self.size * len(sample)
+
+    @cached_property
+    def _key_count(self) -> int:
+        return sum(map(len, self.records))
 
     def key_sets(self) -> Mapping[Keys, Sequence[int]]:
         if self.has_only_wanted_keys():
@@ -62,7 +70,7 @@ class RecordBatch(Batch):
         try:
             lists = [record[outer] for record in self.records]
             if set(map(type, lists)) == {list}:
-                return list(map(len, lists)), [item[inner] for items in lists for item in items]
+                return Lists(list(map(len, lists)), [item[inner] for items in lists for item in items])
         except (LookupError, TypeError):
             pass
         return super().lists(key)

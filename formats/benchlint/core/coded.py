@@ -24,10 +24,11 @@ class Coded:
         self._code_of: dict[Any, bytes] = defaultdict(map(Struct("i").pack, count()).__next__)
         self._column = bytearray()
 
-    def extend(self, texts: Sequence[str | None]) -> None:
-        self._column += self._packed(texts)
+    def extend(self, texts: Sequence[str | None], picks: Integers | None = None) -> None:
+        """By these texts, or by those at the positions `picks`."""
+        self._column += self._packed(texts) if picks is None else self.numbers(texts)[picks].tobytes()
 
-    def numbers(self, texts: Sequence[str]) -> Integers:
+    def numbers(self, texts: Sequence[str | None]) -> Integers:
         """Number texts without adding them to the column."""
         pieces = (self._packed(texts[start : start + PIECE]) for start in range(0, len(texts), PIECE))
         return np.frombuffer(b"".join(pieces), np.intc)

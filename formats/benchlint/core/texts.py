@@ -66,9 +66,9 @@ class TextListsBuilder:
         self._coded = Coded()
         self._sizes = array("i")
 
-    def extend(self, sizes: list[int], texts: list[str]) -> None:
+    def extend(self, sizes: list[int], texts: list[str], picks: Integers | None = None) -> None:
         self._sizes.fromlist(sizes)
-        self._coded.extend(texts)
+        self._coded.extend(texts, picks)
 
     def finished(self) -> TextLists:
         return TextLists(self._coded.texts, self._coded.codes, np.frombuffer(self._sizes, np.intc))

@@ -58,7 +58,20 @@ class Reference(IdList):
     def with_role(self, role: Role) -> list[object] | None:
         """That field of every item, or None if no item has it."""
         column = next(self.schema.with_role(role), None)
-        return self._values.get(column.name) if column else None
+        if column is None:
+            return None
+        return self._questions if role == "question" else self._values.get(column.name)
+
+    @cached_property
+    def _questions(self) -> list[object] | None:
+        """Few jobs need these texts, which outweigh all else that is kept, so they are read only on demand."""
+        column, texts = next(self.schema.with_role("question")), list[object]()
+        for container, end in zip(self.containers, [*self._starts[1:], self._size], strict=True):
+            reader = ColumnReader(column, key_in(container, column), container, Findings(container.name))
+            for batch in self._batches_again(container, reader.key) if container.find(reader.key) else ():
+                texts += reader.read(batch)
+            texts += [None] * (end - len(texts))
+        return texts if texts.count(None) < len(texts) else None
 
     @cached_property
     def scored(self) -> list[Id]:
@@ -111,13 +124,19 @@ class Reference(IdList):
         if key not in self._columns:
             values: list[object] = []
             for container in self.containers:
-                keys = (key_in(container, self.schema.id), container.find(key) or key)
-                for batch in _batches(container, keys, Findings(container.name)):
-                    values += batch.peek(keys[1])
+                spelling = container.find(key) or key
+                for batch in self._batches_again(container, spelling):
+                    values += batch.peek(spelling)
             if len(values) != self._size:
                 raise UsageError(f"{self.name} has changed since it was read")
             self._columns[key] = values if values.count(ABSENT) < len(values) else None
         return self._columns[key]
+
+    def _batches_again(self, container: Container, key: str) -> Iterator[Batch]:
+        try:
+            yield from _batches(container, (key_in(container, self.schema.id), key), Findings(container.name))
+        except UnreadableError as error:
+            raise self.refusal(error.place, error.message) from None
 
     def digest(self, metric: Metric) -> str:
         if type(metric) not in self._digests:
@@ -134,7 +153,9 @@ class Reference(IdList):
     def _read(self, container: Container) -> None:
         findings = Findings(container.name, cap=1)
         columns = [self.schema.id, *self.schema.with_role("references")]
-        columns += [column for column in self.schema.columns if column not in columns]
+        columns += [
+            column for column in self.schema.columns if column not in columns and column.type.role != "question"
+        ]
         if not self.has_answers:
             columns = [column for column in columns if column.type.role not in _ONLY_FOR_SCORING]
         is_numbered = isinstance(self.schema.id.type, RowNumberType) and container.find(self.schema.id.name) is None

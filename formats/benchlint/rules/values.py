@@ -28,18 +28,17 @@ class ColumnReader:
 
     def read(self, batch: Batch) -> list[object]:
         values = batch.column(self.key)
-        if isinstance(self.column.type, TextsType) and values.count(ABSENT) < len(values):
+        self.absent = []
+        if not self.column.is_required and values[:1] == [ABSENT] and values.count(ABSENT) == len(values):
+            return [None] * len(values)
+        if isinstance(self.column.type, TextsType):
             values = list(map(self.column.type.as_list, values))
         return self._judge(batch, self.column.type.from_cells(values) if self._holds_cells else values)
 
-    def read_lists(self, batch: Batch) -> tuple[list[int], list[str]]:
-        """A column of lists of texts: the length of each, and all the texts in a row."""
+    def read_lists(self, batch: Batch) -> Lists:
+        """A column of lists of texts."""
         self.absent = []
-        quick = self._plain_lists(batch)
-        if quick is not None:
-            return quick[0], cast(list[str], quick[1])
-        lists = [value if isinstance(value, list) else [] for value in self.read(batch)]
-        return list(map(len, lists)), [text for texts in lists for text in texts]
+        return self._plain_lists(batch) or Lists.of([it if isinstance(it, list) else [] for it in self.read(batch)])
 
     def _plain_lists(self, batch: Batch) -> Lists | None:
         """If the schema accepts all the texts, and a list of each length. That is far quicker than every list."""
@@ -48,8 +47,8 @@ class ColumnReader:
             values = batch.column(self.key)
             if set(map(type, values)) != {str} or "" in values or "[" in "".join(cast(list[str], values)):
                 return None
-            lists = [1] * batch.size, values
-        sizes, items = lists
+            lists = Lists([1] * batch.size, values)
+        sizes, items, _ = lists
         if not items or self.column.items.errors(items):
             return None
         return None if self.column.errors([items[:1] * size for size in set(sizes)]) else lists
@@ -59,9 +58,6 @@ class ColumnReader:
         return self._container.holds_cells(self.key)
 
     def _judge(self, batch: Batch, values: list[object]) -> list[object]:
-        self.absent = []
-        if not self.column.is_required and values.count(ABSENT) == len(values):
-            return [None] * len(values)
         refused = self.column.refused(values)
         if not refused:
             return values

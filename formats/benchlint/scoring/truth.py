@@ -23,5 +23,5 @@ def read_truth(
     if benchmark or signs:
         chosen = choosing.choose(signs, settings)
         choosing.refuse_options(choosing.foreign_options(settings, [chosen]), settings, f"{chosen.title} runs")
-        References(chosen, settings, shelf).read(loaded, "truth")
+        References(chosen, settings, shelf).read(loaded, "truth").with_role("question")  # while the files are there
     return loaded
