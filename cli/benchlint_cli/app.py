@@ -84,6 +84,20 @@ def _with_wildcards_expanded(arguments: list[str]) -> list[str]:
 
 
 def _dispatch(arguments: list[str]) -> None:
+    paths = arguments[3:] if arguments[2:3] == ["--fix"] else arguments[2:]
+    is_hook = arguments[:2] == ["check", "--only-runs"] and paths and not any(path.startswith("-") for path in paths)
+    try:
+        if is_hook:  # nothing is left to parse, and typer's parser imports pydantic: 40% of a hook that meets no run
+            check.check(paths, only_runs=True, fix=arguments[2] == "--fix")
+        else:
+            _typer_app(arguments)(arguments, prog_name="benchlint")
+    except typer.Exit as ending:
+        sys.exit(ending.exit_code)
+    finally:
+        sys.stdout.flush()
+
+
+def _typer_app(arguments: list[str]) -> typer.Typer:
     app = typer.Typer(
         callback=benchlint,
         no_args_is_help=True,
@@ -94,10 +108,7 @@ def _dispatch(arguments: list[str]) -> None:
     named = [command for command in COMMANDS if [command.__name__] == arguments[:1]]
     for command in named or COMMANDS:
         app.command()(command)
-    try:
-        app(arguments, prog_name="benchlint")
-    finally:
-        sys.stdout.flush()
+    return app
 
 
 def _reasons(error: Exception) -> list[str]:

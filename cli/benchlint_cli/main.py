@@ -25,7 +25,7 @@ class _ClosedStdout(BufferedIOBase):
 
 
 def main() -> None:
-    gc.disable()
+    gc.disable()  # for good: imports and reading make many objects and no garbage, and `check` clears up by itself
     # Starting numpy's threads takes longer than any sum that they could speed up here.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
@@ -35,8 +35,6 @@ def main() -> None:
     try:
         from benchlint_cli.app import run
 
-        gc.freeze()
-        gc.enable()
         code = run(_with_plain_file_names(sys.argv[1:]))
     except KeyboardInterrupt:
         code = 130

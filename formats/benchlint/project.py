@@ -14,6 +14,7 @@ from benchlint.config import Configs, shortest_path
 from benchlint.containers.output import WatchedFile
 from benchlint.containers.source import Source
 from benchlint.core import progress
+from benchlint.core.collector import collect_recent
 from benchlint.core.errors import BenchlintError, UsageError
 from benchlint.core.options import Settings
 from benchlint.core.wording import listed
@@ -57,6 +58,8 @@ class Project:
             except UsageError as error:
                 self._fail(str(error))
             progress.advance("files", done, len(runs))
+            if done < len(runs):
+                collect_recent()
         if not only_runs and any(outcome.report.benchmark for outcome in outcomes):
             self._fail_on_unused_flags()
         return outcomes

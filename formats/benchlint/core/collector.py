@@ -14,3 +14,8 @@ def collection_paused() -> Iterator[None]:
     finally:
         if was_enabled:
             gc.enable()
+
+
+def collect_recent() -> None:
+    """Free what the last job left in cycles, even while collection is off."""
+    gc.collect(0)
