@@ -64,7 +64,7 @@ class Column:
 
     def refused(self, values: list[object]) -> list[int]:
         """The indexes of the values that the schema refuses."""
-        return list(dict.fromkeys(int(error["loc"][0]) for error in self.errors(values)))
+        return cast(list[int], list({error["loc"][0]: None for error in self.errors(values)}))
 
     def demand(self, value: object) -> str:
         """What the schema asks of a refused value, to follow "it must"."""

@@ -46,10 +46,21 @@ def test_a_mapping_keeps_both_members_of_a_repeated_key():
 
 @pytest.mark.parametrize(
     "odd",
-    [{"id": 1}, {"more": 7}, {"more": [{"value": 1}, "x"]}, {"more.value": 2}, {"more": {"value": 2**63}}, [], None],
+    [
+        {"more": [{"other": 1}]},
+        {"more": [], "more.value": 2},
+        {"id": 1},
+        {"more": 7},
+        {"more": [{"value": 1}, "x"]},
+        {"more.value": 2},
+        {"more": {"value": 2**63}},
+        [],
+        None,
+    ],
 )
 def test_skipping_a_references_other_keys_changes_no_value(odd):
-    records = [*RECORDS[:50], odd, *RECORDS[50:]]
+    usual = [{"id": 1, "more": [{"value": "a", "other": 1}, {"value": 2}], "other": 1}] * 50
+    records = [*usual, odd, *usual]
     batches = list(opened(json.dumps(records)).batches(("id", "more.value"), Findings("a.json")))
     whole = RecordBatch(0, records, ())
     for key in ("id", "more.value"):

@@ -1,4 +1,4 @@
-"""Parsing only the keys that are wanted. Skipping the rest of a reference saves a quarter of the time."""
+"""Parsing only the keys that are wanted, as most of a reference is never used."""
 
 from collections.abc import Callable, Iterable
 from functools import cache
@@ -7,36 +7,47 @@ from typing import Any, TypedDict
 from benchlint.containers.base import Keys
 from benchlint.containers.json_parsing import parse
 
-Parser = Callable[[bytes], Any]
-
 
 @cache
-def projecting_parser(keys: Keys, *, is_mapping: bool) -> Parser:
-    """As `parse`, for an array of records or a mapping to them, but the records may lack their other keys."""
+def projecting_parser(keys: Keys, *, is_mapping: bool) -> Callable[[bytes], Any]:
+    """As `parse`, for an array of records or a mapping to them. The keys reach the same values, but no others may."""
     import msgspec
 
-    record = _record_type(keys)
+    hints: dict[str, Any] = dict.fromkeys(keys, Any)
+    in_lists = []
+    for outer, inner_keys in _inner_keys(keys).items():
+        if outer in hints or len(inner_keys) > 1 or "." in inner_keys[0]:
+            hints[outer] = Any
+            continue
+        # Such objects are many, ten for each question of VQA, and a Struct is far quicker to make than a dict.
+        hints[outer] = list[msgspec.defstruct("Item", ["value"], rename={"value": inner_keys[0]}, gc=False)]  # type: ignore[misc]
+        in_lists.append((outer, f"{outer}.{inner_keys[0]}"))
+    make: Any = TypedDict
+    record = make("Record", hints, total=False)
     decoder = msgspec.json.Decoder(dict[str, record] if is_mapping else list[record])  # type: ignore[valid-type]
 
     def parse_wanted(text: bytes) -> Any:
         try:
-            return decoder.decode(text)
+            parsed: Any = decoder.decode(text)
         except (msgspec.DecodeError, ValueError, RecursionError):  # it is laid out in another way, or is no JSON
             return parse(text)
+        for outer, key in in_lists:
+            _flatten(parsed.values() if is_mapping else parsed, outer, key)
+        return parsed
 
     return parse_wanted
 
 
-def _record_type(keys: Iterable[str]) -> Any:
-    """A dot in a key may reach into an object, or into each of a list of them."""
-    hints: dict[str, Any] = dict.fromkeys(keys, Any)
+def _inner_keys(keys: Keys) -> dict[str, list[str]]:
+    """What follows the first dot, by what stands before it."""
     inner_keys: dict[str, list[str]] = {}
-    for key in hints:
-        outer, dot, inner = key.partition(".")
-        if dot and outer not in hints:
+    for outer, dot, inner in (key.partition(".") for key in keys):
+        if dot:
             inner_keys.setdefault(outer, []).append(inner)
-    for outer, inner_ones in inner_keys.items():
-        nested = _record_type(inner_ones)
-        hints[outer] = nested | list[nested]  # type: ignore[valid-type]
-    make: Any = TypedDict
-    return make("Record", hints, total=False)
+    return inner_keys
+
+
+def _flatten(records: Iterable[dict[str, Any]], outer: str, key: str) -> None:
+    for record in records:
+        if outer in record:
+            record.setdefault(key, [item.value for item in record.pop(outer)])

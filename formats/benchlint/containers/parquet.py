@@ -20,6 +20,7 @@ try:
 except ImportError:
     raise UsageError("Parquet files need pyarrow (benchlint's parquet extra): pip install pyarrow") from None
 
+FLAT_ROWS = 2**20
 _LIST_LEVELS = re.compile(r"\.(?:list\.(?:element|item)|bag\.array(?:_element)?|array)(?=\.|$)")
 
 
@@ -54,12 +55,14 @@ class _File:
             chunks = [group.column(number) for group in groups for number in needed] if rows > 1 else []
             self._check_size(sum(chunk.total_uncompressed_size + chunk.num_values for chunk in chunks))
             unpacked = done = 0
+            # Each batch gets a copy of the dictionary so far. Only lists hold enough values to need small ones.
+            step = rows if rows == 1 or any(map(_LIST_LEVELS.search, paths)) else FLAT_ROWS
             for number in range(len(groups)):  # pyarrow cannot join nested dictionaries across groups
-                for batch in file.iter_batches(rows, [number], paths, use_threads=False):
+                for batch in file.iter_batches(step, [number], paths, use_threads=False):
                     unpacked += sum(map(_text_bytes, batch.columns))
                     self._check_size(unpacked)
                     done += batch.num_rows
-                    yield batch
+                    yield from (batch.slice(first, rows) for first in range(0, batch.num_rows, rows))
                     progress.advance(self._name, done, self._metadata.num_rows)
 
     def read_as_reference(self, keys: list[str], rows: int) -> Iterator[Any]:

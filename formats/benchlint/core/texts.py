@@ -1,10 +1,11 @@
 """A list of texts for each item, such as its references, held as numbers into one vocabulary."""
 
 from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -69,6 +70,14 @@ class TextListsBuilder:
     def extend(self, sizes: list[int], texts: list[str], picks: Integers | None = None) -> None:
         self._sizes.fromlist(sizes)
         self._coded.extend(texts, picks)
+
+    def extend_if(
+        self, sizes: list[int], texts: list[Any], picks: Integers | None, accepts: Callable[[list[Any]], bool]
+    ) -> bool:
+        is_accepted = self._coded.extend_if(texts, picks, accepts)
+        if is_accepted:
+            self._sizes.fromlist(sizes)
+        return is_accepted
 
     def finished(self) -> TextLists:
         return TextLists(self._coded.texts, self._coded.codes, np.frombuffer(self._sizes, np.intc))

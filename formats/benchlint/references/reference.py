@@ -192,7 +192,7 @@ class Reference(IdList):
             if FILE_NAME in column.keys and len(self.containers) > 1 and container.find(reader.key) is None:
                 self._lists[column.name].extend([1] * batch.size, [names_of(self.containers)[container]] * batch.size)
             else:
-                self._lists[column.name].extend(*reader.read_lists(batch))
+                reader.read_lists(batch, self._lists[column.name])
         else:
             values = reader.read(batch)
             if column.name in self._values or values.count(None) < len(values):

@@ -1,12 +1,27 @@
 """Putting a column before its schema, and repairing what it refuses where that is safe."""
 
-from typing import cast
+from collections import defaultdict
+from typing import TYPE_CHECKING, cast
 
-from benchlint.containers.base import ABSENT, REPORTED, Batch, Container, Lists, Numeral, RetypedCell, TextContainer
+from benchlint.containers.base import (
+    ABSENT,
+    REPORTED,
+    Batch,
+    Container,
+    Gap,
+    Lists,
+    Numeral,
+    RetypedCell,
+    TextContainer,
+)
 from benchlint.core.findings import Edit, Findings, Fix, Place, Rule
 from benchlint.fields.annotations import TextsType
 from benchlint.schema import Column
 
+if TYPE_CHECKING:
+    from benchlint.core.texts import TextListsBuilder
+
+_GAP_TYPES = {Gap, type(None), float}
 RETYPED_REMEDY = "Type the value again as text (in CSV: put it in quotes)."
 
 
@@ -35,13 +50,18 @@ class ColumnReader:
             values = list(map(self.column.type.as_list, values))
         return self._judge(batch, self.column.type.from_cells(values) if self._holds_cells else values)
 
-    def read_lists(self, batch: Batch) -> Lists:
-        """A column of lists of texts."""
+    def read_lists(self, batch: Batch, into: "TextListsBuilder") -> None:
+        """A column of lists of texts. It is far quicker to judge each distinct text and length than every list."""
         self.absent = []
-        return self._plain_lists(batch) or Lists.of([it if isinstance(it, list) else [] for it in self.read(batch)])
+        lists = self._plain_lists(batch)
+        if lists is None or not into.extend_if(*lists, accepts=self._accepts_items):
+            into.extend(*Lists.of([value if isinstance(value, list) else [] for value in self.read(batch)]))
+
+    def _accepts_items(self, items: list[object]) -> bool:
+        return not self.column.items.errors(items)
 
     def _plain_lists(self, batch: Batch) -> Lists | None:
-        """If the schema accepts all the texts, and a list of each length. That is far quicker than every list."""
+        """If the schema accepts a list of each length."""
         lists = batch.lists(self.key)
         if lists is None:
             values = batch.column(self.key)
@@ -49,7 +69,7 @@ class ColumnReader:
                 return None
             lists = Lists([1] * batch.size, values)
         sizes, items, _ = lists
-        if not items or self.column.items.errors(items):
+        if not items:
             return None
         return None if self.column.errors([items[:1] * size for size in set(sizes)]) else lists
 
@@ -64,6 +84,9 @@ class ColumnReader:
         result, faulty = values.copy(), []
         for index in refused:
             result[index] = None
+            if type(values[index]) not in _GAP_TYPES:
+                faulty.append(index)
+                continue
             is_absent = values[index] is ABSENT or (values[index] is None and self.column.type.role == "references")
             if is_absent and self.column.is_required:
                 self.absent.append(index)
@@ -93,16 +116,19 @@ class ColumnReader:
         tried = list(repairs)
         for position in self.column.refused(list(repairs.values())):
             written[tried[position]] = repairs.pop(tried[position])  # the message is about what is left wrong
-        groups: dict[tuple[Rule, Fix | None], list[int]] = {}
+        groups: dict[tuple[Rule, Fix | None], list[int]] = defaultdict(list)
         for index, value in written.items():
-            groups.setdefault((field.rule_for(value), "safe" if index in repairs else None), []).append(index)
-            # A text keeps standing in as the id, so that conflicts among such ids are still found.
-            stand_in = value if field.role == "id" and isinstance(value, str) and value else None
-            result[index] = repairs.get(index, stand_in)
+            if index in repairs:
+                result[index] = repairs[index]
+                if not self._is_lenient:
+                    groups[field.rule_for(value), "safe"].append(index)
+                continue
+            groups[field.rule_for(value), None].append(index)
+            if field.role == "id" and isinstance(value, str) and value:
+                result[index] = value  # it keeps standing in as the id, so that conflicts among such ids are found
         self.unreadable -= len(repairs)
         for (rule, fix), indexes in groups.items():
-            if not (fix and self._is_lenient):
-                self._report(rule, fix, indexes, batch.first, written, result)
+            self._report(rule, fix, indexes, batch.first, written, result)
 
     def _report(
         self, rule: Rule, fix: Fix | None, indexes: list[int], first: int, written: dict[int, object], new: list[object]
