@@ -34,8 +34,12 @@ class Evidence:
         self._carried = reading.carried
         image = next(schema.with_role("image"), None)
         self._images = reading.carried.get(image.name, ()) if image else ()
-        self.prompts = [_folded(text) for text in reading.carried.get(question.name, ())] if question else []
+        self._prompts = reading.carried.get(question.name, ()) if question else ()
         self.has_references = self._answers.name in reading.carried
+
+    @cached_property
+    def prompts(self) -> list[str]:
+        return list(map(_folded, self._prompts))
 
     @cached_property
     def references(self) -> list[tuple[str, ...]]:
@@ -44,7 +48,7 @@ class Evidence:
         return [_comparable(texts) if isinstance(texts, list) else () for texts in lists]
 
     def can_test(self, reference: Reference) -> bool:
-        has_questions = bool(self.prompts) and reference.with_role("question") is not None
+        has_questions = bool(self._prompts) and reference.with_role("question") is not None
         return has_questions or self.can_compare(reference)
 
     def unproved(self, rows: Rows, reference: Reference) -> list[int]:

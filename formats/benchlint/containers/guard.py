@@ -30,7 +30,7 @@ class Guard:
         return cells
 
     def off(self, cells: list[str]) -> list[str]:
-        if "'" not in "".join(cells):
+        if "\0'" not in "\0" + "\0".join(cells):
             return cells
         for index in (indexes := [index for index in self._risky(cells) if self._is_guarded(cells[index])]):
             cells[index] = cells[index][1:]

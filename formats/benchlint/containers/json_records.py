@@ -45,7 +45,7 @@ class JsonRecords(TextContainer):
         self.format, self.metadata, self._is_mapping = glance.format, glance.metadata, glance.is_mapping
         self.has_keys = not self._is_mapping
 
-    @property
+    @cached_property
     def document(self) -> Document:
         return self._text.document()
 
@@ -148,10 +148,10 @@ class JsonRecords(TextContainer):
         return parse_closely(self.document.data[start:end])
 
     def _members(self, index: int) -> Iterator[Member]:
-        start, _ = self.span(index)
+        data, start = self.document.data, self.span(index)[0]
         if self._is_mapping:
-            start, _ = next(members(self.document.data, start - 1)).value_span
-        return members(self.document.data, start) if self.document.data.startswith(b"{", start) else iter(())
+            start, _ = next(members(data, start - 1)).value_span
+        return members(data, start) if data.startswith(b"{", start) else iter(())
 
     def _member(self, index: int, key: str) -> Member | None:
         data, candidates = self.document.data, list(self._members(index))

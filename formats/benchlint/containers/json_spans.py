@@ -16,7 +16,9 @@ _SPACE = rb"[ \t\r\n]*"
 _scalar = re.compile(_SCALAR, re.DOTALL).match
 _space = re.compile(_SPACE).match
 _gap = re.compile(rb"[ \t\r\n,]*").match
-_next_bracket = re.compile(rb'[^"\[\]{}]*+(?:%b[^"\[\]{}]*+)*[\[\]{}]' % STRING, re.DOTALL).match
+_NO_BRACKETS = rb'[^"\[\]{}]*+(?:%b[^"\[\]{}]*+)*' % STRING
+_next_bracket = re.compile(rb"%b[\[\]{}]" % _NO_BRACKETS, re.DOTALL).match
+_flat_object = re.compile(rb"[ \t\r\n,]*+(\{%b\})" % _NO_BRACKETS, re.DOTALL).match
 _member = re.compile(rb"[ \t\r\n,]*(%b)%b:%b(%b)?" % (STRING, _SPACE, _SPACE, _SCALAR), re.DOTALL).match
 
 
@@ -59,6 +61,9 @@ def too_deep_at(data: bytes) -> int | None:
 def item_spans(data: bytes, span: Span) -> Iterator[Span]:
     """The values within a stretch of valid JSON, separated by commas or whitespace."""
     position, limit = span
+    while flat := _flat_object(data, position, limit):  # as most records are; this is three times as quick
+        yield flat.span(1)
+        position = flat.end()
     while (gap := _gap(data, position)) and gap.end() < limit and (end := value_end(data, gap.end())):
         yield gap.end(), end
         position = end

@@ -3,6 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Callable
+from functools import lru_cache
+from itertools import repeat
 from typing import TYPE_CHECKING, Annotated
 
 from benchlint.core.findings import Rule
@@ -44,10 +46,15 @@ def _pieces(value: object) -> list[str] | None:
     if isinstance(value, str):
         items = list_in(value)
         items = value.split(";") if items is None else items
-    if not isinstance(items, list) or not all(isinstance(item, str) for item in items):
+    if not isinstance(items, list) or not all(map(isinstance, items, repeat(str))):
         return None
-    stripped = filter(None, map(str.strip, items))
-    return list(dict.fromkeys(piece.upper() if is_cui(piece.upper()) else piece for piece in stripped))
+    return list(dict.fromkeys(filter(None, map(_piece, items))))
+
+
+@lru_cache(2**14)  # the same few thousand concepts fill every row
+def _piece(text: str) -> str:
+    piece = text.strip()
+    return piece.upper() if is_cui(piece.upper()) else piece
 
 
 def _require_distinct(items: list[object]) -> list[object]:

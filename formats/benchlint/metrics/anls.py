@@ -24,9 +24,10 @@ def fold(text: str) -> str:
 
 
 @lru_cache(64)  # an answer meets each of its references in turn, and may be pages of reasoning
-def _measured(text: str, is_raw: bool) -> tuple[str, int]:
+def _measured(text: str) -> tuple[str, int, int]:
+    """Folded, with its length then and as it stands."""
     folded = fold(text)
-    return folded, len((text if is_raw else folded).upper())
+    return folded, len(folded.upper()), len(text.upper())
 
 
 class Anls(PairMetric):
@@ -40,12 +41,11 @@ class Anls(PairMetric):
 
     def credit(self, answer: str, reference: str, protocol: str) -> float:
         variant = self.protocols[protocol]
-        (ours, our_length), (theirs, their_length) = (
-            _measured(it, variant.measures_raw_texts) for it in (answer, reference)
-        )
+        ours, our_length, our_raw_length = _measured(answer)
+        theirs, their_length, their_raw_length = _measured(reference)
         if ours == theirs:
             return 1
-        length = max(our_length, their_length)
+        length = max(our_raw_length, their_raw_length) if variant.measures_raw_texts else max(our_length, their_length)
         most = length // 2 if variant.keeps_half else (length - 1) // 2
         distance = _distance()(ours, theirs, score_cutoff=most)
         return 1 - distance / length if distance <= most else 0

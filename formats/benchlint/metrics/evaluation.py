@@ -164,13 +164,15 @@ class PairMetric(AnswerMetric):
     def scores(self, answers: list[str], references: "TextLists") -> Mapping[str, "Floats"]:
         import numpy as np
 
-        pairs = list(zip(map(answers.__getitem__, references.owners().tolist()), references.texts(), strict=True))
-        scores = {}
-        for protocol in self.protocols:
-            credits = {pair: self.credit(*pair, protocol) for pair in dict.fromkeys(pairs)}
-            earned = np.array(list(map(credits.__getitem__, pairs)), np.float64)
-            scores[protocol] = 100 * np.maximum.reduceat(earned, references.starts)
-        return scores
+        pairs = zip(map(answers.__getitem__, references.owners().tolist()), references.texts(), strict=True)
+        distinct: dict[tuple[str, str], int] = {}
+        numbers = np.array([distinct.setdefault(pair, len(distinct)) for pair in pairs], np.intp)
+        credits = [self.credit(answer, text, protocol) for answer, text in distinct for protocol in self.protocols]
+        by_protocol = np.array(credits, np.float64).reshape(-1, len(self.protocols)).T
+        return {
+            protocol: 100 * np.maximum.reduceat(earned[numbers], references.starts)
+            for protocol, earned in zip(self.protocols, by_protocol, strict=True)
+        }
 
     def workings(self, answers: list[str], references: "TextLists", protocol: str) -> ItemColumns:
         steps = self.steps(protocol)
