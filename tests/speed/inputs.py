@@ -1,5 +1,6 @@
 """Synthetic inputs of full size, the same for a given seed: inputs.py FOLDER SEED SCALE"""
 
+import csv
 import itertools
 import json
 import random
@@ -7,8 +8,13 @@ import string
 import sys
 from pathlib import Path
 
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
 VALIDATION_QUESTIONS, TEST_QUESTIONS, CONCEPTS = 214_354, 447_793, 116
 IMAGES = {"test": 2_000, "large": 50_000}
+WORKBOOK_ROWS, DOCVQA_QUESTIONS, MEDICAL_IMAGES = 5_000, 5_349, 20_000
 
 
 def phrases(rng):
@@ -55,6 +61,54 @@ def write_vqa(folder, rng, scale):
         (folder / name).write_text(json.dumps(run))
 
 
+def question_text(key):
+    return f"What is the thing numbered {key} in this picture?"
+
+
+def write_harness_files(folder, rng, scale):
+    """The VQA truth as Hugging Face has it, and the run as lmms-eval logs it and as VLMEvalKit saves its beginning."""
+    truth = json.loads((folder / "annotations.json").read_text())["annotations"]
+    answers = [record["answer"] for record in json.loads((folder / "val.json").read_text())]
+    for item in truth:
+        item["question"] = question_text(item["question_id"])
+    pq.write_table(pa.Table.from_pylist(truth), folder / "annotations.parquet")
+    with open(folder / "samples_vqav2_val_lite.jsonl", "w") as log:
+        for row in rng.sample(range(len(truth)), len(truth)):
+            prompt = f"{truth[row]['question']}\nAnswer the question using a single word or phrase."
+            record = {"doc_id": row, "target": "answer", "filtered_resps": [answers[row]], "input": prompt}
+            print(json.dumps(record | {"doc_hash": f"{rng.getrandbits(256):064x}"}), file=log)
+    rows = [
+        (item["question_id"], item["question"], str([it["answer"] for it in item["answers"]]), answer)
+        for item, answer in zip(truth[: round(WORKBOOK_ROWS * scale)], answers, strict=False)
+    ]
+    table = pd.DataFrame(rows, columns=["index", "question", "answer", "prediction"])
+    table.to_excel(folder / "model_TextVQA_VAL.xlsx", index=False)
+
+
+def write_docvqa(folder, rng, scale):
+    vocabulary, truth, run = phrases(rng), [], []
+    for key in range(round(DOCVQA_QUESTIONS * scale)):
+        right = " ".join(rng.choices(vocabulary, k=rng.randint(1, 2))).title()
+        answers = [right, right.lower(), f"{right} Inc"][: rng.randint(1, 3)]
+        truth.append({"questionId": key, "question": question_text(key), "docId": key // 4, "answers": answers})
+        answer = rng.choices([right, f"{right[:-1]}x", rng.choice(vocabulary)], [70, 15, 15])[0]
+        run.append({"questionId": key, "answer": answer})
+    (folder / "docvqa-truth.json").write_text(json.dumps({"dataset_name": "docvqa", "data": truth}, indent=2))
+    (folder / "docvqa.json").write_text(json.dumps(run))
+
+
+def write_medical(folder, rng, scale):
+    concepts = [f"C{number:07}" for number in rng.sample(range(10**7), 2_000)]
+    zipf = list(itertools.accumulate(1 / rank for rank in range(1, len(concepts) + 1)))
+    for name in ("medical.csv", "medical-truth.csv"):
+        with open(folder / name, "w", newline="") as file:
+            table = csv.writer(file, lineterminator="\n")
+            table.writerow(["ID", "CUIs"])
+            for number in range(round(MEDICAL_IMAGES * scale)):
+                chosen = dict.fromkeys(rng.choices(concepts, cum_weights=zipf, k=rng.randint(1, 6)))
+                table.writerow([f"ImageCLEFmedical_Caption_2026_test_{number}", ";".join(chosen)])
+
+
 def write_imageclef(folder, rng, name, images, concept_count=CONCEPTS):
     concepts = [f"concept{number}" for number in range(concept_count)]
     (folder / f"{name}-concepts.txt").write_text("\n".join(concepts) + "\n")
@@ -69,7 +123,8 @@ def write_imageclef(folder, rng, name, images, concept_count=CONCEPTS):
 
 def write_all(folder, seed, scale):
     folder.mkdir(parents=True, exist_ok=True)
-    write_vqa(folder, random.Random(seed), scale)
+    for write in (write_vqa, write_harness_files, write_docvqa, write_medical):
+        write(folder, random.Random(seed), scale)
     for name, images in IMAGES.items():
         write_imageclef(folder, random.Random(seed), name, round(images * scale))
 

@@ -152,14 +152,14 @@ def main():
     row(*["---"] * 5)
     for (plain, command), variants in VARIANTS.items():
         for title, name, _, exit_code in variants:
-            if options.only in (case := f"{command.split()[0]} {plain}, {title}"):
+            if re.search(options.only, case := f"{command.split()[0]} {plain}, {title}"):
                 ours, base = timed(command.format(name), command.format(plain), exit_code, options.rounds)
                 growth = 1 if name.endswith((".gz", ".zip")) else Path(name).stat().st_size / Path(plain).stat().st_size
                 ratio = ours.seconds / base.seconds
                 per_byte = "" if command == SCORE_VQA else f"{ratio / growth:.1f}x"
                 row(case, f"{ours.seconds:.2f} s", f"{ours.megabytes:,.0f} MB", f"{ratio:.1f}x", per_byte)
     for case, arguments, plain_arguments, exit_code in COMMANDS:
-        if options.only in case:
+        if re.search(options.only, case):
             ours, base = timed(arguments, plain_arguments, exit_code, options.rounds)
             row(case, f"{ours.seconds:.2f} s", f"{ours.megabytes:,.0f} MB", f"{ours.seconds / base.seconds:.1f}x", "")
 

@@ -12,7 +12,19 @@ def json_load(path):
         return {"items": len(json.load(file)["annotations"])}
 
 
-def lmms_eval(run, truth):
+def read_parquet(path):
+    import pandas as pd
+
+    return {"items": len(pd.read_parquet(path))}
+
+
+def read_excel(path):
+    import pandas as pd
+
+    return {"items": len(pd.read_excel(path))}
+
+
+def _lmms_eval_accuracy(pairs):
     import importlib.util
     import types
 
@@ -22,11 +34,47 @@ def lmms_eval(run, truth):
     sys.modules[tasks.__name__] = tasks
     from lmms_eval.tasks.vqav2.utils import vqav2_process_results
 
+    scores = [vqav2_process_results(question, [answer])["exact_match"] for question, answer in pairs]
+    return {"accuracy": 100 * sum(scores) / len(scores)}
+
+
+def lmms_eval(run, truth):
     with open(run) as answers, open(truth) as annotations:
         answer_to = {record["question_id"]: record["answer"] for record in json.load(answers)}
         questions = json.load(annotations)["annotations"]
-    scores = [vqav2_process_results(it, [answer_to[it["question_id"]]])["exact_match"] for it in questions]
-    return {"accuracy": 100 * sum(scores) / len(scores)}
+    return _lmms_eval_accuracy((it, answer_to[it["question_id"]]) for it in questions)
+
+
+def lmms_eval_log(log, truth):
+    import pyarrow.parquet as pq
+
+    questions = pq.read_table(truth, columns=["question_id", "answers"]).to_pylist()
+    with open(log) as lines:
+        return _lmms_eval_accuracy((questions[it["doc_id"]], it["filtered_resps"][0]) for it in map(json.loads, lines))
+
+
+def anls(run, truth):
+    from anls import anls_score
+
+    with open(run) as answers, open(truth) as annotations:
+        answer_to = {record["questionId"]: record["answer"] for record in json.load(answers)}
+        questions = json.load(annotations)["data"]
+    scores = [anls_score(answer_to[it["questionId"]], it["answers"], threshold=0.5) for it in questions]
+    return {"paper": 100 * sum(scores) / len(scores)}  # the protocol that this package follows
+
+
+def f1_by_image(run, truth):
+    import csv
+
+    from sklearn.metrics import f1_score
+
+    with open(run) as predicted, open(truth) as true:
+        ours, theirs = ({it["ID"]: it["CUIs"].split(";") for it in csv.DictReader(file)} for file in (predicted, true))
+    scores = []
+    for image, wanted in theirs.items():
+        concepts = sorted({*wanted, *ours[image]})
+        scores.append(f1_score([int(it in wanted) for it in concepts], [int(it in ours[image]) for it in concepts]))
+    return {"f1": 100 * sum(scores) / len(scores)}
 
 
 def jsonschema_rs(run, schema):

@@ -1,4 +1,4 @@
-"""Running whole processes in turn, and what the two benchmarks share."""
+"""Running whole processes in turn, and what the benchmarks share."""
 
 import argparse
 import compileall
@@ -23,10 +23,12 @@ class Timing(NamedTuple):
     output: str
 
 
-def prepare(description):
-    """Parse the arguments, compile benchlint's bytecode, and move into the folder of inputs."""
+def parse_arguments(description):
+    """Also compiles benchlint's bytecode."""
     parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("only", nargs="?", default="", help="run only the jobs whose name holds this text")
+    parser.add_argument(
+        "only", nargs="?", default="", help="run only the jobs whose name matches this regular expression"
+    )
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--scale", type=float, default=1.0)
@@ -35,6 +37,13 @@ def prepare(description):
     arguments.folder = arguments.folder.resolve()
     for package in ("benchlint", "benchlint_cli"):
         compileall.compile_dir(Path(find_spec(package).origin).parent, quiet=1)
+    arguments.folder.mkdir(parents=True, exist_ok=True)
+    return arguments
+
+
+def prepare(description):
+    """Parse the arguments, and move into the folder of inputs."""
+    arguments = parse_arguments(description)
     inputs = arguments.folder / f"inputs-{arguments.seed}-{arguments.scale:g}"
     if not (inputs / "done").exists():
         # In a process of its own, because a child's peak memory starts from its parent's.
