@@ -66,11 +66,13 @@ class Reference(IdList):
     def _questions(self) -> list[object] | None:
         """Few jobs need these texts, which outweigh all else that is kept, so they are read only on demand."""
         column, texts = next(self.schema.with_role("question")), list[object]()
-        for container, end in zip(self.containers, [*self._starts[1:], self._size], strict=True):
+        for container in self.containers:
             reader = ColumnReader(column, key_in(container, column), container, Findings(container.name))
-            for batch in self._batches_again(container, reader.key) if container.find(reader.key) else ():
+            if container.find(reader.key) is None:
+                texts += [None] * self._size_of(container)
+                continue
+            for batch in self._batches_again(container, reader.key):
                 texts += reader.read(batch)
-            texts += [None] * (end - len(texts))
         return texts if texts.count(None) < len(texts) else None
 
     @cached_property
@@ -127,16 +129,23 @@ class Reference(IdList):
                 spelling = container.find(key) or key
                 for batch in self._batches_again(container, spelling):
                     values += batch.peek(spelling)
-            if len(values) != self._size:
-                raise UsageError(f"{self.name} has changed since it was read")
             self._columns[key] = values if values.count(ABSENT) < len(values) else None
         return self._columns[key]
 
     def _batches_again(self, container: Container, key: str) -> Iterator[Batch]:
+        size = 0
         try:
-            yield from _batches(container, (key_in(container, self.schema.id), key), Findings(container.name))
+            for batch in _batches(container, (key_in(container, self.schema.id), key), Findings(container.name)):
+                size += batch.size
+                yield batch
         except UnreadableError as error:
             raise self.refusal(error.place, error.message) from None
+        if size != self._size_of(container):
+            raise UsageError(f"{self.name} has changed since it was read")
+
+    def _size_of(self, container: Container) -> int:
+        number = self.containers.index(container)
+        return [*self._starts, self._size][number + 1] - self._starts[number]
 
     def digest(self, metric: Metric) -> str:
         if type(metric) not in self._digests:
