@@ -112,7 +112,10 @@ def _score_and_write(
         format_of(plot)  # to fail before the scoring does any work
     guard = Guard(settings.guard)
     with progress_shown(), pipe_watched():
-        results = compare_runs(runs, settings) if is_comparison else score_runs(runs, settings)
+        if is_comparison:
+            results = compare_runs(runs, settings)
+        else:
+            results = score_runs(runs, settings, shows_questions=bool(per_item))
         if per_item:
             write_per_item(results, sys.stdout.buffer if per_item == "-" else per_item, guard)
         if plot:

@@ -37,7 +37,9 @@ class Truth:
 class Shelf:
     """Keeps what has been read, by the file or the object that it came from."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, shows_questions: bool = False) -> None:
+        self.shows_questions = shows_questions
+        """The texts of the questions are sure to be needed."""
         self._kept: Kept = {}
 
     def get(self, data: object, purpose: Hashable, read: Callable[[], T]) -> T:
@@ -95,7 +97,7 @@ class References:
                 return read_ids(data, column)
             content, schema = self._shelf.contents(data, "ids")[0], self.benchmark.truth_schema
             if isinstance(content, Container) and any(map(content.find, schema.id.keys)):
-                return Reference([content], schema, "ids")  # such as a truth, or a table of ids
+                return Reference([content], schema, "ids", defers_questions=True)  # such as a truth, or a table of ids
             return read_ids(content if isinstance(content, Document) else getattr(content, "document", data), column)
 
         return None if data is None else self._shelf.get(data, column, read)
@@ -111,7 +113,7 @@ class References:
 
         def read() -> Reference:
             containers = [self._container(content, purpose) for content in self._shelf.contents(data, purpose)]
-            return Reference(containers, schema, purpose)
+            return Reference(containers, schema, purpose, defers_questions=not self._shelf.shows_questions)
 
         return self._shelf.get(data, (schema, purpose), read)
 

@@ -32,13 +32,20 @@ class Reference(IdList):
     """Its faults raise UsageError, with their place. As questions, its answers are not read."""
 
     def __init__(
-        self, containers: Sequence[Container], schema: Schema, purpose: Purpose, ids: list[Id] | None = None
+        self,
+        containers: Sequence[Container],
+        schema: Schema,
+        purpose: Purpose,
+        ids: list[Id] | None = None,
+        *,
+        defers_questions: bool = False,
     ) -> None:
         """With `ids`, the one container needs none of its own."""
         containers, self.is_order_known = in_order(containers, schema)
         name = containers[0].name if len(containers) == 1 else f"{containers[0].name} and {len(containers) - 1:,} more"
         super().__init__(name, ids or [])
         self._reads_ids = ids is None
+        self._defers_questions = defers_questions
         self._size = 0
         self.containers = containers
         self.schema = schema
@@ -60,11 +67,11 @@ class Reference(IdList):
         column = next(self.schema.with_role(role), None)
         if column is None:
             return None
-        return self._questions if role == "question" else self._values.get(column.name)
+        return self._questions if role == "question" and self._defers_questions else self._values.get(column.name)
 
     @cached_property
     def _questions(self) -> list[object] | None:
-        """Few jobs need these texts, which outweigh all else that is kept, so they are read only on demand."""
+        """Their texts outweigh all else that is kept, and a job that shows none needs them only to prove a join."""
         column, texts = next(self.schema.with_role("question")), list[object]()
         for container in self.containers:
             reader = ColumnReader(column, key_in(container, column), container, Findings(container.name))
@@ -162,9 +169,9 @@ class Reference(IdList):
     def _read(self, container: Container) -> None:
         findings = Findings(container.name, cap=1)
         columns = [self.schema.id, *self.schema.with_role("references")]
-        columns += [
-            column for column in self.schema.columns if column not in columns and column.type.role != "question"
-        ]
+        columns += [column for column in self.schema.columns if column not in columns]
+        if self._defers_questions:
+            columns = [column for column in columns if column.type.role != "question"]
         if not self.has_answers:
             columns = [column for column in columns if column.type.role not in _ONLY_FOR_SCORING]
         is_numbered = isinstance(self.schema.id.type, RowNumberType) and container.find(self.schema.id.name) is None

@@ -47,8 +47,8 @@ def compare_runs(runs: Sequence[RunInput], settings: Settings) -> list[Score]:
 
 
 @collection_paused()
-def score_runs(runs: Sequence[RunInput], settings: Settings) -> list[Score]:
-    shelf, entries, refusals = Shelf(), list[Entry](), list[Report]()
+def score_runs(runs: Sequence[RunInput], settings: Settings, *, shows_questions: bool = True) -> list[Score]:
+    shelf, entries, refusals = Shelf(shows_questions=shows_questions), list[Entry](), list[Report]()
     for run in runs:
         try:
             entries.append(enter(run, settings, shelf))
@@ -57,7 +57,7 @@ def score_runs(runs: Sequence[RunInput], settings: Settings) -> list[Score]:
     if refusals:
         raise InvalidRunError(refusals)
     aligned = on_common_items(entries)
-    context = Context(aligned)
+    context = Context(aligned, shows_questions=shows_questions)
     return [_advised(scored(run, context), run.entry, entries, settings) for run in aligned]
 
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 
 from benchlint.containers.base import ABSENT
-from benchlint.core.coded import Integers
+from benchlint.core.coded import Coded, Integers
 from benchlint.core.errors import UsageError
 from benchlint.core.reading import BY_PREFIX
 from benchlint.core.runs import taken
@@ -24,26 +25,27 @@ NO_VALUE = "(none)"
 class Context:
     """Of runs with the same items in the same order. The truth is asked first, then the questions, then the runs."""
 
-    def __init__(self, runs: Sequence[Aligned]) -> None:
+    def __init__(self, runs: Sequence[Aligned], *, shows_questions: bool) -> None:
+        self._shows_questions = shows_questions
         self._first = runs[0]
         self._readings = [run.entry.reading for run in runs]
         self._references = list(filter(None, (self._first.truth, self._first.entry.references.questions)))
 
     @cached_property
     def questions(self) -> Sequence[object] | None:
-        return self._with_role("question")
+        return self._with_role("question") if self._shows_questions else None
 
     @cached_property
     def clusters(self) -> Integers | None:
         """Each item's image, numbered from 0; None if too few are named."""
         is_image = self._first.entry.references.benchmark.unit == "image"
         images = self._readings[0].ids if is_image else self._with_role("image")
-        if images is None or not set(map(type, images)) <= {int, str}:
+        types = set(map(type, images or ()))
+        if not images or not types <= {int, str}:
             return None
-        numbers = {image: number for number, image in enumerate(dict.fromkeys(images))}
-        if len(numbers) < FEWEST_CLUSTERS:
-            return None
-        return np.fromiter(map(numbers.__getitem__, images), np.int64, len(images))
+        numbers = np.array(images) if types == {int} else Coded().numbers(cast(Sequence[str], images))
+        distinct, clusters = np.unique(numbers, return_inverse=True)
+        return None if len(distinct) < FEWEST_CLUSTERS else clusters
 
     def names_under(self, key: str, run: Aligned) -> TextLists:
         """The groups that each item is in."""

@@ -15,7 +15,10 @@ def read_truth(
     """Read a truth for any number of calls to `score` and `compare`. `ids` names the rows of a matrix."""
     options = {"benchmark": benchmark, "concepts": concepts}
     loaded = Truth(truth, {name: value for name, value in options.items() if value is not None})
-    settings, shelf = Settings(benchmark=benchmark, truth=loaded, concepts=concepts, ids=ids), Shelf()
+    settings, shelf = (
+        Settings(benchmark=benchmark, truth=loaded, concepts=concepts, ids=ids),
+        Shelf(shows_questions=True),
+    )
     signs = choosing.signs_of_references(shelf.clues(settings))
     if concepts is not None or not isinstance(shelf.contents(loaded, "truth")[0], Container):
         signs.append(choosing.Sign("the truth", [it for it in BENCHMARKS.values() if it.is_matrix]))
@@ -23,5 +26,5 @@ def read_truth(
     if benchmark or signs:
         chosen = choosing.choose(signs, settings)
         choosing.refuse_options(choosing.foreign_options(settings, [chosen]), settings, f"{chosen.title} runs")
-        References(chosen, settings, shelf).read(loaded, "truth").with_role("question")  # while the files are there
+        References(chosen, settings, shelf).read(loaded, "truth")
     return loaded
