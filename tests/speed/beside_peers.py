@@ -19,6 +19,8 @@ SCIKIT_LEARN = "scikit_learn {0}.txt {0}-truth.txt {0}-concepts.txt"
 CHECK_JSONSCHEMA = "check-jsonschema --schemafile schema.json {}"
 LOG, WORKBOOK = "samples_vqav2_val_lite.jsonl", "model_TextVQA_VAL.xlsx"
 NO_RUNS = {"package.json": '{"name": "demo"}\n', "notes.txt": "Some notes.\n", "train.py": "print('training')\n"}
+PEER_SECONDS = 30
+"""A peer that has taken this long is not run again; its last time stands for the other rounds."""
 SAME_RUN = "import sys, benchlint as b; sys.exit(b.read(sys.argv[1]) != b.read(sys.argv[2]))"
 
 
@@ -138,7 +140,11 @@ def confirm_agreement(arguments, script, output):
 
 def time_beside(job, peer, tools, rounds):
     runner = "" if peer.script.startswith("check-jsonschema") else f"python {shlex.quote(str(HERE / 'peers.py'))} "
-    pairs = [(run(f"{BENCHLINT} {job.arguments}"), run(f"{tools}/{runner}{peer.script}")) for _ in range(rounds)]
+    pairs = []
+    for _ in range(rounds):
+        timing = run(f"{BENCHLINT} {job.arguments}")
+        has_had_enough = sum(theirs.seconds for _, theirs in pairs) > PEER_SECONDS
+        pairs.append((timing, pairs[-1][1] if has_had_enough else run(f"{tools}/{runner}{peer.script}")))
     confirm_agreement(job.arguments, peer.script, pairs[0][1].output)
     ratio = statistics.median(ours.seconds / theirs.seconds for ours, theirs in pairs)
     costs = (f"{it.seconds:.2f} s, {it.megabytes:,.0f} MB" for it in map(median, zip(*pairs, strict=True)))
