@@ -68,6 +68,17 @@ def test_a_damaged_file_gets_a_clear_error():
         assert "cut off or damaged" in only_finding("a.parquet", damaged).message
 
 
+def test_damage_in_the_footer_of_a_later_group_does_not_abort():
+    content = Path(parquet("a.parquet", RECORDS, row_group_size=1)).read_bytes()
+    # In the last chunk, the histogram of definition levels [0, 1] becomes one of repetition levels.
+    before, histograms, after = content.rpartition(b"\x19\x06\x19\x26\x00\x02")
+    if not histograms:
+        pytest.skip("this pyarrow writes no histograms")
+    put("a.parquet", before + b"\x19\x26\x00\x02\x19\x06" + after)
+    done = process("check a.parquet")
+    assert (done.code, "cut off or damaged" in done.out) == (1, True)
+
+
 def test_a_damaged_truth_is_no_fault_of_the_run():
     content = Path(parquet("t.parquet", truth(), compression="none", write_page_checksum=True)).read_bytes()
     with pytest.raises(benchlint.UsageError, match=r"t\.parquet.*cut off or damaged"):

@@ -42,9 +42,11 @@ class _File:
         if len(set(self.schema.names)) < len(self.schema.names):
             raise UnreadableError(INVALID_TABLE, "two columns have the same name", Place(name))
 
-    def _opened(self, **options: object) -> Any:
+    def _opened(self, *, pre_buffer: bool = False, **options: object) -> Any:
         content = self._content if isinstance(self._content, str) else pa.BufferReader(self._content)
-        return pq.ParquetFile(content, buffer_size=2**16, pre_buffer=False, page_checksum_verification=True, **options)
+        return pq.ParquetFile(
+            content, buffer_size=2**16, pre_buffer=pre_buffer, page_checksum_verification=True, **options
+        )
 
     def read(self, keys: list[str], rows: int) -> Iterator[Any]:
         needed = [number for number, path in enumerate(self._leaves) if any(_is_under(path, key) for key in keys)]
@@ -52,8 +54,10 @@ class _File:
         # As dictionaries, texts that repeat are unpacked once, and can be measured before they are used.
         with _reporting_damage(self._name), self._opened(metadata=self._metadata, read_dictionary=paths) as file:
             groups = list(map(self._metadata.row_group, range(self._metadata.num_row_groups)))
-            chunks = [group.column(number) for group in groups for number in needed] if rows > 1 else []
-            self._check_size(sum(chunk.total_uncompressed_size + chunk.num_values for chunk in chunks))
+            if rows > 1:
+                self._check_footer(paths)
+                chunks = [group.column(number) for group in groups for number in needed]
+                self._check_size(sum(chunk.total_uncompressed_size + chunk.num_values for chunk in chunks))
             unpacked = done = 0
             # Each batch gets a copy of the dictionary so far. Only lists hold enough values to need small ones.
             step = rows if rows == 1 or any(map(_LIST_LEVELS.search, paths)) else FLAT_ROWS
@@ -71,6 +75,11 @@ class _File:
             yield from self.read(keys, rows)
         except UnreadableError as error:
             raise UsageError(str(error)) from None
+
+    def _check_footer(self, paths: list[str]) -> None:
+        """Asked about a damaged chunk, pyarrow aborts the process. Planning to buffer all chunks raises instead."""
+        with self._opened(metadata=self._metadata, pre_buffer=True) as file:
+            next(file.iter_batches(1, columns=paths, use_threads=False), None)
 
     def _check_size(self, unpacked: int) -> None:
         if unpacked > self._most_bytes:
