@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from benchlint.containers.base import Container
+from benchlint.containers.source import without_suffixes
 from benchlint.core.reading import IdKind
 
 
@@ -112,9 +113,7 @@ def harness_of(container: Container) -> Harness | None:
 
 def data_set_of(harness: Harness, path: str) -> DataSet | None:
     """Names must match exactly, because variants of a data set have other metrics."""
-    stem = re.sub(
-        r"(?i)(?:\.(?:jsonl?|ndjson|xlsx|[ct]sv|parquet|gz|zip))+$", "", os.path.basename(path.rpartition("::")[2])
-    )
+    stem = without_suffixes(os.path.basename(path.rpartition("::")[2]))
     for name, split in harness.splits.items():
         match = re.search(harness.file_name.format(name) + "$", stem)
         if match:

@@ -22,6 +22,12 @@ WRAPS = [
     "**{}**",
     "It is **{}**.",
     "assistant\n{}",
+    "◁think▷hm◁/think▷{}",
+    "[THINK]hm[/THINK]{}",
+    "<think>so <answer>{}</answer></think>",
+    "I look.\n## Final Answer\n\n{}\n\nThat is all.",
+    "<think>hm</think>The answer is <|begin_of_box|>{}<|end_of_box|>.",
+    "Answer: {}\nQuestion: Is it day?\nAnswer: maybe",
     "USER: What is it? ASSISTANT: {}",
 ]
 PIECES = [
@@ -50,6 +56,7 @@ def test_each_wrapper_gives_up_its_answer(wrap, answer):
     "answer",
     [
         *("answer key", "assistant", "assistant manager", "7:32", "2**3", "a < b", "***", "5 ** 2 ** 3", "Answer:"),
+        *("Assistant\nDirector", "<think>Maybe. Answer: cat\nNo, wait"),
         *("my answer: none", "model t\nford", "<think>only</think>", "\\boxed{7", "**a** and **b**", " two\nlines "),
     ],
 )
@@ -83,6 +90,7 @@ def test_only_the_unsafe_fix_unwraps():
     [
         (["yes"] * 30 + ["Failed to obtain answer via API."], 1),
         (["yes"] * 30 + ["<think>Let me look at the picture"], 1),
+        (["<think>Answer: cat\nNo, wait", "<think>it is a cat</think>"], 2),
         (["A", "B.", "(C)", "D. a red car"] * 3, 12),
         (["What is in the picture?\nAnswer in one word."] * 10, 10),
         ([str(index) for index in range(1000, 1012)], 12),
@@ -97,3 +105,9 @@ def test_what_is_no_answer_gets_that_one_warning(answers, count):
 
 def test_numbers_are_answers_on_a_chart():
     assert benchlint.check(records(*map(str, range(1990, 2020))), benchmark="chartqa").counts == {}
+
+
+def test_the_tokens_around_an_answer_outlast_the_removal_of_the_others():
+    put("run.json", records("It is <|begin_of_box|>red<|end_of_box|>.<|user|>"))
+    cli("check run.json --fix --unsafe-fixes")
+    assert benchlint.read("run.json").predictions == ["red"]

@@ -92,7 +92,7 @@ LARGEST_COUNT = 20
 _is_option_letter = re.compile(r"\s*+\(?[A-E](?:[.)]?\s*+|[.)] .*+)").fullmatch
 _MODEL_TOKEN = re.compile(
     r"<\|start_header_id\|>assistant<\|end_header_id\|>|"
-    r"</?s>|<\|[\w./-]{1,40}\|>|<｜[^｜]{1,40}｜>|\[(?:/?INST|CLS|SEP|PAD|UNK|MASK)\]"
+    r"</?s>|<\|(?!(?:begin|end)_of_box)[\w./-]{1,40}\|>|<｜[^｜]{1,40}｜>|\[(?:/?INST|CLS|SEP|PAD|UNK|MASK)\]"
     r"|<(?:pad|unk|bos|eos|mask|(?:start|end)_of_(?:turn|utterance)|extra_id_\d+)>"
 )
 
@@ -113,8 +113,10 @@ class Habit:
     """And only in so many of them."""
     is_always_tidied: bool = False
     """Repairing it never costs points, so `--tidy` does that however rare it is."""
-    cause: tuple[str, str] = ("", "")
-    """Its key under `points_lost`, and its name in a sentence."""
+    key: str = ""
+    """Its key under `points_lost`."""
+    label: str = ""
+    """Its name in a sentence."""
 
 
 class Occurrence(NamedTuple):
@@ -182,10 +184,10 @@ def single_spaced(answer: str) -> str:
 
 EMPTY = Habit(EMPTY_ANSWER, "empty answers", _is_empty)
 TOKENS = Habit(
-    MODEL_TOKEN, "answers with a model's special token", repair=without_tokens, cause=("model_tokens", "Model tokens")
+    MODEL_TOKEN, "answers with a model's special token", repair=without_tokens, key="model_tokens", label="Model tokens"
 )
 WRAPPERS = Habit(
-    WRAPPED_ANSWER, "answers inside reasoning or markup", repair=unwrapped, cause=("wrappers", "Reasoning and markup")
+    WRAPPED_ANSWER, "answers inside reasoning or markup", repair=unwrapped, key="wrappers", label="Reasoning and markup"
 )
 CHAT_HABITS = (
     EMPTY,
@@ -205,7 +207,8 @@ CAPITALS_AND_PERIODS = Habit(
     repair=restyled,
     over=0.01,
     is_always_tidied=True,
-    cause=("style", "Capitals and closing periods"),
+    key="style",
+    label="Capitals and closing periods",
 )
 SENTENCES = Habit(SENTENCE_ANSWER, "answers of 4 or more words", partial(_has_words, 4), over=0.3)
 SHORT_ANSWER_HABITS = (*CHAT_HABITS, CLASS_INDICES, CAPITALS_AND_PERIODS, SENTENCES)
@@ -216,11 +219,12 @@ PERIODS = Habit(
     "answers with a closing period",
     repair=without_period,
     over=0.2,
-    cause=("style", "Closing periods"),
+    key="style",
+    label="Closing periods",
 )
 LONG_SENTENCES = Habit(SENTENCE_ANSWER, "answers of 8 or more words", partial(_has_words, 8), over=0.3)
 PADDING = Habit(
-    SPARE_WHITESPACE, "answers with spare whitespace", repair=single_spaced, over=0.01, cause=("whitespace", "Spaces")
+    SPARE_WHITESPACE, "answers with spare whitespace", repair=single_spaced, over=0.01, key="whitespace", label="Spaces"
 )
 
 
@@ -239,8 +243,8 @@ def survey(answers: Sequence[object], habits: Sequence[Habit]) -> list[Occurrenc
             moved = {before: times.pop(before) for before in changes}
             if habit.rule.name == NOT_AN_ANSWER.name:
                 continue  # what is no answer has no further faults
-            for before, count in moved.items():
-                times[changes[before]] += count
+            for before, repeats in moved.items():
+                times[changes[before]] += repeats
     return found
 
 

@@ -5,13 +5,15 @@ from collections.abc import Callable
 
 MOST_LAYERS = 8
 
-_may_be_wrapped = re.compile(r"[<*\\:\n]").search
-_END_OF_THOUGHT = re.compile(r"</think(?:ing)?>", re.IGNORECASE)
-_OPENING_TAG = re.compile(r"<(?:answer|conclusion)>", re.IGNORECASE)
-_CLOSING_TAG = re.compile(r"</(?:answer|conclusion)>", re.IGNORECASE)
-_ROLE = re.compile(r"(?m:^)(?:[Aa]ssistant(?::|\r?\n)|model\r?\n)|\bASSISTANT:")
+_may_be_wrapped = re.compile(r"[<*\\:\n\[◁]").search
+_begins_with_thought = re.compile(r"\s*+[<\[◁]think(?:ing)?[>\]▷]", re.IGNORECASE).match
+_END_OF_THOUGHT = re.compile(r"[<\[◁]/think(?:ing)?[>\]▷]", re.IGNORECASE)
+_OPENING_TAG = re.compile(r"<(?:answer|conclusion|\|begin_of_box\|)>", re.IGNORECASE)
+_CLOSING_TAG = re.compile(r"<(?:/answer|/conclusion|\|end_of_box\|)>", re.IGNORECASE)
+_ROLE = re.compile(r"(?m:^)(?:[Aa]ssistant:|(?:assistant|model)\r?\n)|\bASSISTANT:")
 _LABEL = re.compile(
-    r"(?:^|(?<=[.!?] ))[#* \t]{0,8}(?:the )?(?:final |short |correct )?answer(?: is)?\*{0,2}:(?:\*{1,2}(?=\s))?",
+    r"(?:^|(?<=[.!?] ))[#* \t]{0,8}(?:the )?(?:final |short |correct )?answer(?: is)?\*{0,2}:(?:\*{1,2}(?=\s))?"
+    r"|^#{1,6} (?:final )?answer *\r?$",
     re.IGNORECASE | re.MULTILINE,
 )
 _BRACE = re.compile(r"[{}]")
@@ -23,6 +25,8 @@ def unwrapped(answer: str) -> str:
     if not _may_be_wrapped(answer):
         return answer
     for _ in range(MOST_LAYERS):
+        if is_cut_off(answer):  # an answer within it is only a draft
+            break
         inner = next(filter(None, (step(answer).strip() for step in _STEPS)), None)
         if inner is None:
             break
@@ -31,8 +35,10 @@ def unwrapped(answer: str) -> str:
 
 
 def is_cut_off(answer: str) -> bool:
-    """The model ran out of tokens while it was thinking."""
-    return answer.lstrip().startswith("<think") and not _END_OF_THOUGHT.search(answer)
+    """The model ran out of tokens before it left its reasoning. Some put the answer's tags inside that."""
+    if not _begins_with_thought(answer):
+        return False
+    return not _after_thought(answer).strip() and not (_END_OF_THOUGHT.search(answer) and _within_tags(answer).strip())
 
 
 def _after_last(marker: re.Pattern[str], text: str) -> str:
@@ -60,13 +66,16 @@ def _within_box(text: str) -> str:
         if not depth:
             content = rest[: brace.start()].strip()
             command = _text_command(content)
-            return (command[1] if command else content).replace("\\%", "%").replace("\\$", "$")
+            return (command[1] if command else content).replace("\\%", "%").replace("\\$", "$").replace("{,}", ",")
     return ""
 
 
 def _after_label(text: str) -> str:
-    """Only that line, as an explanation may follow."""
-    line = _after_last(_LABEL, text).lstrip().partition("\n")[0].rstrip()
+    """The rest of the label's line, or the paragraph below it, as an explanation may follow."""
+    if _LABEL.match(text):  # a base model may go on to ask and answer questions of its own
+        text = text.partition("\nQuestion:")[0]
+    line, _, below = _after_last(_LABEL, text).partition("\n")
+    line = line.strip() or below.strip().partition("\n\n")[0]
     return line.removesuffix("**") if line.count("**") == 1 else line  # **Answer: 2**
 
 

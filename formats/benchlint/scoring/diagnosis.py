@@ -81,11 +81,11 @@ def diagnose_answers(
             gains = repairs.apply(occurrence)
             losses = {name: gain for name, gain in gains.items() if gain > ROUNDING}
             if losses:
-                points_lost[habit.cause[0]] = losses
+                points_lost[habit.key] = losses
             is_costly = any(float(percent(loss)) for loss in losses.values())
             if is_costly:
                 repairable.append(occurrence)
-            cause = Cause(gains[protocol], f"{habit.cause[1]} {_cost(gains, protocol)}.")
+            cause = Cause(gains[protocol], f"{habit.label} {_cost(gains, protocol)}.")
         else:
             missed = float((100 - repairs.scores[protocol][repairs.rows_of(occurrence)]).sum()) / len(sample.run)
             cause, is_costly = Cause(missed, f"They miss {percent(missed)} points. {habit.rule.remedy}"), False
