@@ -97,3 +97,8 @@ def test_a_folder_has_a_run_only_under_the_uploads_name():
 def test_joined_concepts_outside_a_table_are_told_to_be_a_list():
     (finding,) = benchlint.check([{"ID": "a", "CUIs": "C1;C2"}]).findings
     assert (finding.message, finding.fix) == ('CUIs is the string "C1;C2"; it must be a list of CUIs', "safe")
+
+
+def test_a_run_without_any_concept_is_warned_of():
+    assert benchlint.check(put("submission.csv", "ID,CUIs\na,\nb,\n")).counts == {"no-decisions": 1}
+    assert benchlint.check(put("submission.csv", "ID,CUIs\na,\nb,C1\n")).counts == {}

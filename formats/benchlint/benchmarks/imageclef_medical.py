@@ -9,6 +9,7 @@ from benchlint.fields.base import Constraints
 from benchlint.fields.concepts import Cui, CuisType, Distinct, TrueCuis
 from benchlint.fields.ids import TextId
 from benchlint.metrics.concept_f1 import ConceptF1
+from benchlint.rules.lines import lists_concepts
 
 MANUAL_CONCEPTS = """
     C0000726 C0002978 C0006141 C0023216 C0024485 C0030797 C0032743 C0037303
@@ -41,4 +42,5 @@ IMAGECLEF_MEDICAL = Benchmark(
     recognizes=is_medical,
     upload=Upload("csv", zipped_as="submission.csv", in_order=True),
     unit="image",
+    checks=[lists_concepts],
 )

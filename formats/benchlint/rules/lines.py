@@ -115,7 +115,7 @@ NO_DECISIONS = Rule(
     "no-decisions",
     "warning",
     finds="No concept selected in the whole run.",
-    why="Both F-measures are then 0.",
+    why="The F-measures are then 0.",
     example="a 0.9 0 0.2 0",
     remedy="Select concepts, for instance with `benchlint convert --top-k` or `--threshold`.",
 )
@@ -123,6 +123,12 @@ NO_DECISIONS = Rule(
 
 def decides_something(reading: Reading, settings: Settings, findings: Findings) -> None:
     if not _deciding(reading) and None not in reading.predictions:
+        findings.add(NO_DECISIONS, "no concept is selected for any image")
+
+
+def lists_concepts(reading: Reading, settings: Settings, findings: Findings) -> None:
+    """The same, for a run that lists each image's concepts."""
+    if not any(reading.predictions) and None not in reading.predictions:
         findings.add(NO_DECISIONS, "no concept is selected for any image")
 
 
