@@ -161,3 +161,9 @@ def test_ids_of_a_harness_may_be_of_both_types_but_not_of_any_size():
     assert benchlint.score(workbook("a.json", [1, "b", 3]), benchmark="gqa").items == 3
     put("a.json", text_of("a.json").replace('"b"', "9" * 19))
     assert benchlint.check("a.json", benchmark="gqa").counts["limit"] == 1
+
+
+def test_the_truth_is_never_taken_for_the_answer():
+    rows = [{"index": 1, "question": "How many?", "answer": "14", "prediction": "3"}]
+    with pytest.raises(benchlint.UsageError, match="keeps the truth"):
+        benchlint.score(rows, benchmark="chartqa", answer_key="answer")

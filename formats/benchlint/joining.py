@@ -30,7 +30,7 @@ class Evidence:
 
     def __init__(self, reading: Reading, schema: Schema) -> None:
         question = next(schema.with_role("question"), None)
-        self._answers = next(schema.with_role("references"))
+        self._answers = schema.references
         self._carried = reading.carried
         image = next(schema.with_role("image"), None)
         self._images = reading.carried.get(image.name, ()) if image else ()

@@ -97,6 +97,11 @@ class Schema:
     def further(self) -> list[Column]:
         return [column for column in self.columns if column not in (self.id, self.prediction)]
 
+    @property
+    def references(self) -> Column:
+        """Of a truth's schema."""
+        return next(self.with_role("references"))
+
     def with_role(self, role: Role) -> Iterator[Column]:
         return (column for column in self.columns if column.type.role == role)
 

@@ -108,3 +108,18 @@ def test_answers_that_a_table_has_left_in_brackets(benchmark, cells):
     put("truth.csv", pd.DataFrame({"question_id": [1, 2], "answers": cells}).to_csv(index=False))
     with pytest.raises(benchlint.UsageError, match=r"truth\.csv:2:1: .* brackets and quotes"):
         benchlint.read_truth("truth.csv", benchmark=benchmark)
+
+
+def test_no_part_of_a_reference_is_passed_over():
+    put("ids/a.txt", "a\n"), put("ids/b.txt", "b\n")
+    with pytest.raises(benchlint.UsageError, match="--ids takes one file"):
+        benchlint.check(put("run.txt", "a 0.5 1\n"), ids="ids/*.txt")
+    item = {"question_id": 1, "answers": ["a", "a"]}
+    with pytest.raises(benchlint.UsageError, match="all paths"):
+        benchlint.score([{"question_id": 1, "answer": "a"}], [put("a.json", [item]), [item]])
+
+
+def test_a_reference_in_brackets_is_text_unless_it_has_quotes():
+    items = [{"questionId": 1, "answer": "[12]"}, {"questionId": 2, "answer": "['a', '[3]']"}]
+    run = [{"questionId": 1, "answer": "[12]"}, {"questionId": 2, "answer": "[3]"}]
+    assert benchlint.score(run, items, benchmark="docvqa")["anls"] == 100

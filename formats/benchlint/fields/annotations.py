@@ -17,6 +17,7 @@ _list_of_strings = re.compile(rf"\[\s*+(?:(?:{_STRING})\s*+,?\s*+)*+\]").fullmat
 _strings = re.compile(_STRING).findall
 is_packed_text = re.compile(rf"\[(?:{_STRING})\]|[({{](?:(?:{_STRING}),? *+)++[)}}]").fullmatch
 """Texts in a tuple, a set or a list of one. A single answer may look so, and is therefore taken as it stands."""
+_is_bracketed_without_quotes = re.compile(r"""\[\s*+[^'"\]][^'"]*+""").fullmatch
 _odd_escape = re.compile(r"""\\[^\\'"abfnrtvxuUN0-7\n]""").search
 
 
@@ -88,6 +89,13 @@ class ReferencesType(TextsType):
         return None if value in ("", []) else super().as_list(value)
 
 
+class AlternativesType(ReferencesType):
+    def as_list(self, value: object) -> object:
+        """A lone "[12]" was read off a page: a list of references would have quotes."""
+        is_bracketed_text = isinstance(value, str) and _is_bracketed_without_quotes(value)
+        return [value] if is_bracketed_text else super().as_list(value)
+
+
 class PanelType(ReferencesType):
     def complaint(self, key: str, value: object, demand: str) -> str:
         if isinstance(value, list) and len(value) == 1:
@@ -148,7 +156,7 @@ Category = Annotated[list[Text], CategoryType()]
 Choices = Annotated[list[Text], ChoicesType()]
 Question = Annotated[str, QuestionType()]
 Image = Annotated[int | str, ImageType()]
-References = Annotated[list[Text], Constraints(min_length=1), ReferencesType()]
+References = Annotated[list[Text], Constraints(min_length=1), AlternativesType()]
 """Answers of which any one is right."""
 SoleReference = Annotated[list[Text], Constraints(min_length=1, max_length=1), SoleReferenceType()]
 Scored = Annotated[bool, ScoredType()]

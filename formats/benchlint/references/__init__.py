@@ -95,7 +95,10 @@ class References:
         def read() -> IdList:
             if as_path(data) is None:
                 return read_ids(data, column)
-            content, schema = self._shelf.contents(data, "ids")[0], self.benchmark.truth_schema
+            content, *others = self._shelf.contents(data, "ids")
+            if others:
+                raise UsageError(f"--ids takes one file, but {as_path(data)} stands for {1 + len(others):,}")
+            schema = self.benchmark.truth_schema
             if isinstance(content, Container) and any(map(content.find, schema.id.keys)):
                 return Reference([content], schema, "ids", defers_questions=True)  # such as a truth, or a table of ids
             return read_ids(content if isinstance(content, Document) else getattr(content, "document", data), column)
@@ -150,6 +153,8 @@ def _identity(data: object) -> Hashable:
 
 def _paths_in(data: object) -> list[str]:
     items = data if isinstance(data, list | tuple) and data and as_path(data[0]) is not None else [data]
+    if len(items) > 1 and None in map(as_path, items):
+        raise UsageError("a reference in several parts must be all paths")
     return [file for path in map(as_path, items) if path is not None for file in files_named(path, SUFFIXES)]
 
 

@@ -29,7 +29,7 @@ def as_labels(content: Content, schema: Schema, concepts: Sequence[str] | None, 
         content = content.document
     if isinstance(content, Document):
         rows = _rows_of_text(content, concepts or ())
-    elif content.has_header and not any(map(content.find, next(schema.with_role("references")).keys)):
+    elif content.has_header and not any(map(content.find, schema.references.keys)):
         rows = _rows_of_table(content, schema)
     else:
         return content
@@ -116,7 +116,7 @@ def _labels(name: str, schema: Schema, rows: list[NumberedRow]) -> Container:
     ids, names = [cells[0] for _, cells in rows], [cells[1:] for _, cells in rows]
     if not any(names):
         raise UsageError(f"{name} cannot be used as the truth: no line has an id, a space and a concept's name")
-    return Columns(name, {schema.id.name: ids, next(schema.with_role("references")).name: names}, place_of)
+    return Columns(name, {schema.id.name: ids, schema.references.name: names}, place_of)
 
 
 def _from_matrix(array: Array, schema: Schema, concepts: Sequence[str] | None, ids: IdList | None) -> Container:

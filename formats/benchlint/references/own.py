@@ -11,7 +11,7 @@ from benchlint.schema import Schema
 
 
 def has_own_references(reading: Reading, schema: Schema) -> bool:
-    return next(schema.with_role("references")).name in reading.carried
+    return schema.references.name in reading.carried
 
 
 def own_truth(reading: Reading, schema: Schema) -> Reference:

@@ -95,7 +95,7 @@ class Reference(IdList):
 
     @cached_property
     def answers(self) -> "TextLists":
-        return self._lists[next(self.schema.with_role("references")).name].finished()
+        return self._lists[self.schema.references.name].finished()
 
     @cached_property
     def categories(self) -> "dict[str, TextLists]":

@@ -54,7 +54,7 @@ def _plain_keys(container: Container, benchmark: Benchmark, settings: Settings) 
     fields = {name: container.find(key) or key for name, key in chosen_keys(schema, settings).items()}
     carried = _context(container, benchmark, fields) if settings.truth_key or benchmark.goes_by_row else {}
     if settings.truth_key:
-        references = next(benchmark.truth_schema.with_role("references"))
+        references = benchmark.truth_schema.references
         carried[references.name] = _truth_key(container, settings.truth_key, fields[schema.prediction.name])
     has_proof = any(column.name in carried for column in benchmark.truth_schema.columns if column.type.role in _PROOFS)
     id_kind = IdKind.REAL
@@ -75,14 +75,14 @@ def _harness_keys(harness: Harness, container: Container, benchmark: Benchmark, 
     fields = {name: container.find(key) or key for name, key in wanted.items()}
     found = {
         **{column.name: first_of(harness.prompt) for column in truth.with_role("question")},
-        **{column.name: first_of(harness.references) for column in truth.with_role("references")},
+        truth.references.name: first_of(harness.references),
         ROW_KEY: harness.own_id if harness.id_kind is IdKind.ROW else None,
         LOGGED_KEY: first_of(harness.logged),
     }
     if settings.truth_key:
-        found[next(truth.with_role("references")).name] = _truth_key(
-            container, settings.truth_key, fields[schema.prediction.name]
-        )
+        found[truth.references.name] = _truth_key(container, settings.truth_key, fields[schema.prediction.name])
+    if fields[schema.prediction.name] == found[truth.references.name]:
+        raise UsageError(f"{container.name}: --answer-key names the key where {harness.name} keeps the truth")
     carried = _context(container, benchmark, fields) | {name: key for name, key in found.items() if key}
     if settings.id_key:
         return FileKeys(fields, carried, IdKind.REAL, may_be_truth=False, harness=harness)
