@@ -10,10 +10,10 @@ from benchlint.core.collector import collection_paused
 from benchlint.core.errors import UsageError
 from benchlint.core.findings import DEFAULT_MAX_FINDINGS, Findings, Report
 from benchlint.core.options import Options, Settings
-from benchlint.core.wording import listed
+from benchlint.core.wording import counted, listed
 from benchlint.loading import Loaded, RunInput, input_name, load
 from benchlint.references import References, Shelf
-from benchlint.rules.answers import CAPITALS_AND_PERIODS, SENTENCES, Habit, Occurrence, report_habits, survey
+from benchlint.rules.answers import CAPITALS_AND_PERIODS, SENTENCES, Habit, Occurrence, report_habits, survey, tidied
 from benchlint.rules.catalog import hidden_rules
 from benchlint.rules.upload import NOT_UPLOADABLE
 from benchlint.shapes import shape_of
@@ -96,6 +96,14 @@ def habits_of(references: References) -> list[Habit]:
     """Multiple choices dictate how answers are spelt."""
     dictated = (CAPITALS_AND_PERIODS, SENTENCES) if references.questions and references.questions.choices else ()
     return [habit for habit in references.benchmark.habits if habit not in dictated]
+
+
+def tidy_answers(answers: list[str], references: References, findings: Findings) -> list[str]:
+    if references.questions and references.questions.choices:
+        raise UsageError("--tidy would change answers that must be verbatim among the choices")
+    changed = tidied(answers, habits_of(references))
+    findings.note(f"tidied {counted(sum(map(str.__ne__, changed, answers)), 'answer')} of {findings.path}")
+    return changed
 
 
 def _check_uploadable(loaded: Loaded, format_name: str, findings: Findings) -> None:

@@ -47,8 +47,8 @@ def resolve(name: str, content: Content, known: str | None, settings: Settings, 
         first.append(Sign(name, [benchmarks.benchmark_named(known)]))
     keys = [] if harness else _signs_of_keys(content, shape, settings)
 
-    glances = [] if shape.benchmarks[0].is_matrix else shelf.clues(settings)
-    signs = [*first, *signs_of_references(glances, is_sure=harness is not None), *keys]
+    clues_by_file = [] if shape.benchmarks[0].is_matrix else shelf.clues(settings)
+    signs = [*first, *signs_of_references(clues_by_file, is_harness_run=harness is not None), *keys]
     if harness and not signs and not _is_spelt_out(harness, settings):
         raise UsageError(f"{name} is a file of {harness.name}, but nothing tells its benchmark: pass --benchmark")
     benchmark = choose([shape, *signs], settings)
@@ -122,14 +122,14 @@ def _signs_of_flags(settings: Settings) -> list[Sign]:
     return signs
 
 
-def signs_of_references(glances: Iterable[tuple[str, Clues]], *, is_sure: bool = False) -> list[Sign]:
-    """With `is_sure`, a textual question_id is no sign of VQA: LLaVA's question files have it for any benchmark."""
+def signs_of_references(clues_by_file: Iterable[tuple[str, Clues]], *, is_harness_run: bool = False) -> list[Sign]:
+    """For a harness's run, a textual question_id is no sign of VQA: LLaVA's question files always have one."""
     signs = []
-    for name, clues in glances:
+    for name, clues in clues_by_file:
         recognizing = [it for it in BENCHMARKS.values() if it.recognizes and it.recognizes(clues)]
         signs += [Sign(name, [benchmark]) for benchmark in recognizing]
         key = clues.record.get(VQA.schema.id.name)
-        is_doubtful = is_sure and isinstance(key, str) and "answers" not in clues.record
+        is_doubtful = is_harness_run and isinstance(key, str) and "answers" not in clues.record
         if not recognizing and key is not None and not is_doubtful:
             signs.append(Sign(name, benchmarks.sharing_format(VQA)))
     return signs

@@ -9,7 +9,7 @@ from benchlint import benchmarks, choosing
 from benchlint.benchmark import Benchmark
 from benchlint.benchmarks import BENCHMARKS
 from benchlint.bridge import crossed
-from benchlint.checking import habits_of
+from benchlint.checking import tidy_answers
 from benchlint.containers.guard import Guard
 from benchlint.containers.opening import SUFFIXES
 from benchlint.containers.output import Target, refuse_overwriting, write_bytes
@@ -24,7 +24,6 @@ from benchlint.core.wording import counted, listed
 from benchlint.fields.concepts import is_cui
 from benchlint.loading import Loaded, RunInput, input_name, load_for_use
 from benchlint.references import References, Shelf, files_read
-from benchlint.rules.answers import tidied
 from benchlint.rules.ids import CONFLICTING_ID
 from benchlint.shapes import shape_of
 
@@ -158,7 +157,8 @@ def _output(to: str | None, path: str | None, source: Benchmark) -> Output:
         return Output(source if named.record is source.record else named, container, to)
     benchmark = source
     if container == "lines" or (container in ("json", "jsonl") and source.is_matrix):
-        benchmark = next(it for it in BENCHMARKS.values() if it.upload.container == container.removesuffix("l"))
+        uploaded = "lines" if container == "lines" else "json"
+        benchmark = next(it for it in BENCHMARKS.values() if it.upload.container == uploaded)
     if container == "csv-long" and not source.is_matrix:
         raise UsageError(f"{source.name} runs cannot be written as csv-long")
     name = benchmarks.format_name(benchmark, container)
@@ -178,14 +178,9 @@ def _note_losses(settings: Settings, findings: Findings) -> None:
 
 
 def _tidied(loaded: Loaded, run: Run[Any, Any], findings: Findings) -> Run[Any, Any]:
-    references = loaded.references
-    if not references.settings.tidy:
+    if not loaded.references.settings.tidy:
         return run
-    if references.questions and references.questions.choices:
-        raise UsageError("--tidy would change answers that must be verbatim among the choices")
-    answers = tidied(run.predictions, habits_of(references))
-    findings.note(f"tidied {counted(sum(map(str.__ne__, answers, run.predictions)), 'answer')}")
-    return replace(run, predictions=answers)
+    return replace(run, predictions=tidy_answers(run.predictions, loaded.references, findings))
 
 
 def _padded(run: RecordRun[Any], references: References, findings: Findings) -> RecordRun[Any]:

@@ -64,8 +64,10 @@ class Loaded:
 
 
 def input_name(*runs: RunInput) -> str:
+    if len(runs) > 1:
+        return "<merged>"
     path = as_path(runs[0])
-    return "<merged>" if runs[1:] else "<memory>" if path is None else Source(path).name
+    return "<memory>" if path is None else Source(path).name
 
 
 def load(
@@ -75,8 +77,9 @@ def load(
     parts = [findings] if len(runs) == 1 else [Findings(input_name(run)) for run in runs]
     read = [_read(run, settings, shelf, part, edited) for run, part in zip(runs, parts, strict=True)]
     shards = [shard for shard in read if shard]
-    for part in parts if len(runs) > 1 else ():
-        findings.absorb(part)
+    if len(runs) > 1:
+        for part in parts:
+            findings.absorb(part)
     if len(shards) < len(runs) or (len(runs) > 1 and findings.blocking):
         return None
     first = shards[0]

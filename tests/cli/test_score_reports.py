@@ -70,3 +70,16 @@ def test_a_remark_on_every_run_stands_once():
     put_examples()
     out = cli("compare good.txt good.txt --truth truth.txt --concepts concepts.txt").out
     assert out.count("MF-concepts has no interval") == 1
+
+
+def test_a_warning_of_unknown_cost_is_not_called_free():
+    put("extra.json", [item | {"seed": 1} for item in records(*["yes"] * 60)])
+    out = cli(COMPARE.replace(" --truth", " extra.json --truth")).out
+    assert "warning[unknown-key]" in out
+    assert "costs nothing" not in out
+
+
+def test_groups_of_the_runs_own_are_counted_for_each():
+    for name, sure in (("a.json", 10), ("b.json", 20)):
+        put(name, [item | {"sure": item["question_id"] <= sure} for item in records(*["yes"] * 60)])
+    assert "| 10 / 20 |" in cli("compare a.json b.json --truth truth.json --by sure --output-format markdown").out

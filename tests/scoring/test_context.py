@@ -74,3 +74,25 @@ def test_each_item_has_its_question_and_its_change():
 
 def test_a_partial_score_counts_against_the_split():
     assert benchlint.score(RUN, TRUTH, split="okvqa-val", partial=True).of_items == 5046
+
+
+def test_by_a_type_that_some_items_lack():
+    items = [TRUTH[0] | {"answer_type": "yes/no"}, TRUTH[1]]
+    assert benchlint.score(records("yes", "no"), items, by="answer_type")["by"] == {
+        "answer_type": {"yes/no": 100, "(none)": 0}
+    }
+
+
+def test_partial_scores_of_other_items_have_other_signatures():
+    assert len({benchlint.score(part, TRUTH, partial=True).signature for part in (RUN[:100], RUN[100:])}) == 2
+
+
+def test_a_harnesss_rows_are_not_called_question_ids():
+    log = [{"doc_id": 0, "filtered_resps": ["a"], "target": "['a']", "input": "What?"}]
+    assert next(iter(benchlint.score(log, benchmark="docvqa").per_item()[0])) == "doc_id"
+
+
+def test_runs_in_memory_whose_references_differ_are_remarked_on():
+    runs = [[{"question_id": 1, "answer": it, "gt": [it] * 4}] for it in ("yes", "no")]
+    first, second = benchlint.compare(runs, truth_key="gt")
+    assert (first.remarks, len(second.remarks)) == ([], 1)

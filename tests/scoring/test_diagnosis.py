@@ -84,3 +84,10 @@ def test_what_stemmed_references_cost():
 def test_tidy_does_not_apply_to_concepts():
     with pytest.raises(benchlint.UsageError, match="--tidy does not apply"):
         benchlint.score(put("run.txt", "a 0.9 1\n"), put("truth.txt", "a sky\n"), concepts=["sky"], tidy=True)
+
+
+def test_each_run_is_advised_a_copy_of_its_own():
+    for name in ("a/model.v1.csv", "a/model.v2.csv", "b/model.v1.csv"):
+        put(name, "question_id,answer\n1,**cat**\n2,red\n3,2\n4,yes\n")
+    results = benchlint.compare(["a/model.v1.csv", "a/model.v2.csv", "b/model.v1.csv"], TRUTH)
+    assert len({result["advice"].split()[-1] for result in results}) == 3

@@ -66,7 +66,8 @@ def _scoring_command(name: str, summary: str) -> Callable[..., None]:
     ) -> None:
         if name == "score" and len(runs) > 1:
             raise UsageError(
-                "score takes one run; benchlint compare takes several. Put a pattern for --truth in quotes"
+                "score takes one run: benchlint compare takes several, and benchlint convert merges shards. "
+                "Put a pattern for --truth in quotes"
             )
         scoring = {
             "protocol": protocol,

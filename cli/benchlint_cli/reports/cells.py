@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 
 from benchlint import Score
-from benchlint.core.wording import counted, percent
+from benchlint.core.wording import as_shown, counted, percent
 from benchlint.metrics.evaluation import Breakdown, Contrast
 from benchlint_cli.reports.layout import Grid
 
@@ -41,7 +41,7 @@ def figure(score: Score, measure: str) -> list[str]:
 
 
 def signed(difference: float) -> str:
-    return ("+" if float(percent(difference)) > 0 else "") + percent(difference)
+    return ("+" if as_shown(difference) > 0 else "") + percent(difference)
 
 
 def change_titles(scores: Sequence[Score]) -> list[str]:
@@ -58,7 +58,10 @@ def change(contrast: Contrast, scores: Sequence[Score]) -> list[str]:
 
 def side_by_side(breakdowns: Sequence[Breakdown], names: Sequence[str], unit: str) -> Grid:
     """One breakdown of several runs. Where it is by a column of their own, their groups may differ."""
-    sizes = {group.name: group.items for breakdown in reversed(breakdowns) for group in breakdown.groups}
-    figures = [{group.name: percent(group.value) for group in breakdown.groups} for breakdown in breakdowns]
-    rows = [[name, *(of_run.get(name, "") for of_run in figures), f"{sizes[name]:,}"] for name in sorted(sizes)]
+    runs = [{group.name: group for group in breakdown.groups} for breakdown in breakdowns]
+    rows = []
+    for name in sorted({name for groups in runs for name in groups}):
+        figures = [percent(groups[name].value) if name in groups else "" for groups in runs]
+        sizes = [f"{groups[name].items if name in groups else 0:,}" for groups in runs]
+        rows.append([name, *figures, sizes[0] if len(set(sizes)) == 1 else " / ".join(sizes)])
     return Grid([breakdowns[0].title, *names, f"{unit}s"], rows)

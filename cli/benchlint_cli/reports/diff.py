@@ -29,5 +29,7 @@ def _clipped(lines: list[str]) -> Iterator[Line]:
             start = max(0, next(changes, len(new)) - SHOWN_BEFORE_CHANGE)
         if len(text) > SHOWN_CHARACTERS:
             at = start if sign in "+-" and start < len(text) else 0
-            text = "..." * bool(at) + text[at : at + SHOWN_CHARACTERS] + "..." * (at + SHOWN_CHARACTERS < len(text))
+            before = "..." if at else ""
+            after = "..." if at + SHOWN_CHARACTERS < len(text) else ""
+            text = before + text[at : at + SHOWN_CHARACTERS] + after
         yield [(sign + text.replace("\t", " "), _STYLES.get(sign, ""))]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from benchlint import Score
-from benchlint.core.wording import percent, shortened
+from benchlint.core.wording import as_shown, percent, shortened
 from benchlint.metrics.evaluation import Breakdown, Group
 from benchlint.metrics.statistics import ROUNDING
 from benchlint_cli.reports import cells
@@ -26,8 +26,8 @@ def single(score: Score, show_all: bool) -> Iterator[Block | Remarks]:
         yield Paragraph(f"Other protocols: {', '.join(others)}.")
     for breakdown in score.by:
         yield from _breakdown(breakdown, score.unit, show_all=True)
-    for breakdown in score.breakdowns if show_all or not score.by else ():
-        if len(breakdown.groups) > 1:
+    for breakdown in score.breakdowns:
+        if len(breakdown.groups) > 1 and (show_all or not score.by):
             yield from _breakdown(breakdown, score.unit, show_all=show_all)
     yield Paragraph(score.signature, "dim", is_code=True)
 
@@ -66,7 +66,7 @@ def diagnosis(scores: Sequence[Score], names: Sequence[str]) -> Iterator[Remarks
     for name, score in zip(names, scores, strict=True):
         prefix = f"{name}: " if len(scores) > 1 else ""
         for cause in score.diagnosis.causes:
-            if len(scores) > 2 and cause.rule and not float(percent(cause.points)):
+            if len(scores) > 2 and cause.rule and cause.points is not None and not as_shown(cause.points):
                 harmless.setdefault(cause.rule, []).append(name)
             else:
                 lines.append(prefix + cause.in_words())

@@ -50,3 +50,8 @@ def percent(value: float) -> str:
     # Whole billionths first, so that 3.1249999999999996 counts as the 3.125 that it stands for.
     hundredths = (round(abs(value) * 10**9) + 5 * 10**6) // 10**7
     return f"{'-' if value < 0 and hundredths else ''}{hundredths / 100:.2f}"
+
+
+def as_shown(value: float) -> float:
+    """Rounded as `percent` writes it."""
+    return float(percent(value))

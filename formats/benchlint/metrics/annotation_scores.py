@@ -12,7 +12,7 @@ from benchlint.core.runs import ImageClefRun
 from benchlint.core.texts import TextLists
 from benchlint.core.wording import counted, listed
 from benchlint.metrics.digests import digest_of_lines
-from benchlint.metrics.evaluation import Breakdown, Evaluation, Group, ItemColumns, Measure, Sample
+from benchlint.metrics.evaluation import Breakdown, Evaluation, Group, ItemColumns, Measure, Sample, Setting
 from benchlint.metrics.ranking import average_precision
 from benchlint.metrics.statistics import NO_INTERVAL, Booleans, Floats, MacroF, Mean, f_measure, ratio
 
@@ -49,7 +49,7 @@ def evaluate(sample: Sample) -> Evaluation:
     if any(isinstance(measure, MacroF) and measure.has_many_rare_concepts() for measure in measures.values()):
         remarks.insert(0, NO_INTERVAL)
     return Evaluation(
-        setting=("ties", sample.ties),
+        setting=Setting("ties", sample.ties),
         measures=measures,
         values=per_image[2],
         item_columns=partial(_item_columns, per_image, average_precisions, labelled),

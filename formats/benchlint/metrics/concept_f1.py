@@ -7,7 +7,7 @@ from itertools import chain
 from typing import ClassVar
 
 from benchlint.core.errors import UsageError
-from benchlint.metrics.evaluation import Breakdown, Evaluation, Group, ItemColumns, Measure, Metric, Sample
+from benchlint.metrics.evaluation import Breakdown, Evaluation, Group, ItemColumns, Measure, Metric, Sample, Setting
 
 
 def _f1(predicted: set[str], true: set[str]) -> float:
@@ -37,7 +37,7 @@ class ConceptF1(Metric):
             measures["f1_manual"] = Mean(np.array([value for value in manual if value is not None]))
             signature.append(f"manual:{self.digest(sample.run.ids, sample.manual)}")
         return Evaluation(
-            setting=("protocol", "official"),
+            setting=Setting("protocol", "official"),
             measures=measures,
             values=values,
             item_columns=partial(_item_columns, sample, values.tolist(), manual),

@@ -73,9 +73,15 @@ class Breakdown(NamedTuple):
     groups: Sequence[Group]
 
 
+class Setting(NamedTuple):
+    """The choice that the signature names, such as the protocol."""
+
+    option: str
+    value: str
+
+
 class Evaluation(NamedTuple):
-    setting: tuple[str, str]
-    """The choice that the signature names, such as ("protocol", "standard")."""
+    setting: Setting
     measures: Mapping[str, Measure]
     values: "Floats"
     """What each item earns under the first measure."""
@@ -138,7 +144,7 @@ class AnswerMetric(Metric):
         protocol = self.protocol_named(sample.protocol)
         scores = self.scores(sample.run.predictions, sample.references)
         return Evaluation(
-            setting=("protocol", protocol),
+            setting=Setting("protocol", protocol),
             measures={self.measure: Mean(scores[protocol], sample.clusters)},
             values=scores[protocol],
             item_columns=partial(self._item_columns, sample, protocol, scores[protocol]),

@@ -1,11 +1,11 @@
 """The command that wins back the points which a run's habits cost."""
 
-import os
 import shlex
 from collections.abc import Iterable, Sequence
 
 from benchlint import benchmarks
 from benchlint.benchmarks.vqa import VQA
+from benchlint.containers.source import without_suffixes
 from benchlint.core.options import Settings, as_path, flag_of
 from benchlint.references.own import has_own_references
 from benchlint.scoring.diagnosis import Diagnosis
@@ -32,7 +32,7 @@ def advice_for(entry: Entry, entries: Sequence[Entry], diagnosis: Diagnosis, ask
     if entry.is_editable and all(occurrence.is_reported for occurrence in diagnosis.repairable):
         rules = ",".join(occurrence.habit.rule.name for occurrence in entry.habits if occurrence.habit.repair)
         return shlex.join(["benchlint", "check", *words, "--fix", "--unsafe-fixes", "--select", rules])
-    stem = os.path.basename(entry.path).partition(".")[0]
+    stem = without_suffixes(entry.path.partition("::")[0])
     return shlex.join(["benchlint", "convert", *words, "--tidy", "-o", _as_argument(f"{stem}.tidy.json")])
 
 

@@ -50,7 +50,7 @@ class Context:
     def names_under(self, key: str, run: Aligned) -> TextLists:
         """The groups that each item is in."""
         if key in run.truth.categories and len(run.truth.categories[key].codes):
-            return run.of_items(run.truth.categories[key])
+            return TextLists.of([names or [NO_VALUE] for names in run.of_items(run.truth.categories[key])])
         values = next(self._columns(key, run), None)
         if values is None:
             known = [str(name) for it in self._references for name in it.containers[0].first_record]

@@ -8,7 +8,7 @@ import numpy as np
 
 from benchlint.core.findings import Report
 from benchlint.core.texts import TextLists
-from benchlint.core.wording import counted, percent
+from benchlint.core.wording import as_shown, counted, percent
 from benchlint.metrics.evaluation import AnswerMetric, Evaluation, Sample
 from benchlint.metrics.statistics import ROUNDING, Floats, Mean
 from benchlint.rules.answers import Occurrence
@@ -20,8 +20,8 @@ _words_of = re.compile(r"\w+(?:[.,]\d+)*").findall
 
 
 class Cause(NamedTuple):
-    points: float
-    """What it costs under the protocol in use, or the most that it may."""
+    points: float | None
+    """What it costs under the protocol in use, or the most that it may; None if that cannot be measured."""
     remark: str
     rule: str | None = None
     """That of check's warning, if there is one."""
@@ -73,7 +73,7 @@ class _Repairs:
 def diagnose_answers(
     metric: AnswerMetric, sample: Sample, evaluation: Evaluation, habits: Sequence[Occurrence], report: Report
 ) -> Diagnosis:
-    repairs, protocol = _Repairs(metric, sample, evaluation), evaluation.setting[1]
+    repairs, protocol = _Repairs(metric, sample, evaluation), evaluation.setting.value
     causes, points_lost, repairable = [], {}, []
     for occurrence in habits:
         habit, is_warned = occurrence.habit, occurrence.is_reported and occurrence.habit.rule.name in report.counts
@@ -82,7 +82,7 @@ def diagnose_answers(
             losses = {name: gain for name, gain in gains.items() if gain > ROUNDING}
             if losses:
                 points_lost[habit.key] = losses
-            is_costly = any(float(percent(loss)) for loss in losses.values())
+            is_costly = any(as_shown(loss) for loss in losses.values())
             if is_costly:
                 repairable.append(occurrence)
             cause = Cause(gains[protocol], f"{habit.label} {_cost(gains, protocol)}.")
@@ -94,18 +94,18 @@ def diagnose_answers(
         elif is_costly:
             causes.append(cause)
     causes += _references_in_sentences(repairs.answers, repairs.scores[protocol], sample.references)
-    gain = float(percent(float((repairs.scores[protocol] - evaluation.values).mean())))
+    gain = as_shown(Mean(repairs.scores[protocol] - evaluation.values).value)
     return Diagnosis(causes, points_lost=points_lost, repairable=repairable, gain=gain)
 
 
 def _cost(gains: Mapping[str, float], protocol: str) -> str:
     """Under the protocol in use; and if nothing there, under the others, as a server may use one of them."""
-    here = float(percent(gains[protocol]))
+    here = as_shown(gains[protocol])
     if here:
         return f"{'cost' if here > 0 else 'add'} {percent(abs(here))} points under {protocol}"
     by_figure: dict[str, list[str]] = {}
     for name, gain in gains.items():
-        if float(percent(gain)) > 0:
+        if as_shown(gain) > 0:
             by_figure.setdefault(percent(gain), []).append(name)
     parts = [f"{figure} points under {', '.join(names)}" for figure, names in by_figure.items()]
     return f"cost nothing here, but {'; '.join(parts)}" if parts else "cost nothing here"
@@ -132,13 +132,13 @@ def _contains_any(answer: str, references: Sequence[str]) -> bool:
 
 
 def cost_of_stems(metric: AnswerMetric, sample: Sample, evaluation: Evaluation, unstemmed: TextLists) -> list[Cause]:
-    value = Mean(metric.scores(sample.run.predictions, unstemmed)[evaluation.setting[1]]).value
+    value = Mean(metric.scores(sample.run.predictions, unstemmed)[evaluation.setting.value]).value
     points = value - Mean(evaluation.values).value
     remark = (
         f"The references are stemmed, which costs {percent(points)} points: against raw_answer the run would score "
         f"{percent(value)}. Published figures use the stems."
     )
-    return [Cause(points, remark)] if float(percent(points)) > 0 else []
+    return [Cause(points, remark)] if as_shown(points) > 0 else []
 
 
 def with_warnings(diagnosis: Diagnosis, further: Sequence[Cause], report: Report) -> Diagnosis:
@@ -146,10 +146,10 @@ def with_warnings(diagnosis: Diagnosis, further: Sequence[Cause], report: Report
     causes = [*diagnosis.causes, *further]
     warnings = {finding.rule: finding for finding in reversed(report.findings) if finding.severity == "warning"}
     for rule in sorted(warnings.keys() - {cause.rule for cause in causes}):
-        causes.append(Cause(0, warnings[rule].remedy, rule, warnings[rule].message))
+        causes.append(Cause(None, warnings[rule].remedy, rule, warnings[rule].message))
     causes.sort(key=_size, reverse=True)
     return diagnosis._replace(causes=causes, warnings={rule: report.counts[rule] for rule in sorted(warnings)})
 
 
 def _size(cause: Cause) -> float:
-    return abs(cause.points)
+    return abs(cause.points or 0)

@@ -6,7 +6,7 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from benchlint.checking import habits_of, review
+from benchlint.checking import review, tidy_answers
 from benchlint.containers.output import is_read_only
 from benchlint.core.coded import Integers
 from benchlint.core.errors import UsageError
@@ -14,7 +14,8 @@ from benchlint.core.findings import Findings, Report
 from benchlint.core.options import Settings, as_path
 from benchlint.core.reading import IdKind, Locator, Reading
 from benchlint.core.texts import TextLists
-from benchlint.core.wording import counted, quoted
+from benchlint.core.wording import quoted
+from benchlint.harnesses import HARNESSES
 from benchlint.joining import Evidence, joined
 from benchlint.loading import Loaded, RunInput, input_name, load_for_use, refusal
 from benchlint.references import References, Shelf
@@ -22,7 +23,7 @@ from benchlint.references.labels import check_names
 from benchlint.references.own import has_own_references, own_truth
 from benchlint.references.reference import Reference
 from benchlint.rules import ids, keys
-from benchlint.rules.answers import Occurrence, tidied
+from benchlint.rules.answers import Occurrence
 from benchlint.rules.catalog import hidden_rules
 
 FEWEST_TO_SUSPECT = 20
@@ -39,6 +40,9 @@ class Entry:
     habits: Sequence[Occurrence]
     is_editable: bool
     """Whether `check --fix` can rewrite its file."""
+    is_the_truth: bool = False
+    id_key: str | None = None
+    """What to call its ids, if they are not the benchmark's."""
 
 
 class Aligned(NamedTuple):
@@ -74,9 +78,7 @@ def enter(run: RunInput, settings: Settings, shelf: Shelf) -> Entry:
 
 
 def _tidied(loaded: Loaded, findings: Findings) -> Loaded:
-    written = cast(list[str], loaded.reading.predictions)
-    answers = tidied(written, habits_of(loaded.references))
-    findings.note(f"{findings.path}: tidied {counted(sum(map(str.__ne__, answers, written)), 'answer')}")
+    answers = tidy_answers(cast(list[str], loaded.reading.predictions), loaded.references, findings)
     reading = replace(loaded.reading, predictions=answers)
     return replace(loaded, reading=reading, as_written=reading)
 
@@ -103,13 +105,16 @@ def on_common_items(entries: Sequence[Entry]) -> list[Aligned]:
     benchmark, truth = first.references.benchmark, first.references.truth
     for entry in entries:
         if entry.references.benchmark is not benchmark:
-            raise UsageError(f"{entry.findings.path} and {first.findings.path} are runs for different benchmarks")
+            raise UsageError(
+                f"{entry.findings.path} and {first.findings.path} are runs for different benchmarks, "
+                f"{entry.references.benchmark.name} and {benchmark.name}; if they are not, pass --truth or --benchmark"
+            )
     if truth is None:
         bearer = next((it for it in entries if has_own_references(it.reading, benchmark.truth_schema)), None)
         if bearer is None:
             raise UsageError(f"{first.findings.path} has no references of its own: pass --truth")
         truth = own_truth(bearer.reading, benchmark.truth_schema)
-        entries = [entry if entry is bearer else _joined_to(entry, bearer, truth) for entry in entries]
+        entries = [_beside(entry, bearer, truth) for entry in entries]
     aligned = [_aligned(entry, truth) for entry in entries]
     items = ids.IdList(first.findings.path, [key for key in aligned[0].entry.reading.ids if key is not None])
     for other in aligned[1:]:  # with --partial, they may differ
@@ -117,13 +122,27 @@ def on_common_items(entries: Sequence[Entry]) -> list[Aligned]:
     return aligned
 
 
-def _joined_to(entry: Entry, bearer: Entry, truth: Reference) -> Entry:
+def _beside(entry: Entry, bearer: Entry, truth: Reference) -> Entry:
+    """Under the ids of the run whose references serve as the truth."""
+    entry = replace(entry, is_the_truth=entry is bearer, id_key=_own_id_key(bearer))
+    if entry.is_the_truth:
+        return entry
     are_real = entry.reading.id_kind is IdKind.REAL and bearer.reading.id_kind is IdKind.REAL
     is_testable = Evidence(entry.reading, truth.schema).can_test(truth)
     if not are_real or (entry.references.benchmark.goes_by_row and is_testable):
-        entry = replace(entry, reading=joined(entry.reading, [truth]))
+        try:
+            entry = replace(entry, reading=joined(entry.reading, [truth]))
+        except UsageError as error:
+            raise UsageError(f"{error} (with --truth, each run is joined to that instead)") from None
     _require_ids(entry, truth)
     return entry
+
+
+def _own_id_key(entry: Entry) -> str | None:
+    id_kind, counts_rows = entry.reading.id_kind, entry.reading.id_kind in (IdKind.ROW, IdKind.POSITION)
+    if id_kind is IdKind.REAL or (counts_rows and entry.references.benchmark.goes_by_row):
+        return None
+    return next((harness.own_id for harness in HARNESSES if harness.name == entry.reading.harness), "row")
 
 
 def _require_ids(entry: Entry, expected: ids.IdList) -> None:

@@ -67,7 +67,7 @@ class Score:
             "benchmark": self.benchmark,
             "items": self.items,
             "partial": self.partial,
-            **dict([self.evaluation.setting]),
+            self.evaluation.setting.option: self.evaluation.setting.value,
             **self.measures,
             **{key: value for key, value in self.details.items() if key not in self.measures},
             "intervals": {name: list(interval) for name, interval in self.intervals.items()},
