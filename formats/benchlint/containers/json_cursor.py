@@ -177,9 +177,10 @@ def later_members(text: bytes, start: int = 0) -> list[int]:
     first = _first_member(text, text.startswith(b"{"))
     if first is None:
         return []
-    opening = re.escape(first[1]) if first[1] in b"[{" else b""
-    member = re.compile(rb',\s*"[^"\\\d]*+\d[^"\\]*+"\s*:\s*' + opening)
-    return [match.start() for match in member.finditer(text, start)]
+    # Closing brackets are far fewer than commas, so the search starts from one where it can.
+    before, after = {b"{": (rb"\}\s*", rb"\{"), b"[": (rb"\]\s*", rb"\[")}.get(first[1], (b"", b""))
+    member = re.compile(rb'%b,(\s*"[^"\\\d]*+\d[^"\\]*+"\s*:\s*)%b' % (before, after))
+    return [match.start(1) - 1 for match in member.finditer(text, start)]
 
 
 def _scanned_cut(window: bytes, brackets: bytes) -> int | None:

@@ -1,6 +1,6 @@
 """Parsing only the keys that are wanted, as most of a reference is never used."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Mapping
 from functools import cache
 from typing import Any, TypedDict
 
@@ -10,30 +10,22 @@ from benchlint.containers.json_parsing import parse
 
 @cache
 def projecting_parser(keys: Keys, *, is_mapping: bool) -> Callable[[bytes], Any]:
-    """As `parse`, for an array of records or a mapping to them. The keys reach the same values, but no others may."""
+    """As `parse`, for an array of records or a mapping to them. Other keys may be left out."""
     import msgspec
 
     hints: dict[str, Any] = dict.fromkeys(keys, Any)
-    in_lists = []
     for outer, inner_keys in _inner_keys(keys).items():
-        if outer in hints or len(inner_keys) > 1 or "." in inner_keys[0]:
-            hints[outer] = Any
-            continue
-        # Such objects are many, ten for each question of VQA, and a Struct is far quicker to make than a dict.
-        hints[outer] = list[msgspec.defstruct("Item", ["value"], rename={"value": inner_keys[0]}, gc=False)]  # type: ignore[misc]
-        in_lists.append((outer, f"{outer}.{inner_keys[0]}"))
+        is_one_of_each = outer not in hints and len(inner_keys) == 1 and "." not in inner_keys[0]
+        hints[outer] = list[_item_type(inner_keys[0])] if is_one_of_each else Any  # type: ignore[misc]
     make: Any = TypedDict
     record = make("Record", hints, total=False)
     decoder = msgspec.json.Decoder(dict[str, record] if is_mapping else list[record])  # type: ignore[valid-type]
 
     def parse_wanted(text: bytes) -> Any:
         try:
-            parsed: Any = decoder.decode(text)
+            return decoder.decode(text)
         except (msgspec.DecodeError, ValueError, RecursionError):  # it is laid out in another way, or is no JSON
             return parse(text)
-        for outer, key in in_lists:
-            _flatten(parsed.values() if is_mapping else parsed, outer, key)
-        return parsed
 
     return parse_wanted
 
@@ -47,7 +39,17 @@ def _inner_keys(keys: Keys) -> dict[str, list[str]]:
     return inner_keys
 
 
-def _flatten(records: Iterable[dict[str, Any]], outer: str, key: str) -> None:
-    for record in records:
-        if outer in record:
-            record.setdefault(key, [item.value for item in record.pop(outer)])
+def _item_type(key: str) -> Any:
+    """An object of one key. There are ten for each question of VQA, and a Struct is far quicker to make than a dict."""
+    import msgspec
+
+    class Item(msgspec.Struct, rename={"value": key}, gc=False):
+        value: Any
+
+        def __contains__(self, wanted: str) -> bool:
+            return wanted == key
+
+        def __getitem__(self, wanted: str) -> Any:
+            return {key: self.value}[wanted]
+
+    return Mapping.register(Item)  # as far as `reach` needs one

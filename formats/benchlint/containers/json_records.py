@@ -128,7 +128,9 @@ class JsonRecords(TextContainer):
         return self.document.place(member.key_span if member else self.span(index))
 
     def replacement(self, index: int, key: str, value: object) -> Edit:
-        member = self._member(index, key)
+        # A record that is edited has no key twice, so the search can end at the first.
+        plain = () if self._is_mapping else (it for it in self._members(index) if it.key == key)
+        member = next(iter(plain), None) or self._member(index, key)
         start, end = member.value_span if member else self.span(index)
         if type(value) is int:
             return start, end, b"%d" % value
@@ -184,6 +186,12 @@ class _JsonBatch(RecordBatch):
         record = self.records[index]
         is_partial = isinstance(record, dict) and not self._container.is_run
         return self._container.close_record(self.first + index) if is_partial else record
+
+    def _inner_values(self, lists: list[list[Any]], key: str) -> list[object]:
+        try:
+            return [item.value for items in lists for item in items]  # as `projecting_parser` gives them
+        except AttributeError:
+            return super()._inner_values(lists, key)
 
     def spelt(self, key: str) -> list[object]:
         return [

@@ -61,7 +61,7 @@ def too_deep_at(data: bytes) -> int | None:
 def item_spans(data: bytes, span: Span) -> Iterator[Span]:
     """The values within a stretch of valid JSON, separated by commas or whitespace."""
     position, limit = span
-    while flat := _flat_object(data, position, limit):  # as most records are; this is three times as quick
+    while flat := _flat_object(data, position, limit):  # as most records are: one match, not three
         yield flat.span(1)
         position = flat.end()
     while (gap := _gap(data, position)) and gap.end() < limit and (end := value_end(data, gap.end())):

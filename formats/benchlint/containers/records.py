@@ -29,9 +29,11 @@ class RecordBatch(Batch):
             values = list(map(itemgetter(key), self.records))
             self._in_every_record.add(key)
         except (LookupError, TypeError):
-            if "." not in key:
-                with suppress(TypeError):  # unless all are dicts
-                    return list(map(dict.get, self.records, repeat(key), repeat(ABSENT)))
+            outer, dot, inner = key.partition(".")
+            with suppress(LookupError, TypeError):  # unless all records are alike
+                if dot:
+                    return [record[outer][inner] for record in self.records]
+                return list(map(dict.get, self.records, repeat(key), repeat(ABSENT)))
             values = [ABSENT if isinstance(record, list) else reach(record, key) for record in self.records]
         return values
 
@@ -70,7 +72,10 @@ class RecordBatch(Batch):
         try:
             lists = [record[outer] for record in self.records]
             if set(map(type, lists)) == {list}:
-                return Lists(list(map(len, lists)), [item[inner] for items in lists for item in items])
+                return Lists(list(map(len, lists)), self._inner_values(lists, inner))
         except (LookupError, TypeError):
             pass
         return super().lists(key)
+
+    def _inner_values(self, lists: list[list[Any]], key: str) -> list[object]:
+        return [item[key] for items in lists for item in items]
