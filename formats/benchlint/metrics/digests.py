@@ -15,9 +15,8 @@ def digest_of_lines(lines: Iterable[str]) -> str:
 
 def digest_of_lists(ids: Sequence[object], references: TextLists) -> str:
     checksums = np.array(list(map(zlib.crc32, map(str.encode, references.vocabulary))), np.uint32)
-    running = np.zeros(len(references.codes) + 1, np.uint32)
-    np.cumsum(checksums[references.codes], dtype=np.uint32, out=running[1:])
-    sums = running[references.starts + references.sizes] - running[references.starts]
+    sums, filled = np.zeros(len(references), np.uint32), references.sizes > 0
+    sums[filled] = np.add.reduceat(checksums[references.codes], references.starts[filled], dtype=np.uint32)
     if set(map(type, ids)) != {int}:
         return digest_of_lines(f"{key} {total}" for key, total in zip(ids, sums.tolist(), strict=True))
     numbers = np.array(ids, "<i8")

@@ -1,6 +1,8 @@
 """The rules for runs that score every concept. The readers of shapes/matrix find those about single lines."""
 
+from collections.abc import Iterator
 from itertools import compress
+from typing import cast
 
 from benchlint.core.findings import Findings, Rule
 from benchlint.core.options import Settings
@@ -122,7 +124,7 @@ NO_DECISIONS = Rule(
 
 
 def decides_something(reading: Reading, settings: Settings, findings: Findings) -> None:
-    if not _deciding(reading) and None not in reading.predictions:
+    if next(_deciding(reading), None) is None and None not in reading.predictions:
         findings.add(NO_DECISIONS, "no concept is selected for any image")
 
 
@@ -133,18 +135,19 @@ def lists_concepts(reading: Reading, settings: Settings, findings: Findings) -> 
 
 
 def ranks_upwards(reading: Reading, settings: Settings, findings: Findings) -> None:
-    rows = list(_deciding(reading).items())
-    leads = {index: _lead(row, reading.concept_count) for index, row in rows[:: 1 + len(rows) // SAMPLED_LINES]}
+    deciding, rows = list(_deciding(reading)), cast(list[bytes], reading.predictions)
+    sampled = deciding[:: 1 + len(deciding) // SAMPLED_LINES]
+    leads = {index: _lead(rows[index], reading.concept_count) for index in sampled}
     inverted = [index for index, lead in leads.items() if lead < 0]
     if len(inverted) > INVERTED_SHARE * sum(map(bool, leads.values())):
         place = reading.locator.place(inverted[0], "prediction")
         findings.add(INVERTED_SCORES, "the selected concepts have the lowest scores", place)
 
 
-def _deciding(reading: Reading) -> dict[int, bytes]:
+def _deciding(reading: Reading) -> Iterator[int]:
     """The lines that select a concept."""
     rows = enumerate(reading.predictions)
-    return {index: row for index, row in rows if isinstance(row, bytes) and 1 in row[-reading.concept_count :]}
+    return (index for index, row in rows if isinstance(row, bytes) and 1 in row[-reading.concept_count :])
 
 
 def _lead(row: bytes, concepts: int) -> float:

@@ -22,10 +22,7 @@ from benchlint.schema import adapter
 from benchlint.shapes.base import Likeness, Shape
 from benchlint.shapes.matrix import sniffing, writer
 from benchlint.shapes.matrix.concepts import concept_demand, in_order, positions_by_name
-from benchlint.shapes.matrix.line_reader import read_lines
-from benchlint.shapes.matrix.rows import counted_schema
 from benchlint.shapes.matrix.table_columns import LONG_COLUMNS, id_column_name
-from benchlint.shapes.matrix.wide_reader import read_wide
 
 
 class Matrix(Shape):
@@ -41,7 +38,10 @@ class Matrix(Shape):
         return sniffing.likeness(head, [split.concepts for split in self.benchmark.splits.values()])
 
     def read(self, content: Content, references: References, findings: Findings) -> Reading:
+        """Each reader is imported on demand, as a command for another benchmark should not wait for any."""
         if isinstance(content, Document):
+            from benchlint.shapes.matrix.line_reader import read_lines
+
             return read_lines(content, references, findings)
         if isinstance(content, Array):
             from benchlint.shapes.matrix.arrays import read_array
@@ -52,6 +52,8 @@ class Matrix(Shape):
         else:
             table, guard = ColumnSheet(content).table(), Guard(enabled=False)
         if len(set(LONG_COLUMNS).intersection(table.names)) < 2:
+            from benchlint.shapes.matrix.wide_reader import read_wide
+
             return read_wide(table, guard, references, findings)
         from benchlint.shapes.matrix.long_reader import LongReader
 
@@ -97,6 +99,8 @@ class Matrix(Shape):
         return table_chunks(table, container, guard)
 
     def json_schema(self, references: References) -> dict[str, Any]:
+        from benchlint.shapes.matrix.rows import counted_schema
+
         demand = concept_demand(references)
         line = counted_schema(self.benchmark.schema, demand.size) if demand else self.benchmark.record
         return adapter(line).json_schema() | {"title": f"{self.benchmark.title} line"}
