@@ -1,4 +1,5 @@
 import io
+import itertools
 import json
 import os
 import time
@@ -33,8 +34,15 @@ def test_a_vqa_round_trip_is_the_identity(name, run, guard):
     assert json.loads(converted(name, "back.json", guard=guard)) == run
 
 
-@pytest.mark.parametrize("to", ["imageclef", "csv", "csv-long"])
-@pytest.mark.parametrize("name", ["table", "table.xlsx", "table.parquet"])
+def test_text_is_not_written_under_the_name_of_parquet():
+    with pytest.raises(benchlint.UsageError, match="could not be read back"):
+        benchlint.convert(put("run.txt", "a 0.5 1\n"), "table.parquet", to="imageclef")
+
+
+@pytest.mark.parametrize(
+    ("to", "name"),
+    [("imageclef", "table"), *itertools.product(["csv", "csv-long"], ["table", "table.xlsx", "table.parquet"])],
+)
 @given(text=imageclef_lines(), data=st.data())
 def test_an_imageclef_round_trip_keeps_every_bit(to, name, text, data):
     def exact(lines):

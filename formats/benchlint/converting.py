@@ -152,6 +152,8 @@ def _output(to: str | None, path: str | None, source: Benchmark) -> Output:
         if source.unit != BENCHMARKS[to].unit:
             raise UsageError("the output's name does not tell its format; name it NAME.json.zip, or pass --to")
     container = benchmarks.container_of_format(to) if to else SUFFIXES.get(suffix, source.upload.container)
+    if suffix == ".parquet" and container in ("lines", "json", "jsonl"):
+        raise UsageError(f"--to {to} writes text, which could not be read back from a name that ends in .parquet")
     if to in BENCHMARKS:
         named = BENCHMARKS[to]
         return Output(source if named.record is source.record else named, container, to)

@@ -234,7 +234,8 @@ class Layout:
         # Only a long line can be past a limit; the others are explained only if they get listed.
         huge = [line for line in broken if len(line[0]) > limits.NESTING and explain(line[0]).past_limit]
         self._findings.add_each(LIMIT, huge, describe)
-        self._findings.add_each(INVALID_JSON, [line for line in broken if line not in huge], describe)
+        remedy = "Mend the line. If it is the last, and the job was stopped while writing it, delete it."
+        self._findings.add_each(INVALID_JSON, [line for line in broken if line not in huge], describe, remedy=remedy)
         self.whole = self.whole and not broken
         return records
 
