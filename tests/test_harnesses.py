@@ -167,3 +167,10 @@ def test_the_truth_is_never_taken_for_the_answer():
     rows = [{"index": 1, "question": "How many?", "answer": "14", "prediction": "3"}]
     with pytest.raises(benchlint.UsageError, match="keeps the truth"):
         benchlint.score(rows, benchmark="chartqa", answer_key="answer")
+
+
+def test_an_answer_that_a_spreadsheet_made_a_date_is_refused():
+    rows = {"index": [1], "question": ["When?"], "answer": ["3/4"], "prediction": [pd.Timestamp("2026-03-04")]}
+    pd.DataFrame(rows).to_excel("m_ChartQA_TEST.xlsx", index=False)
+    with pytest.raises(benchlint.InvalidRunError, match="a date"):
+        benchlint.score("m_ChartQA_TEST.xlsx", partial=True)

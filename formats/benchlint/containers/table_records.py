@@ -127,10 +127,21 @@ class _TableBatch(Batch):
         if key not in self._source.columns:
             return self.peek(key)
         if self._source.is_verbatim:
-            return list(map(str, self.peek(key)))
+            return self._verbatim(key)
         if key not in self._columns:
             self._columns[key] = self._inspected(self._source.columns[key])
         return self._columns[key]
+
+    def _verbatim(self, key: str) -> list[object]:
+        """But no program writes an answer as a workbook's date: a spreadsheet has saved the file after all."""
+        table, column = self._source.table, self._source.columns[key]
+        cells = list(map(itemgetter(column), self._rows))
+        kinds = table.retyped(cells, self.first, column) if table.sheet.format == "xlsx" else {}
+        values: list[object] = list(map(str, cells))
+        for index, kind in kinds.items():
+            if kind == "a date":
+                values[index] = RetypedCell(str(cells[index]), kind)
+        return values
 
     def _inspected(self, column: int) -> list[object]:
         table = self._source.table
