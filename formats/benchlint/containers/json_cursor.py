@@ -36,8 +36,12 @@ class JsonCursor:
 
     def window(self, size: int) -> bytes:
         start = self.position - self._base
-        while start + size > len(self._buffer) and (chunk := next(self._more, b"")):
-            self._buffer, self._base, start = self._buffer[start:] + chunk, self.position, 0
+        lacking, chunks = start + size - len(self._buffer), []
+        while lacking > 0 and (chunk := next(self._more, b"")):
+            chunks.append(chunk)
+            lacking -= len(chunk)
+        if chunks:
+            self._buffer, self._base, start = b"".join([self._buffer[start:], *chunks]), self.position, 0
         return self._buffer[start : start + size]
 
     def next_byte(self) -> bytes:
