@@ -75,31 +75,42 @@ def _rows_of_table(container: Container, schema: Schema) -> list[NumberedRow]:
 def _named(name: str, rows: list[NumberedRow], concepts: Sequence[str] | None) -> list[NumberedRow]:
     """Rows of 0 and 1 become the names that their header or the concept list gives them. Others are names already."""
     first, last = rows[0][1], rows[-1][1]
-    flags = [at for at, cell in enumerate(last) if at and cell.lower() in _FLAGS]
-    if not flags or _is_like_run(first[1:]):
+    if not _are_flags(last[1:], concepts) or _is_like_run(first[1:]):
         return rows
-    if concepts and set(last[1:]) <= set(concepts) and len(set(last[1:])) == len(last) - 1:
+    has_header = len(rows) > 1 and not all(map(_is_flag, first[1:]))
+    header = first if has_header else list(concepts or ())
+    if len(header) == len(last) - 1:  # nothing names the ids
+        header = ["", *header]
+    elif not has_header or len(header) != len(last):
         return rows
-    has_header = len(rows) > 1 and not all(cell.lower() in _FLAGS for cell in first[1:])
-    header = first[-len(last) + 1 :] if has_header else list(concepts or ())
-    if len(header) != len(last) - 1 or (has_header and len(first) > len(last)):
-        return rows
-    if not concepts:  # a gap in the last row must not hide its concept
-        full = [cells for _, cells in rows[has_header:] if len(cells) == len(last)]
-        flags = [at for at in range(1, len(last)) if at in flags or any(cells[at].lower() in _FLAGS for cells in full)]
-    known = set(concepts or (header[at - 1] for at in flags))
-    if has_header and known - set(header):
-        raise UsageError(
-            f"{name} cannot be used as the truth: it has no column for {listed(sorted(known - set(header)))}"
-        )
-    columns = [at for at, concept in enumerate(header, 1) if at in flags or concept in known]
+    body = rows[1:] if has_header else rows
+    columns = _concept_columns(header, body, concepts)
+    missing = sorted(set(concepts or ()) - set(header[1:]))
+    if missing:
+        raise UsageError(f"{name} cannot be used as the truth: it has no column for {listed(missing)}")
     named = []
-    for number, cells in rows[has_header:]:
-        values = [_FLAGS.get(cells[at].lower()) for at in columns] if len(cells) == len(last) else [None]
-        if None in values:
+    for number, cells in body:
+        if len(cells) != len(header) or not all(_is_flag(cells[at]) for at in columns):
             raise UsageError(f"{name}:{number}: cannot be used as the truth: each concept needs a 0 or a 1 here")
-        named.append((number, [cells[0], *(header[at - 1] for at in compress(columns, values))]))
+        named.append((number, [cells[0], *(header[at] for at in columns if _FLAGS[cells[at].lower()])]))
     return named
+
+
+def _concept_columns(header: list[str], body: list[NumberedRow], concepts: Sequence[str] | None) -> list[int]:
+    """Others hold such things as a file's name. Without a list, a gap in one row must not hide a concept."""
+    telling = [cells for _, cells in (body[-1:] if concepts else body) if len(cells) == len(header)]
+    known = set(concepts or ())
+    return [at for at in range(1, len(header)) if header[at] in known or any(_is_flag(cells[at]) for cells in telling)]
+
+
+def _is_flag(cell: str) -> bool:
+    return cell.lower() in _FLAGS
+
+
+def _are_flags(cells: list[str], concepts: Sequence[str] | None) -> bool:
+    """Concepts may be named 0 and 1 themselves, but then none stands twice on a row."""
+    are_names = set(cells) <= set(concepts or ()) and len(set(cells)) == len(cells)
+    return any(map(_is_flag, cells)) and not are_names
 
 
 def _is_like_run(cells: Sequence[str]) -> bool:
