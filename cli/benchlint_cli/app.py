@@ -1,47 +1,23 @@
-"""The typer application."""
+"""From a command line to its exit code."""
 
 import glob
 import os
 import sys
 from contextlib import suppress
 from itertools import pairwise
-from typing import Annotated
 
-import typer
-
-from benchlint import BenchlintError, InvalidRunError, __version__
-from benchlint_cli.commands import check, convert, describe, score
+from benchlint import BenchlintError, InvalidRunError
+from benchlint.project import Mode
+from benchlint_cli.checking import IncompleteCheckError, check_paths
 from benchlint_cli.reports import machine
 from benchlint_cli.reports.findings import refusal_lines
-from benchlint_cli.terminal import ClosedPipeError, write_error, write_json, write_lines, write_text
+from benchlint_cli.terminal import ClosedPipeError, write_error, write_json, write_lines
 
-COMMANDS = (
-    check.check,
-    score.score,
-    score.compare,
-    convert.convert,
-    describe.normalize,
-    describe.rule,
-    describe.schema,
-)
+HOOK_SWITCHES = {"--only-runs", "--fix"}
 FILE_COMMANDS = ("check", "score", "compare", "convert")
 SHELL_EXPANDS_WILDCARDS = os.name != "nt"
 # If a failure cannot be reported, the exit code must still tell of it.
 WRITE_FAILURES = (OSError, ClosedPipeError)
-
-
-def _show_version(wanted: bool) -> None:
-    if wanted:
-        write_text(f"benchlint {__version__}\n")
-        raise typer.Exit
-
-
-def benchlint(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
-    ] = False,
-) -> None:
-    """Check, repair, convert and score benchmark submissions."""
 
 
 def run(arguments: list[str]) -> int:
@@ -84,36 +60,23 @@ def _with_wildcards_expanded(arguments: list[str]) -> list[str]:
 
 
 def _dispatch(arguments: list[str]) -> None:
-    paths = arguments[3:] if arguments[2:3] == ["--fix"] else arguments[2:]
-    is_hook = arguments[:2] == ["check", "--only-runs"] and paths and not any(path.startswith("-") for path in paths)
+    switches = {word for word in arguments if word.startswith("-")}
+    paths = [word for word in arguments[1:] if word not in switches]
     try:
-        if is_hook:  # nothing is left to parse, and typer's parser imports pydantic: 40% of a hook that meets no run
-            check.check(paths, only_runs=True, fix=arguments[2] == "--fix")
-        else:
-            _typer_app(arguments)(arguments, prog_name="benchlint")
-    except typer.Exit as ending:
-        sys.exit(ending.exit_code)
+        # A hook's check leaves nothing to parse, and would spend half of its time on loading typer.
+        if arguments[:1] == ["check"] and paths and switches <= HOOK_SWITCHES:
+            mode: Mode = "fix" if "--fix" in switches else "check"
+            sys.exit(check_paths(paths, {}, mode, only_runs="--only-runs" in switches))
+        from benchlint_cli.parser import parse_and_run
+
+        parse_and_run(arguments)
     finally:
         sys.stdout.flush()
 
 
-def _typer_app(arguments: list[str]) -> typer.Typer:
-    app = typer.Typer(
-        callback=benchlint,
-        no_args_is_help=True,
-        pretty_exceptions_enable=False,
-        context_settings={"help_option_names": ["-h", "--help"]},
-    )
-    # typer inspects every parameter of every command it is given, which a hook should not wait for.
-    named = [command for command in COMMANDS if [command.__name__] == arguments[:1]]
-    for command in named or COMMANDS:
-        app.command()(command)
-    return app
-
-
 def _reasons(error: Exception) -> list[str]:
     """Why the command could not do its job."""
-    if isinstance(error, check.IncompleteCheckError):
+    if isinstance(error, IncompleteCheckError):
         return list(error.args)
     if isinstance(error, BenchlintError):
         return [str(error)]

@@ -80,7 +80,7 @@ def test_no_sarif_unless_it_was_asked_of_check(arguments):
 
 
 def test_a_check_whose_stderr_broke_still_writes_its_failure():
-    with mock.patch("benchlint_cli.commands.check.write_notes", side_effect=ClosedPipeError):
+    with mock.patch("benchlint_cli.checking.write_notes", side_effect=ClosedPipeError):
         done = cli("check good.json --output-format sarif")
     assert (done.code, "results" in sarif_run(done)) == (2, False)
 

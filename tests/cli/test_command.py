@@ -11,7 +11,7 @@ import pytest
 
 import benchlint
 from benchlint.rules.catalog import RULES
-from benchlint_cli.app import COMMANDS
+from benchlint_cli.parser import COMMANDS
 from support import COMMAND, GOOD_JSON, RECORDS, ROOT, cli, cli_json, process, put, put_examples, records, text_of
 
 SCORE_LINES = "good.txt --truth truth.txt --concepts concepts.txt"

@@ -18,13 +18,13 @@ def imported_by(*arguments):
 @pytest.mark.parametrize("flags", [[], ["--fix"]])
 def test_a_hook_that_meets_no_run_imports_nothing_heavy(flags):
     imported = imported_by("check", "--only-runs", *flags, put("package.json", {"name": "x"}))
-    assert not imported & {"msgspec", "numpy", "pydantic", "rich"}
+    assert not imported & {"msgspec", "numpy", "pydantic", "rich", "typer"}
 
 
-@pytest.mark.parametrize("flags", ["", "--fix"])
-def test_the_hooks_command_does_what_any_other_order_of_its_words_does(flags):
+@pytest.mark.parametrize("flags", ["", "--fix", "--only-runs", "--fix --only-runs"])
+def test_a_check_that_does_without_the_parser_does_the_same(flags):
     results = []
-    for words in (f"--only-runs {flags} a.json b.json", f"a.json b.json {flags} --only-runs"):
+    for words in (f"{flags} a.json b.json", f"a.json b.json {flags} --output-format full"):
         put("a.json", GOOD_JSON.replace("1", '"1"'))
         put("b.json", {"name": "x"})
         results.append((cli(f"check {words}"), text_of("a.json")))

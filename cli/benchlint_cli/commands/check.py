@@ -1,23 +1,16 @@
 """benchlint check"""
 
-import sys
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import typer
 
 from benchlint.core.findings import DEFAULT_MAX_FINDINGS
-from benchlint.project import Mode, Project
+from benchlint.project import Mode
 from benchlint.rules.catalog import RULES
 from benchlint_cli import flags
-from benchlint_cli.reports import findings, machine
-from benchlint_cli.reports.diff import write_diff
-from benchlint_cli.terminal import progress_shown, write_json, write_lines, write_notes, write_text
+from benchlint_cli.checking import OutputFormat, check_paths
 
 _RULES: dict[str, Any] = {"metavar": "RULE,...", "autocompletion": flags.completing(RULES)}
-
-
-class IncompleteCheckError(Exception):
-    """Some paths could not be checked. Each argument is a reason."""
 
 
 @flags.reads_runs
@@ -37,8 +30,7 @@ def check(
         int, typer.Option(min=0, metavar="N", help="Findings listed for each rule; 0 lists all.")
     ] = DEFAULT_MAX_FINDINGS,
     output_format: Annotated[
-        Literal["full", "concise", "json", "github", "sarif"],
-        typer.Option(metavar="FORMAT", help="full, concise, json, github or sarif."),
+        OutputFormat, typer.Option(metavar="FORMAT", help="full, concise, json, github or sarif.")
     ] = "full",
     **reading: object,
 ) -> None:
@@ -52,27 +44,10 @@ def check(
     mode: Mode = "fix" if fix else "check"
     if diff:
         mode = "diff"
-    project = Project(flags.given({**reading, **policy, "max_findings": max_findings}), mode, unsafe=unsafe_fixes)
-    with progress_shown():
-        outcomes = project.check(paths, only_runs=only_runs)
-    write_notes(dict.fromkeys(project.notes))
-    if output_format == "json":
-        write_json(machine.json_report(outcomes))
-    elif output_format == "sarif" and project.failures:
-        if outcomes:  # the report of a failed check, which `app.run` writes, has no place for them
-            write_lines(findings.check_lines(outcomes, "concise", dry_run=diff), sys.stderr)
-    elif output_format == "sarif":
-        write_json(machine.sarif_report(outcomes))
-    elif outcomes or not project.failures:
-        if output_format == "github":
-            write_text(machine.github_commands(outcomes))
-        elif diff:
-            write_diff("".join(outcome.diff for outcome in outcomes))
-        lines = findings.check_lines(outcomes, "concise" if diff else output_format, dry_run=diff)
-        write_lines(lines, sys.stderr if diff else sys.stdout)
-    if project.failures:
-        raise IncompleteCheckError(*project.failures)
-    raise typer.Exit(0 if all(outcome.report.ok for outcome in outcomes) else 1)
+    settings = flags.given({**reading, **policy, "max_findings": max_findings})
+    raise typer.Exit(
+        check_paths(paths, settings, mode, only_runs=only_runs, unsafe_fixes=unsafe_fixes, output_format=output_format)
+    )
 
 
 def _names(lists: list[str] | None) -> list[str]:
