@@ -4,12 +4,13 @@ import pytest
 from pydantic import Field
 from typing_extensions import TypedDict
 
+from benchlint.benchmarks import BENCHMARKS
 from benchlint.containers.memory import MemoryRecords
 from benchlint.core.findings import Findings
 from benchlint.fields.annotations import list_in
 from benchlint.fields.ids import IntegerId
 from benchlint.rules.values import ColumnReader
-from benchlint.schema import schema_of
+from benchlint.schema import adapter, plain_core_schema, schema_of
 
 
 class Record(TypedDict):
@@ -43,3 +44,11 @@ def test_any_field_is_judged_in_pydantics_words():
 @pytest.mark.parametrize("text", ['["a b", "it\'s"]', "['a b', \"it's\"]", "['a b' \"it's\"]", "['a b'\n 'it\\'s']"])
 def test_a_list_in_a_cell_as_json_python_or_numpy_write_it(text):
     assert list_in(text) == ["a b", "it's"]
+
+
+@pytest.mark.parametrize("benchmark", BENCHMARKS.values(), ids=BENCHMARKS)
+def test_a_plain_core_schema_is_what_pydantic_builds(benchmark):
+    hints = [column.hint for column in (*benchmark.schema.columns, *benchmark.truth_schema.columns)]
+    plain = list(filter(plain_core_schema, hints))
+    assert benchmark.schema.id.hint in plain
+    assert list(map(plain_core_schema, plain)) == [adapter(hint).core_schema for hint in plain]

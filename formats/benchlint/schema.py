@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Annotated, Any, NotRequired, Required, cast, g
 
 from typing_extensions import TypedDict
 
-from benchlint.fields.base import Alias, FieldType, JsonValue, Role
+from benchlint.fields.base import Alias, Constraints, FieldType, JsonValue, Role
 
 if TYPE_CHECKING:
     from pydantic import TypeAdapter
-    from pydantic_core import ErrorDetails
+    from pydantic_core import ErrorDetails, SchemaValidator
 
 
 @cache
@@ -19,6 +19,21 @@ def adapter(hint: Any) -> "TypeAdapter[object]":
     from pydantic import TypeAdapter
 
     return TypeAdapter(hint)
+
+
+def plain_core_schema(hint: object) -> dict[str, object] | None:
+    """That of a constrained integer or text, like any id or answer; None for all else, which pydantic has to build.
+
+    Importing pydantic's builder takes a third of a small check, and its validator a twentieth.
+    """
+    base, *metadata = get_args(hint) if get_origin(hint) is Annotated else (hint,)
+    if base not in (int, str) or not all(isinstance(item, Constraints | FieldType | Alias) for item in metadata):
+        return None
+    schema: dict[str, object] = {"type": base.__name__}
+    for item in metadata:
+        if isinstance(item, Constraints):
+            schema |= item.keywords
+    return schema
 
 
 def list_of(hint: object) -> object:
@@ -50,8 +65,11 @@ class Column:
         return Column(self.name, get_args(self.base)[0])
 
     @cached_property
-    def _validator(self) -> "TypeAdapter[object]":
-        return adapter(list_of(self.hint))
+    def _validator(self) -> "TypeAdapter[object] | SchemaValidator":
+        from pydantic_core import SchemaValidator
+
+        items = plain_core_schema(self.hint)
+        return SchemaValidator({"type": "list", "items_schema": items}) if items else adapter(list_of(self.hint))
 
     def errors(self, values: list[object]) -> "list[ErrorDetails]":
         from pydantic_core import ValidationError

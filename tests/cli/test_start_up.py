@@ -16,8 +16,9 @@ def imported_by(*arguments):
 
 
 @pytest.mark.parametrize("flags", [[], ["--fix"]])
-def test_a_hook_that_meets_no_run_imports_nothing_heavy(flags):
-    imported = imported_by("check", "--only-runs", *flags, put("package.json", {"name": "x"}))
+def test_a_hook_imports_nothing_heavy(flags):
+    imported = imported_by("check", "--only-runs", *flags, put("x.json", {"name": "x"}), put("run.json", GOOD_JSON))
+    assert "pydantic_core" in imported
     assert not imported & {"msgspec", "numpy", "pydantic", "rich", "typer"}
 
 

@@ -24,13 +24,13 @@ FIELD_VALUE = Rule(
 
 
 class Constraints:
-    """As pydantic's `Field`, but without importing pydantic, which a hook that meets no run should not wait for."""
+    """As pydantic's `Field`, but without importing pydantic, which a hook should not wait for."""
 
-    def __init__(self, **constraints: object) -> None:
-        self._constraints = constraints
+    def __init__(self, **keywords: object) -> None:
+        self.keywords = keywords
 
     def __get_pydantic_core_schema__(self, source: object, handler: Callable[[object], Mapping[str, object]]) -> object:
-        return {**handler(source), **self._constraints}
+        return {**handler(source), **self.keywords}
 
 
 FILE_NAME = "<file>"

@@ -65,7 +65,7 @@ def _all_swaps(changes: Changes) -> Iterator[NDArray[np.float64]]:
         yield (chunk @ changes).astype(np.float64)
 
 
-def _random_swaps(changes: Changes, generator: np.random.Generator) -> Iterator[NDArray[np.float64]]:
+def _random_swaps(changes: Changes, generator: "np.random.Generator") -> Iterator[NDArray[np.float64]]:
     counts = None
     if changes.shape[1] == 1:
         values, repeats = np.unique(changes, return_counts=True)

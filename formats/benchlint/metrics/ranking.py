@@ -5,7 +5,7 @@ import numpy as np
 from benchlint.metrics.statistics import Booleans, Floats
 
 
-def average_precision(scores: Floats, true: Booleans, shuffler: np.random.Generator | None = None) -> Floats:
+def average_precision(scores: Floats, true: Booleans, shuffler: "np.random.Generator | None" = None) -> Floats:
     """In percent; 0 for an image with no true concept."""
     images, concepts = scores.shape
     order = np.lexsort((shuffler.random(scores.shape), -scores)) if shuffler else np.argsort(-scores, axis=1)
