@@ -43,7 +43,8 @@ def _item_type(key: str) -> Any:
     """An object of one key. There are ten for each question of VQA, and a Struct is far quicker to make than a dict."""
     import msgspec
 
-    class Item(msgspec.Struct, rename={"value": key}, gc=False):
+    # With gc=False an Item has the size of an integer, so the ids would lie scattered in memory: 5% of a score.
+    class Item(msgspec.Struct, rename={"value": key}):
         value: Any
 
         def __contains__(self, wanted: str) -> bool:

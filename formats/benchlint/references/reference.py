@@ -21,7 +21,9 @@ from benchlint.rules.values import ColumnReader
 from benchlint.schema import Column, Schema
 
 if TYPE_CHECKING:
+    from benchlint.core.coded import Integers
     from benchlint.core.texts import TextLists, TextListsBuilder
+    from benchlint.references.sorted_ids import SortedIds
 
 Purpose = Literal["truth", "questions", "ids"]
 _ONLY_FOR_SCORING = ("references", "category")
@@ -118,7 +120,25 @@ class Reference(IdList):
         return TextLists.of(cast(list[list[str]], lists))
 
     def has_all(self, ids: Sequence[Id | None]) -> bool:
-        return ids == self.ids or all(map(self.positions.__contains__, ids))
+        if self._sorted_ids is None:
+            return super().has_all(ids)
+        return self._sorted_ids.rows_of(ids) is not None
+
+    def rows_of(self, ids: Sequence[Id | None]) -> "Integers":
+        """For ids that it is known to have."""
+        import numpy as np
+
+        if self._sorted_ids is None:
+            return np.array([self.positions[key] for key in ids if key is not None], np.intp)
+        return cast("Integers", self._sorted_ids.rows_of(ids))
+
+    @cached_property
+    def _sorted_ids(self) -> "SortedIds | None":
+        if not self.has_answers:  # then nothing else needs numpy
+            return None
+        from benchlint.references.sorted_ids import SortedIds
+
+        return SortedIds.of(self.ids)
 
     def takes_for_images(self, ids: Sequence[Id | None]) -> bool:
         """Whether most of a run's ids are no ids of this reference's questions, but of its images."""
@@ -243,7 +263,8 @@ class Reference(IdList):
             raise self.refusal(self.place(0), f"{message}; write one answer bare, and several as a list in [ ]")
 
     def _refuse_repeats(self) -> None:
-        if len(set(self.ids)) == len(self.ids):
+        has_repeats = self._sorted_ids.has_repeats() if self._sorted_ids else len(set(self.ids)) < len(self.ids)
+        if not has_repeats:
             return
         first: dict[Id, int] = {}
         for index, key in enumerate(self.ids):

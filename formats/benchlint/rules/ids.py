@@ -71,6 +71,9 @@ class IdList:
         """Those that a run must have, unless it is an upload."""
         return self.ids
 
+    def has_all(self, ids: Sequence[Id | None]) -> bool:
+        return ids == self.ids or all(map(self.positions.__contains__, ids))
+
 
 def without_repeats(reading: Reading, findings: Findings, on_conflict: OnConflict | None = None) -> Reading:
     """Report repeated ids, and keep one record for each."""
@@ -119,7 +122,7 @@ def _report_repeats(reading: Reading, findings: Findings, *, conflicts_waived: b
 
 def check_against(reading: Reading, expected: IdList, required: Sequence[Id], findings: Findings) -> bool:
     """Report missing and unknown ids in a reading without repeats, and say whether there were none."""
-    if reading.ids == expected.ids:
+    if (not required or len(reading) == len(expected.ids)) and expected.has_all(reading.ids):
         return True
     known, id_type = expected.positions, type(expected.ids[0])
     unknown = [key for key in reading.ids if key not in known and key is not None and type(key) is id_type]

@@ -13,6 +13,7 @@ from benchlint.core.errors import UsageError
 from benchlint.core.findings import Findings, Report
 from benchlint.core.options import Settings, as_path
 from benchlint.core.reading import IdKind, Locator, Reading
+from benchlint.core.runs import Id
 from benchlint.core.texts import TextLists
 from benchlint.core.wording import quoted
 from benchlint.harnesses import HARNESSES
@@ -116,7 +117,7 @@ def on_common_items(entries: Sequence[Entry]) -> list[Aligned]:
         truth = own_truth(bearer.reading, benchmark.truth_schema)
         entries = [_beside(entry, bearer, truth) for entry in entries]
     aligned = [_aligned(entry, truth) for entry in entries]
-    items = ids.IdList(first.findings.path, [key for key in aligned[0].entry.reading.ids if key is not None])
+    items = ids.IdList(first.findings.path, cast(list[Id], aligned[0].entry.reading.ids))
     for other in aligned[1:]:  # with --partial, they may differ
         _require_ids(other.entry, items)
     return aligned
@@ -154,11 +155,13 @@ def _aligned(entry: Entry, truth: Reference) -> Aligned:
     run_ids, by_id = entry.reading.ids, entry.references.benchmark.metric.sorts_items
     if run_ids == truth.ids and truth.scored is truth.ids and not by_id:
         return Aligned(entry, truth, None)
-    rows = np.array([truth.positions[key] for key in run_ids if key is not None])
+    rows = truth.rows_of(run_ids)
     order = (np.array(run_ids) if by_id else rows).argsort()
     flags = truth.with_role("scored")
     if flags is not None:
         order = order[[flags[row] is not False for row in rows[order].tolist()]]
     if not len(order):
         raise UsageError(f"{truth.name} marks none of the run's questions as scored")
-    return Aligned(replace(entry, reading=entry.reading.take(order.tolist())), truth, rows[order])
+    is_whole_truth = len(order) == len(truth.ids) and not by_id
+    entry = replace(entry, reading=entry.reading.take(order.data))
+    return Aligned(entry, truth, None if is_whole_truth else rows[order])

@@ -1,7 +1,5 @@
 """From a run that stands beside its truth to every figure of its report."""
 
-import numpy as np
-
 from benchlint.core.errors import UsageError
 from benchlint.core.reading import Reading
 from benchlint.core.texts import TextLists
@@ -99,4 +97,4 @@ def _lists_for(reading: Reading, truth: Reference) -> TextLists:
     missing = [key for key in reading.ids if key not in truth.positions]
     if missing:
         raise UsageError(f"{truth.name} lacks {counted(len(missing), 'id')} of the truth: {listed(missing)}")
-    return truth.answers.take(np.array([truth.positions[key] for key in reading.ids if key is not None]))
+    return truth.answers.take(truth.rows_of(reading.ids))
