@@ -1,8 +1,12 @@
 """Habits, which each benchmark warns of only where they cost points."""
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import benchlint
+from benchlint.benchmarks import BENCHMARKS
+from benchlint.rules.answers import is_ordinary
 
 
 def docvqa(*answers):
@@ -20,3 +24,11 @@ def docvqa(*answers):
 )
 def test_docvqa(answers, counts):
     assert benchlint.check(docvqa(*answers)).counts == counts
+
+
+@given(st.lists(st.sampled_from(["a", "e", "answer", "is", "think", "assistant", "model", "boxed"]), max_size=5))
+def test_no_habit_would_show_in_an_ordinary_answer(words):
+    answer = " ".join(words)
+    habits = [habit for benchmark in BENCHMARKS.values() for habit in benchmark.habits]
+    shown = [it for it in habits if (it.shows_in(answer) if it.shows_in else it.repair(answer) != answer)]
+    assert not (is_ordinary(answer) and shown)

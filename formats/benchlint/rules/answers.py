@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
+from itertools import filterfalse
+from typing import NamedTuple, cast
 
 from benchlint.core.findings import Edit, Findings, Fix, Place, Rule
 from benchlint.core.reading import Reading
@@ -89,6 +90,8 @@ SPARE_WHITESPACE = Rule(
 FEW_EMPTY = 0.05
 FEWEST_FOR_A_PATTERN = 10
 LARGEST_COUNT = 20
+is_ordinary = re.compile(r"[a-z]++(?: [a-z]++){0,2}").fullmatch
+"""Up to three words in lower case, as most answers are. Passing over them saves a tenth of a check."""
 _is_option_letter = re.compile(r"\s*+\(?[A-E](?:[.)]?\s*+|[.)] .*+)").fullmatch
 _MODEL_TOKEN = re.compile(
     r"<\|start_header_id\|>assistant<\|end_header_id\|>|"
@@ -99,7 +102,7 @@ _MODEL_TOKEN = re.compile(
 
 @dataclass(frozen=True)
 class Habit:
-    """Something about single answers that is reported once for the whole run."""
+    """Something about single answers that is reported once for the whole run. None is sought in ordinary answers."""
 
     rule: Rule
     what: str
@@ -232,8 +235,9 @@ def survey(answers: Sequence[object], habits: Sequence[Habit]) -> list[Occurrenc
     """Answers repeat, so each distinct one is looked at once."""
     if not habits:
         return []
-    times = Counter({answer: count for answer, count in Counter(answers).items() if isinstance(answer, str)})
-    total, found = times.total(), []
+    every = Counter(answers)
+    total, found = len(answers) - every.pop(None, 0), []
+    times = Counter({answer: every[answer] for answer in filterfalse(is_ordinary, cast(Counter[str], every))})
     for habit in habits:
         changes = _changes(habit, times)
         count = sum(map(times.__getitem__, changes))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -53,7 +54,7 @@ class _Repairs:
         self.scores = {name: values.copy() for name, values in evaluation.by_protocol.items()}
 
     def rows_of(self, occurrence: Occurrence) -> list[int]:
-        return [index for index, answer in enumerate(self.answers) if answer in occurrence.changes]
+        return list(compress(range(len(self.answers)), map(occurrence.changes.__contains__, self.answers)))
 
     def apply(self, occurrence: Occurrence) -> dict[str, float]:
         """Give the points gained under each protocol."""
