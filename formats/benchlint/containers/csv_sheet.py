@@ -27,11 +27,11 @@ else:
 
 DELIMITERS = ",\t|;"
 _MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
-_retyped = re.compile(
+_RETYPED = (
     r"(?P<an_error>#(?:NAME\?|VALUE!|REF!|DIV/0!|NUM!)|Err:\d{3})"
     r"|(?P<a_rounded_number>\d(?:[.,]\d+)?E\+\d+)"
     rf"|(?P<a_date>\d\d?-{_MONTH}|{_MONTH}-\d\d)"
-).fullmatch
+)
 _plain_first_cell = re.compile(r'("?)([^",]+)\1,').match
 _well_formed = re.compile(rb'(?:"[^"]*")+|[^"].*|').fullmatch
 
@@ -45,7 +45,6 @@ class CsvSheet(Sheet):
         self.text_with_decimal_commas = None if delimiter == "," else document.data
         self._spaced, self._header_row = False, 0
         self._stream = BytesIO()
-        self._plain_cells: set[str] = set()
         # A second reader follows as far as places are asked for, and notes the line on which each row starts.
         self._follower: Reader | None = None
         self._first_lines = array("q", [1])
@@ -75,12 +74,11 @@ class CsvSheet(Sheet):
         return self.document.place(spans[min(column, len(spans) - 1)])
 
     def retyped(self, cells: list[str], rows: Sequence[int], column: int) -> dict[int, str]:
-        if "".join(cells).encode().isdigit():  # as most ids are
+        joined = "\0".join(["", *cells, ""])
+        if not any(mark in joined for mark in "#:+-"):  # each of the forms has one, and most ids have none
             return {}
-        unseen = set(cells) - self._plain_cells
-        kinds = {match[0]: str(match.lastgroup).replace("_", " ") for match in map(_retyped, unseen) if match}
-        if len(self._plain_cells) < 2**16:
-            self._plain_cells |= unseen - kinds.keys()
+        matches = re.finditer(rf"\0(?=[#\dA-Z])(?:{_RETYPED})(?=\0)", joined)
+        kinds = {match[0][1:]: str(match.lastgroup).replace("_", " ") for match in matches}
         suspects = [index for index, cell in enumerate(cells) if cell in kinds] if kinds else []
         return {index: kinds[cells[index]] for index in suspects if not self._is_quoted(rows[index], column)}
 
