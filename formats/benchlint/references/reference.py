@@ -122,7 +122,7 @@ class Reference(IdList):
     def has_all(self, ids: Sequence[Id | None]) -> bool:
         if self._sorted_ids is None:
             return super().has_all(ids)
-        return self._sorted_ids.rows_of(ids) is not None
+        return ids == self.ids or self._sorted_ids.rows_of(ids) is not None
 
     def rows_of(self, ids: Sequence[Id | None]) -> "Integers":
         """For ids that it is known to have."""

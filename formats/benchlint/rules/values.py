@@ -1,7 +1,7 @@
 """Putting a column before its schema, and repairing what it refuses where that is safe."""
 
 from collections import defaultdict
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Any
 
 from benchlint.containers.base import (
     ABSENT,
@@ -40,6 +40,7 @@ class ColumnReader:
         """The records of the last batch that lack a required value. That is a finding about their keys."""
         self._container = container
         self._findings = findings
+        self._accepted_sizes: set[int] = set()
 
     def read(self, batch: Batch) -> list[object]:
         values = batch.column(self.key)
@@ -65,13 +66,15 @@ class ColumnReader:
         lists = batch.lists(self.key)
         if lists is None:
             values = batch.column(self.key)
-            if set(map(type, values)) != {str} or "" in values or "[" in "".join(cast(list[str], values)):
+            if not _are_lone_texts(values):
                 return None
             lists = Lists([1] * batch.size, values)
         sizes, items, _ = lists
-        if not items:
+        new_sizes = set(sizes) - self._accepted_sizes
+        if not items or (new_sizes and self.column.errors([items[:1] * size for size in new_sizes])):
             return None
-        return None if self.column.errors([items[:1] * size for size in set(sizes)]) else lists
+        self._accepted_sizes |= new_sizes
+        return lists
 
     @property
     def _holds_cells(self) -> bool:
@@ -147,6 +150,15 @@ class ColumnReader:
 
         remedy = RETYPED_REMEDY if isinstance(written[indexes[0]], RetypedCell) else None
         self._findings.add_each(rule, indexes, describe, fix=fix, edits=edits, remedy=remedy)
+
+
+def _are_lone_texts(values: list[Any]) -> bool:
+    """None is empty, and none may spell a list."""
+    try:
+        distinct = set(values)
+        return "" not in distinct and "[" not in "".join(distinct)
+    except TypeError:
+        return False
 
 
 def _parsed(value: object) -> object:

@@ -70,8 +70,9 @@ def enter(run: RunInput, settings: Settings, shelf: Shelf) -> Entry:
         loaded = _tidied(loaded, findings)
         reading = loaded.reading
     habits = review(loaded, findings)
-    if truth:  # nothing more can be found, so the file's text need not stay in memory
-        reading = replace(reading, locator=Locator(findings.path))
+    if truth:  # nothing more can be found, so neither the file's text nor a copy of the ids need stay in memory
+        same_ids = truth.ids if reading.ids == truth.ids else reading.ids
+        reading = replace(reading, ids=same_ids, locator=Locator(findings.path))
     path = as_path(run)
     is_editable = path is not None and loaded.is_editable and not findings.why_unfixable and not is_read_only(path)
     report = findings.report(records=len(loaded.as_written), hidden=hidden_rules(settings))
