@@ -3,6 +3,7 @@
 import csv
 import json
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from io import StringIO
 from itertools import chain
 from json.encoder import encode_basestring_ascii
@@ -56,25 +57,34 @@ def table_chunks(table: Tabulation, container: str, guard: Guard) -> Iterator[by
 def _json_chunks(table: Tabulation, *, lines: bool) -> Iterator[bytes]:
     """One record a line, in pure ASCII, because organisers' loaders open the file in the locale's encoding."""
     lead, separator, end = ("", "\n", "\n") if lines else ("[\n", ",\n", "\n]\n")
-    template = ", ".join(f"{json.dumps(key).replace('%', '%%')}: %s" for key in table.header)
     for block in table.blocks:
         if table.optional:
             text = separator.join(_sparse_record(table, row) for row in zip(*block, strict=True))
-        else:  # filling one template for the whole block is twice as quick as writing each record
-            values: list[object] = [None] * (len(block) * len(block[0]))
-            for position, column in enumerate(block):
-                values[position :: len(block)] = _json_values(column)
-            text = separator.join([f"{{{template}}}"] * len(block[0])) % tuple(values)
+        else:
+            text = _full_records(table.header, block, separator)
         yield (lead + text).encode()
         lead = separator
     yield end.encode()
 
 
-def _json_values(column: Sequence[Any]) -> Iterable[object]:
-    types = set(map(type, column))
-    if types == {int}:
-        return column
-    return map(encode_basestring_ascii if types == {str} else json.dumps, column)
+def _full_records(keys: Sequence[str], block: Sequence[Column], separator: str) -> str:
+    """Filling in a column at a time is three times as quick as writing each record."""
+    record: list[str] = []
+    for key in keys:
+        record += [f"{', ' if record else '{'}{json.dumps(key)}: ", ""]
+    record.append("}" + separator)
+    pieces = record * len(block[0])
+    for position, column in enumerate(block):
+        pieces[2 * position + 1 :: len(record)] = _json_values(column)
+    return "".join(pieces).removesuffix(separator)
+
+
+def _json_values(column: Sequence[Any]) -> Iterable[str]:
+    with suppress(TypeError):
+        return list(map(encode_basestring_ascii, column))
+    if set(map(type, column)) == {int}:
+        return orjson.dumps(column).decode()[1:-1].split(",")
+    return map(json.dumps, column)
 
 
 def _sparse_record(table: Tabulation, row: Sequence[object]) -> str:
