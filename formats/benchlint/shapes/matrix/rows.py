@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
-from typing import Annotated, NamedTuple
+from typing import Annotated, NamedTuple, get_args
 
 from benchlint.core.findings import Edit, Findings, Place
 from benchlint.core.runs import score_layout
@@ -28,6 +28,14 @@ def counted_schema(schema: Schema, concepts: int) -> type:
     line = typed_dict(schema.record.__name__, hints)
     line.__doc__ = schema.record.__doc__
     return line
+
+
+@cache
+def _line_of_any_decisions(schema: Schema, concepts: int, decisions: Column) -> type:
+    """Bounds on every decision took a quarter of a check, so RowReader puts each possible one to the schema once."""
+    hints = dict(counted_schema(schema, concepts).__annotations__)
+    _, *constraints = get_args(hints[decisions.name])
+    return typed_dict(schema.record.__name__, hints | {decisions.name: Annotated[list[int], *constraints]})
 
 
 class Cells(NamedTuple):
@@ -108,7 +116,9 @@ class RowReader(CellReader):
         self.width = 1 + concepts * sum(isinstance(column.type, PerConcept) for column in schema.columns)
         """How many fields a line has."""
         self._id = schema.id
-        self._validate = adapter(counted_schema(schema, concepts)).validator.validate_python
+        self._validate = adapter(_line_of_any_decisions(schema, concepts, self._decisions)).validator.validate_python
+        refused = set(self._decisions.items.refused(list(range(256))))
+        self._valid_decisions = bytes(value for value in range(256) if value not in refused)
         self._pack = score_layout(concepts).pack
 
     def from_values(self, image_id: str, scores: list[float], decisions: list[int]) -> bytes | None:
@@ -116,9 +126,10 @@ class RowReader(CellReader):
             self._validate(
                 {self._id.name: image_id, self._scores.name: scores, self._decisions.name: decisions}, strict=True
             )
+            selected = bytearray(decisions)
         except ValueError:
             return None
-        return self._pack(*scores) + bytearray(decisions)
+        return None if selected.translate(None, self._valid_decisions) else self._pack(*scores) + selected
 
     def from_text(self, image_id: str, text: str) -> bytes | None:
         """The quick way, for score, decision, score and so on between commas. It reports nothing."""
