@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from itertools import chain
+from typing import cast
 
 from benchlint.containers.base import ABSENT, Batch, Container, Keys, Numeral, reach
 from benchlint.containers.records import RecordBatch
@@ -31,7 +32,12 @@ def plain(value: object, depth: int = 0) -> object:
 
 
 def plain_column(values: list[object]) -> list[object]:
-    return values if _PLAIN_TYPES.issuperset(map(type, values)) else list(map(plain, values))
+    types = set(map(type, values))
+    if types == {list}:  # such as each item's references
+        lists = cast(list[list[object]], values)
+        if _PLAIN_TYPES.issuperset(map(type, chain.from_iterable(lists))):
+            return list(map(list.copy, lists))
+    return values if types <= _PLAIN_TYPES else list(map(plain, values))
 
 
 class _MemoryBatch(RecordBatch):
