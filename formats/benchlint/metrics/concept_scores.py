@@ -1,0 +1,77 @@
+"""Computing F1 between sets of concepts."""
+
+from collections.abc import Collection
+from functools import partial
+
+import numpy as np
+
+from benchlint.core.coded import Coded, Integers
+from benchlint.core.errors import UsageError
+from benchlint.core.texts import TextLists
+from benchlint.metrics.digests import digest_of_lists
+from benchlint.metrics.evaluation import Breakdown, Evaluation, Group, ItemColumns, Measure, Sample, Setting
+from benchlint.metrics.statistics import Floats, Mean, ratio
+
+
+class _Overlap:
+    """What is predicted, what is true and what is both, as cells of a grid of images and concepts."""
+
+    def __init__(self, predicted: TextLists, true: TextLists, among: Collection[str] | None = None) -> None:
+        numbering = Coded()
+        numbers = [numbering.numbers(lists.vocabulary)[lists.codes] for lists in (predicted, true)]
+        self._concepts: list[str] = numbering.texts
+        self._images = len(true)
+        self._width = max(1, len(self._concepts))
+        is_counted = np.array([among is None or name in among for name in self._concepts], np.bool_)
+        given, wanted = (
+            _distinct((lists.owners().astype(np.int64) * self._width + concepts)[is_counted[concepts]])
+            for lists, concepts in zip((predicted, true), numbers, strict=True)
+        )
+        self._cells = given, wanted, np.intersect1d(given, wanted, assume_unique=True)
+
+    def per_image(self) -> tuple[Floats, Integers]:
+        """F1, which is 100 where both sets are empty, and the number of true concepts."""
+        given, wanted, hits = (np.bincount(cells // self._width, minlength=self._images) for cells in self._cells)
+        return np.where(given + wanted, ratio(2 * hits, given + wanted), 100), wanted
+
+    def per_concept(self) -> list[Group]:
+        given, wanted, hits = (np.bincount(cells % self._width, minlength=self._width) for cells in self._cells)
+        groups = map(Group, self._concepts, ratio(2 * hits, given + wanted).tolist(), wanted.tolist())
+        return sorted(group for group in groups if group.items)
+
+
+def _distinct(cells: Integers) -> Integers:
+    """Ten times as quick as np.unique, which hashes."""
+    cells = np.sort(cells)
+    return cells[np.diff(cells, prepend=-1) > 0]
+
+
+def evaluate(sample: Sample, manual_concepts: Collection[str]) -> Evaluation:
+    predicted = TextLists.of(sample.run.predictions)
+    overlap = _Overlap(predicted, sample.references)
+    values, _ = overlap.per_image()
+    measures: dict[str, Measure] = {"f1": Mean(values)}
+    manual_column: ItemColumns = {}
+    signature = []
+    if sample.manual is not None:
+        manual, true_concepts = _Overlap(predicted, sample.manual, among=manual_concepts).per_image()
+        is_counted = true_concepts > 0
+        if not is_counted.any():
+            raise UsageError("--manual gives none of these images a concept that manual F1 counts")
+        measures["f1_manual"] = Mean(manual[is_counted])
+        manual_column["f1_manual"] = np.where(is_counted, manual, np.array(None)).tolist()
+        signature.append(f"manual:{digest_of_lists(sample.run.ids, sample.manual)}")
+    return Evaluation(
+        setting=Setting("protocol", "official"),
+        measures=measures,
+        values=values,
+        item_columns=partial(_item_columns, sample, values, manual_column),
+        breakdowns=[Breakdown("concept", "F1", overlap.per_concept())],
+        details={"f1_manual": None, "other_protocols": {}},
+        signature=signature,
+    )
+
+
+def _item_columns(sample: Sample, values: Floats, further: ItemColumns) -> ItemColumns:
+    columns = {"prediction": sample.run.predictions, "references": list(sample.references), "f1": values.tolist()}
+    return {**columns, **further}
