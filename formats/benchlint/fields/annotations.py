@@ -54,6 +54,8 @@ class TextsType(FieldType):
     wanted = "a list of strings"
     inner_key = "answer"
     """Where the text is, if the items are objects."""
+    list_marks = "["
+    """A text that spells a list has one of these."""
 
     def as_list(self, value: object) -> object:
         if isinstance(value, RetypedCell) and value.kind.startswith("text"):

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Callable
-from functools import lru_cache
 from itertools import repeat
 from typing import TYPE_CHECKING, Annotated
 
@@ -38,12 +37,15 @@ DUPLICATE_CONCEPT = Rule(
 
 _CUI = "C[0-9]+"
 is_cui = re.compile(_CUI).fullmatch
+_is_plain_cell = re.compile(f"{_CUI}(?:;{_CUI})*+").fullmatch
 
 
 def _pieces(value: object) -> list[str] | None:
     """The distinct concepts that a cell or a list plainly means, with whatever else it holds."""
     items = value
     if isinstance(value, str):
+        if _is_plain_cell(value):
+            return list(dict.fromkeys(value.split(";")))
         items = list_in(value)
         items = value.split(";") if items is None else items
     if not isinstance(items, list) or not all(map(isinstance, items, repeat(str))):
@@ -51,7 +53,6 @@ def _pieces(value: object) -> list[str] | None:
     return list(dict.fromkeys(filter(None, map(_piece, items))))
 
 
-@lru_cache(2**14)  # the same few thousand concepts fill every row
 def _piece(text: str) -> str:
     piece = text.strip()
     return piece.upper() if is_cui(piece.upper()) else piece
@@ -122,6 +123,7 @@ class CuisType(FieldType):
 class TrueCuisType(TextsType):
     role = "references"
     wanted = "CUIs joined by semicolons"
+    list_marks = "[;"
 
     def as_list(self, value: object) -> object:
         pieces = _pieces(value)

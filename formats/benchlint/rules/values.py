@@ -1,7 +1,7 @@
 """Putting a column before its schema, and repairing what it refuses where that is safe."""
 
 from collections import defaultdict
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from benchlint.containers.base import (
     ABSENT,
@@ -66,7 +66,7 @@ class ColumnReader:
         lists = batch.lists(self.key)
         if lists is None:
             values = batch.column(self.key)
-            if not _are_lone_texts(values):
+            if not _are_lone_texts(values, cast(TextsType, self.column.type).list_marks):
                 return None
             lists = Lists([1] * batch.size, values)
         sizes, items, _ = lists
@@ -152,13 +152,14 @@ class ColumnReader:
         self._findings.add_each(rule, indexes, describe, fix=fix, edits=edits, remedy=remedy)
 
 
-def _are_lone_texts(values: list[Any]) -> bool:
+def _are_lone_texts(values: list[Any], list_marks: str) -> bool:
     """None is empty, and none may spell a list."""
     try:
         distinct = set(values)
-        return "" not in distinct and "[" not in "".join(distinct)
+        joined = "".join(distinct)
     except TypeError:
         return False
+    return "" not in distinct and not any(mark in joined for mark in list_marks)
 
 
 def _parsed(value: object) -> object:
