@@ -44,8 +44,10 @@ class Clues(NamedTuple):
     ids: Sequence[Id]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Benchmark:
+    """One declaration."""
+
     name: str
     title: str
     record: type

@@ -40,7 +40,7 @@ def crossed(loaded: Loaded, run: Run[Any, Any], references: References, findings
         reading = held_against(reading, references, findings)
     if findings.blocking:
         raise refusal(findings)
-    return replace(loaded, reading=reading, as_written=reading, references=references)
+    return loaded._replace(reading=reading, as_written=reading, references=references)
 
 
 def _ids_as(column: Column, reading: Reading, findings: Findings) -> list[Any]:

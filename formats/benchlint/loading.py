@@ -1,7 +1,6 @@
 """From paths or data in memory to a reading that has been held against its references: the one way in."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from benchlint import benchmarks, choosing
@@ -42,8 +41,7 @@ class Shard(NamedTuple):
     """Its text, if that is in a format that `check --fix` edits."""
 
 
-@dataclass(frozen=True)
-class Loaded:
+class Loaded(NamedTuple):
     reading: Reading
     """With one record for each id."""
     as_written: Reading

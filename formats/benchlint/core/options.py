@@ -46,8 +46,10 @@ class ScoreOptions(Options, total=False):
     by: str | Iterable[str]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Settings:
+    """Every option of every command, resolved once."""
+
     benchmark: str | None = None
     split: str | None = None
     # How to read a run

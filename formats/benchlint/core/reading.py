@@ -71,7 +71,7 @@ class _Chain(Locator):
         return self._locators[number].place(index - self._starts[number], part)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Reading:
     """None stands for a value that is unreadable, and has its finding."""
 

@@ -12,8 +12,10 @@ import numpy as np
 from benchlint.core.coded import Coded, Integers
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class TextLists:
+    """Indexing and iterating give the lists themselves."""
+
     vocabulary: list[str]
     codes: Integers
     """All lists, one after another."""

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import partial
 from itertools import filterfalse
 from typing import NamedTuple, cast
@@ -100,8 +99,7 @@ _MODEL_TOKEN = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Habit:
+class Habit(NamedTuple):
     """Something about single answers that is reported once for the whole run. None is sought in ordinary answers."""
 
     rule: Rule

@@ -1,7 +1,7 @@
 """Runs on their way to a score: loaded, reviewed, and set beside the truth item by item."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple, cast
 
 import numpy as np
@@ -30,8 +30,7 @@ from benchlint.rules.catalog import hidden_rules
 FEWEST_TO_SUSPECT = 20
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(NamedTuple):
     path: str | None
     reading: Reading
     references: References
@@ -82,7 +81,7 @@ def enter(run: RunInput, settings: Settings, shelf: Shelf) -> Entry:
 def _tidied(loaded: Loaded, findings: Findings) -> Loaded:
     answers = tidy_answers(cast(list[str], loaded.reading.predictions), loaded.references, findings)
     reading = replace(loaded.reading, predictions=answers)
-    return replace(loaded, reading=reading, as_written=reading)
+    return loaded._replace(reading=reading, as_written=reading)
 
 
 def _refuse_the_truth_as_run(reading: Reading, truth: Reference, findings: Findings) -> None:
@@ -126,14 +125,14 @@ def on_common_items(entries: Sequence[Entry]) -> list[Aligned]:
 
 def _beside(entry: Entry, bearer: Entry, truth: Reference) -> Entry:
     """Under the ids of the run whose references serve as the truth."""
-    entry = replace(entry, is_the_truth=entry is bearer, id_key=_own_id_key(bearer))
+    entry = entry._replace(is_the_truth=entry is bearer, id_key=_own_id_key(bearer))
     if entry.is_the_truth:
         return entry
     are_real = entry.reading.id_kind is IdKind.REAL and bearer.reading.id_kind is IdKind.REAL
     is_testable = Evidence(entry.reading, truth.schema).can_test(truth)
     if not are_real or (entry.references.benchmark.goes_by_row and is_testable):
         try:
-            entry = replace(entry, reading=joined(entry.reading, [truth]))
+            entry = entry._replace(reading=joined(entry.reading, [truth]))
         except UsageError as error:
             raise UsageError(f"{error} (with --truth, each run is joined to that instead)") from None
     _require_ids(entry, truth)
@@ -164,5 +163,5 @@ def _aligned(entry: Entry, truth: Reference) -> Aligned:
     if not len(order):
         raise UsageError(f"{truth.name} marks none of the run's questions as scored")
     is_whole_truth = len(order) == len(truth.ids) and not by_id
-    entry = replace(entry, reading=entry.reading.take(order.data))
+    entry = entry._replace(reading=entry.reading.take(order.data))
     return Aligned(entry, truth, None if is_whole_truth else rows[order])
