@@ -75,7 +75,7 @@ class CsvSheet(Sheet):
 
     def retyped(self, cells: list[str], rows: Sequence[int], column: int) -> dict[int, str]:
         joined = "\0".join(["", *cells, ""])
-        if not any(mark in joined for mark in "#:+-"):  # each of the forms has one, and most ids have none
+        if not any(mark in joined for mark in "#:+-"):  # each of the forms has one
             return {}
         matches = re.finditer(rf"\0(?=[#\dA-Z])(?:{_RETYPED})(?=\0)", joined)
         kinds = {match[0][1:]: str(match.lastgroup).replace("_", " ") for match in matches}

@@ -146,6 +146,8 @@ class _TableBatch(Batch):
     def _inspected(self, column: int) -> list[object]:
         table = self._source.table
         cells = list(map(itemgetter(column), self._rows))
+        if column == self._id_column and table.sheet.format == "csv" and "".join(cells).encode().isdigit():
+            return list(cells)  # as most ids are: nothing in them is retyped or guarded
         retyped = {
             at: RetypedCell(str(cells[at]), kind) for at, kind in table.retyped(cells, self.first, column).items()
         }

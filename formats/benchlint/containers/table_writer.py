@@ -82,8 +82,10 @@ def _full_records(keys: Sequence[str], block: Sequence[Column], separator: str) 
 def _json_values(column: Sequence[Any]) -> Iterable[str]:
     with suppress(TypeError):
         return list(map(encode_basestring_ascii, column))
-    if set(map(type, column)) == {int}:
-        return orjson.dumps(column).decode()[1:-1].split(",")
+    if type(column[0]) is int:
+        integers = orjson.dumps(column)[1:-1]
+        if not integers.translate(None, b"0123456789,-"):
+            return integers.decode().split(",")
     return map(json.dumps, column)
 
 

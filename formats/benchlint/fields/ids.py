@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from typing import Annotated
+from typing import Annotated, Any
 
 import orjson
 
@@ -51,8 +51,8 @@ class IntegerIdType(FieldType):
         with suppress(TypeError, ValueError):  # parsing them all at once is four times as quick
             joined = ",".join(cells).encode()  # type: ignore[arg-type]
             if joined and joined.translate(None, b"0123456789") == b"," * (len(cells) - 1):
-                numbers: list[object] = orjson.loads(b"[%b]" % joined)
-                if float not in set(map(type, numbers)):
+                numbers: list[Any] = orjson.loads(b"[%b]" % joined)
+                if isinstance(sum(numbers), int):  # orjson makes floats of those past 64 bits
                     return numbers
         return list(map(self._from_cell, cells))
 
