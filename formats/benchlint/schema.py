@@ -107,7 +107,7 @@ class Schema:
         self.id = next(self.with_role("id"))
         self.required_keys = tuple(column.name for column in self.columns if column.is_required)
 
-    @property
+    @cached_property
     def prediction(self) -> Column:
         return next(self.with_role("prediction"))
 

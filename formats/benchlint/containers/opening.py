@@ -164,7 +164,8 @@ def _in_text(document: Document, source: Source, expectation: Expectation) -> Co
     if chosen == "lines" or (is_lines and not chosen and not is_named_table):
         return document
     if is_named_table or not is_json:
-        sheets = [CsvSheet(document, delimiter) for delimiter in DELIMITERS]
+        delimiters = [it for it in DELIMITERS if it == "," or it.encode() in document.data]
+        sheets = [CsvSheet(document, delimiter) for delimiter in delimiters]
         fit, table = _best(_header_in(sheet, expectation) for sheet in sheets)
         if fit < Fit.GOOD:
             fit, table = _best([*(_without_header(sheet, expectation) for sheet in sheets), (fit, table)])

@@ -66,7 +66,7 @@ class TextsType(FieldType):
                 return value if value.lstrip().startswith(("['", '["', "[{")) else [value]
             value = items
         if isinstance(value, list):
-            return list(map(self._as_text, value))
+            return value if set(map(type, value)) == {str} else list(map(self._as_text, value))
         return [str(value)] if type(value) is int else value
 
     def _as_text(self, item: object) -> object:
