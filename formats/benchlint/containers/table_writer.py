@@ -5,7 +5,7 @@ import json
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from io import StringIO
-from itertools import chain
+from itertools import chain, pairwise
 from json.encoder import encode_basestring_ascii
 from typing import Any, NamedTuple
 
@@ -68,25 +68,27 @@ def _json_chunks(table: Tabulation, *, lines: bool) -> Iterator[bytes]:
 
 
 def _full_records(keys: Sequence[str], block: Sequence[Column], separator: str) -> str:
-    """Filling in a column at a time is three times as quick as writing each record."""
-    record: list[str] = []
-    for key in keys:
-        record += [f"{', ' if record else '{'}{json.dumps(key)}: ", ""]
-    record.append("}" + separator)
-    pieces = record * len(block[0])
-    for position, column in enumerate(block):
-        pieces[2 * position + 1 :: len(record)] = _json_values(column)
-    return "".join(pieces).removesuffix(separator)
+    leads = [f"{', ' if position else '{'}{json.dumps(key)}: " for position, key in enumerate(keys)]
+    return _rows_as_text(leads, list(map(_json_values, block)), "}" + separator).removesuffix(separator)
 
 
-def _json_values(column: Sequence[Any]) -> Iterable[str]:
+def _rows_as_text(leads: Sequence[str], columns: Sequence[list[str]], row_end: str) -> str:
+    """Each cell after its column's lead. Filling in a column at a time is twice as quick as joining each row."""
+    row = [piece for lead in leads for piece in (lead, "")] + [row_end]
+    pieces = row * len(columns[0])
+    for position, cells in enumerate(columns):
+        pieces[2 * position + 1 :: len(row)] = cells
+    return "".join(pieces)
+
+
+def _json_values(column: Sequence[Any]) -> list[str]:
     with suppress(TypeError):
         return list(map(encode_basestring_ascii, column))
     if type(column[0]) is int:
         integers = orjson.dumps(column)[1:-1]
         if not integers.translate(None, b"0123456789,-"):
             return integers.decode().split(",")
-    return map(json.dumps, column)
+    return list(map(json.dumps, column))
 
 
 def _sparse_record(table: Tabulation, row: Sequence[object]) -> str:
@@ -98,8 +100,9 @@ def _csv_chunks(table: Tabulation, guard: Guard, delimiter: str) -> Iterator[byt
     """Every text cell is quoted and guarded."""
     written = -1
     for block in chain([[[name] for name in table.header]], table.blocks):
-        cells = [_spelt(column, guard, delimiter) for column in block]
-        yield ("\n".join(map(delimiter.join, zip(*cells, strict=True))) + "\n").encode()
+        quotes, cells = zip(*(_spelt(column, guard, delimiter) for column in block), strict=True)
+        leads = [quotes[0], *(closing + delimiter + opening for closing, opening in pairwise(quotes))]
+        yield _rows_as_text(leads, cells, quotes[-1] + "\n").encode()
         written += len(cells[0])
         progress.advance("writing", written, table.height)
 
@@ -114,16 +117,17 @@ def _bare_csv_chunks(table: Tabulation, guard: Guard) -> Iterator[bytes]:
         yield text.getvalue().encode()
 
 
-def _spelt(column: Column, guard: Guard, delimiter: str) -> list[str]:
+def _spelt(column: Column, guard: Guard, delimiter: str) -> tuple[str, list[str]]:
+    """The quote to put around each cell, and the cells."""
     if isinstance(column, Numbers):
-        return orjson.dumps(column.rows).decode()[2:-2].replace(",", delimiter).split(f"]{delimiter}[")
+        return "", orjson.dumps(column.rows).decode()[2:-2].replace(",", delimiter).split(f"]{delimiter}[")
     types = set(map(type, column))
     if types <= {int, float, type(None)}:
-        return orjson.dumps(column).decode()[1:-1].replace("null", "").split(",")
+        return "", orjson.dumps(column).decode()[1:-1].replace("null", "").split(",")
     texts = guard.on(list[Any](column) if types == {str} else list(map(_as_text, column)))
     if '"' in "".join(texts):
         texts = [text.replace('"', '""') for text in texts]
-    return [f'"{text}"' for text in texts]
+    return '"', texts
 
 
 def _as_text(value: object) -> str:
