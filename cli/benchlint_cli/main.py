@@ -1,5 +1,6 @@
 """The entry point: start-up, and the exit code for each way to end."""
 
+import atexit
 import gc
 import os
 import signal
@@ -24,26 +25,36 @@ class _ClosedStdout(BufferedIOBase):
         raise OSError("cannot write to stdout: it is closed")
 
 
+class _Ending:
+    code: int | None = None
+
+    def skip_teardown(self) -> None:
+        """Python would free every object one by one, which is a twentieth of a small job."""
+        if self.code is not None:
+            os._exit(self.code)
+
+
 def main() -> None:
     gc.disable()  # for good: imports and reading make many objects and no garbage, and `check` clears up by itself
     # Starting numpy's threads takes longer than any sum that they could speed up here.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
+    ending = _Ending()
+    atexit.register(ending.skip_teardown)  # first, so that it runs after the exit handlers of all libraries
     _stand_in_for_closed_streams()
     _choose_encodings()
     _exit_on_signals()
     try:
         from benchlint_cli.app import run
 
-        code = run(_with_plain_file_names(sys.argv[1:]))
+        ending.code = run(_with_plain_file_names(sys.argv[1:]))
     except KeyboardInterrupt:
-        code = 130
+        ending.code = 130
     with suppress(OSError):  # output that could not be written is not tried again
         nowhere = os.open(os.devnull, os.O_WRONLY)
         os.dup2(nowhere, 1)
         os.dup2(nowhere, 2)
-    gc.freeze()  # spares a last scan of everything that was read
-    sys.exit(code)
+    sys.exit(ending.code)
 
 
 def _stand_in_for_closed_streams() -> None:
