@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from benchlint.core.coded import Integers
 
 Keys = tuple[str, ...]
+HOLDER_KEYS = ("annotations", "questions", "data")
+"""Under which the organisers' files keep their records."""
 
 
 class Lists(NamedTuple):

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from benchlint.containers.base import REPORTED, Keys
+from benchlint.containers.base import HOLDER_KEYS, REPORTED, Keys
 from benchlint.containers.document import Document
 from benchlint.containers.json_cursor import SLICE_BYTES, JsonCursor, Slice, later_members
 from benchlint.containers.json_parsing import parse, parse_pairs
@@ -22,7 +22,6 @@ from benchlint.core.findings import Edit, Findings, Place, Span
 from benchlint.core.wording import listed, quoted
 from benchlint.rules.files import INVALID_JSON, LIMIT, NOT_AN_ARRAY
 
-HOLDER_KEYS = ("annotations", "questions", "data")
 STAND_IN_KEYS = ("<id>", "<value>")
 """For a look at whole records, before it is known which keys are wanted."""
 HEAD_BYTES = 2**16

@@ -1,4 +1,4 @@
-"""From a path or data in memory to its container."""
+"""From a path or data in memory to its container. Most are imported only once an input needs them."""
 
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
@@ -7,13 +7,10 @@ from enum import IntEnum
 from itertools import islice
 from typing import NamedTuple
 
-from benchlint.containers.base import Container
+from benchlint.containers.base import HOLDER_KEYS, Container
 from benchlint.containers.csv_sheet import DELIMITERS, CsvSheet
 from benchlint.containers.document import Document, Text, decode
-from benchlint.containers.frames import frame_container
 from benchlint.containers.guard import Guard
-from benchlint.containers.json_layout import HOLDER_KEYS, Expected
-from benchlint.containers.json_records import JsonRecords
 from benchlint.containers.memory import Columns, MemoryRecords
 from benchlint.containers.source import Source
 from benchlint.containers.table import NUMBER, TITLE_ROWS, Row, Sheet, Table, candidate_tables
@@ -98,6 +95,8 @@ def open_input(data: object, name: str, expectation: Expectation, edited: bytes 
 
 
 def _in_memory(data: object, name: str, expectation: Expectation) -> Content:
+    from benchlint.containers.frames import frame_container
+
     if isinstance(data, RecordRun):
         columns = Columns(name, data.columns())
         columns.format = "json"
@@ -129,7 +128,7 @@ def _in_file(source: Source, expectation: Expectation) -> Content:
     if not expectation.is_run:  # a reference may be too large to hold whole
         with closing(source.chunks()) as chunks:
             if _begins_like_json(next(chunks, b"")):
-                return JsonRecords(Text(source), Expected(expectation.id_keys, False, SUFFIXES.get(source.suffix)))
+                return _in_json(Text(source), SUFFIXES.get(source.suffix), expectation)
     raw = source.read()
     if source.workbook:
         from benchlint.containers.workbook import worksheets
@@ -145,6 +144,13 @@ def _in_file(source: Source, expectation: Expectation) -> Content:
     document = decode(source.name, raw, expectation.encoding, unless_utf_8=expectation.is_encoding_a_default)
     del raw
     return _in_text(document, source, expectation)
+
+
+def _in_json(text: Text, named: str | None, expectation: Expectation) -> Container:
+    from benchlint.containers.json_layout import Expected
+    from benchlint.containers.json_records import JsonRecords
+
+    return JsonRecords(text, Expected(expectation.id_keys, expectation.is_run, named))
 
 
 def _in_parquet(source: Source, content: str | bytes, expectation: Expectation) -> Container:
@@ -173,7 +179,7 @@ def _in_text(document: Document, source: Source, expectation: Expectation) -> Co
         if table and not is_only_words and fit >= (Fit.FAINT if is_named_table and expectation.is_run else Fit.GOOD):
             return _as_container(table, expectation.guard)
     if is_json and (not chosen or not is_named_table):
-        return JsonRecords(Text(source, document), Expected(expectation.id_keys, expectation.is_run, named))
+        return _in_json(Text(source, document), named, expectation)
     if is_named_table and expectation.is_run and (chosen or not is_lines):
         raise _no_header(document.name)
     return document

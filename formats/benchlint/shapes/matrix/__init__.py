@@ -20,12 +20,13 @@ from benchlint.references import References
 from benchlint.rules.lines import CONCEPT_COUNT, UNKNOWN_CONCEPT_COUNT
 from benchlint.schema import adapter
 from benchlint.shapes.base import Likeness, Shape
-from benchlint.shapes.matrix import sniffing, writer
 from benchlint.shapes.matrix.concepts import concept_demand, in_order, positions_by_name
 from benchlint.shapes.matrix.table_columns import LONG_COLUMNS, id_column_name
 
 
 class Matrix(Shape):
+    """Its parts are imported on demand, as a command for another benchmark should not wait for them."""
+
     def fit(self, names: Collection[str], settings: Settings) -> Fit:
         has_id = id_column_name(self.benchmark.schema, settings) in names
         if set(LONG_COLUMNS).issubset(names):
@@ -35,10 +36,11 @@ class Matrix(Shape):
         return Fit(self.benchmark.schema.id.name in names)
 
     def likeness(self, name: str, head: str) -> Likeness:
+        from benchlint.shapes.matrix import sniffing
+
         return sniffing.likeness(head, [split.concepts for split in self.benchmark.splits.values()])
 
     def read(self, content: Content, references: References, findings: Findings) -> Reading:
-        """Each reader is imported on demand, as a command for another benchmark should not wait for any."""
         if isinstance(content, Document):
             from benchlint.shapes.matrix.line_reader import read_lines
 
@@ -92,6 +94,8 @@ class Matrix(Shape):
         return decided_again(run, references)
 
     def chunks(self, run: Run[Any, Any], container: str, guard: Guard, *, is_long: bool) -> Iterable[bytes]:
+        from benchlint.shapes.matrix import writer
+
         lines, id_key = cast(ImageClefRun, run), self.benchmark.schema.id.name
         if container == "lines":
             return writer.line_chunks(lines)

@@ -64,7 +64,8 @@ class LineReader:
             else:
                 misses += 1
                 self._read_closely(span, line)
-            progress.advance(document.name, span[1], len(document.data))
+            if not len(self._ids) % 64:
+                progress.advance(document.name, span[1], len(document.data))
         if self._ids:
             self._lines.report(self._findings)
         if not in_order:

@@ -122,10 +122,9 @@ class RowReader(CellReader):
         self._pack = score_layout(concepts).pack
 
     def from_values(self, image_id: str, scores: list[float], decisions: list[int]) -> bytes | None:
+        line = {self._id.name: image_id, self._scores.name: scores, self._decisions.name: decisions}
         try:
-            self._validate(
-                {self._id.name: image_id, self._scores.name: scores, self._decisions.name: decisions}, strict=True
-            )
+            self._validate(line, strict=True)
             selected = bytearray(decisions)
         except ValueError:
             return None
