@@ -61,8 +61,12 @@ class Lines:
     def rearrange(self, span: Span, change: Callable[[list[str]], None]) -> list[Edit]:
         """The edit that changes a line's fields and keeps the gaps between them."""
         line = self.text(span)
-        parts, cells = fields.split_keeping_gaps(line), split_fields(line)
+        cells = split_fields(line)
+        has_plain_gaps = " ".join(cells) == line
         change(cells)
+        if has_plain_gaps:  # finding the gaps takes longer than all the rest
+            return [(*span, " ".join(cells).encode())]
+        parts = fields.split_keeping_gaps(line)
         parts[: 2 * len(cells) : 2] = cells
         return [(*span, "".join(parts).encode())]
 

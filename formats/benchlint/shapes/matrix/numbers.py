@@ -79,5 +79,6 @@ def with_point(text: str) -> str:
     return text.replace(",", ".")
 
 
+@lru_cache(1024)
 def plain_decision(text: str) -> str:
     return "01"[decision_in(text)]
