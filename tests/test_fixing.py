@@ -123,3 +123,20 @@ def test_a_safe_fix_keeps_the_score_and_fixing_twice_is_fixing_once(run):
     assert benchlint.score("a.json", references).measures == before.measures
     cli("check a.json --fix")
     assert text_of("a.json") == once
+
+
+@pytest.mark.parametrize(
+    "ahead",
+    [
+        "",
+        '"note": "\\", \\"question_id\\": \\"1\\"", ',
+        '"meta": {"question_id": "1"}, ',
+        '"list": ["question_id"], "n" : 1e3 ,\n',
+        '"my_question_id": "1", ',
+    ],
+)
+@pytest.mark.parametrize("key", ["question_id", "question\\u005fid"])
+def test_only_the_records_own_value_is_edited(ahead, key):
+    put("run.json", f'[{{{ahead}"{key}": "1", "answer": "a"}}]')
+    cli("check run.json --fix")
+    assert text_of("run.json") == f'[{{{ahead}"{key}": 1, "answer": "a"}}]'

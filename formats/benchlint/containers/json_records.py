@@ -16,7 +16,7 @@ from benchlint.containers.document import Document, Text
 from benchlint.containers.json_cursor import JsonCursor
 from benchlint.containers.json_layout import STAND_IN_KEYS, Chunk, Expected, Layout, SpanFinder
 from benchlint.containers.json_parsing import CONSTANTS, Repeating, may_have_constants, parse_closely
-from benchlint.containers.json_spans import Member, item_spans, members, too_deep_at
+from benchlint.containers.json_spans import Member, item_spans, members, span_under, too_deep_at
 from benchlint.containers.json_syntax import TOO_DEEP
 from benchlint.containers.records import RecordBatch
 from benchlint.core import progress
@@ -25,6 +25,8 @@ from benchlint.core.wording import quoted
 from benchlint.rules.files import DUPLICATE_KEY, INVALID_JSON, LIMIT
 
 NAN_REMEDY = 'Write a string or null in its place; pandas reads answers such as "None" and "NA" as NaN.'
+_as_ascii = json.JSONEncoder().encode
+_as_unicode = json.JSONEncoder(ensure_ascii=False).encode
 
 
 class JsonRecords(TextContainer):
@@ -128,14 +130,18 @@ class JsonRecords(TextContainer):
         return self.document.place(member.key_span if member else self.span(index))
 
     def replacement(self, index: int, key: str, value: object) -> Edit:
+        data, record = self.document.data, self.span(index)
         # A record that is edited has no key twice, so the search can end at the first.
-        plain = () if self._is_mapping else (it for it in self._members(index) if it.key == key)
-        member = next(iter(plain), None) or self._member(index, key)
-        start, end = member.value_span if member else self.span(index)
+        span = None if self._is_mapping else span_under(data, record[0], key)
+        if span is None:
+            member = self._member(index, key)
+            span = member.value_span if member else record
+        start, end = span
         if type(value) is int:
             return start, end, b"%d" % value
         # Not orjson, which cannot keep \u escapes, and each of whose results holds on to kilobytes.
-        return start, end, json.dumps(value, ensure_ascii=self.document.data[start:end].isascii()).encode()
+        encode = _as_ascii if data[start:end].isascii() else _as_unicode
+        return start, end, encode(value).encode()
 
     def other_content(self, index: int, used: Collection[str]) -> object:
         record = self.close_record(index)

@@ -78,6 +78,20 @@ def members(data: bytes, start: int) -> Iterator[Member]:
             yield Member(_key(match[1]), match.span(1), (value_start, position))
 
 
+def span_under(data: bytes, start: int, key: str) -> Span | None:
+    """The value of a key in the object that starts here, if only scalars come before it. Quicker than `members`."""
+    match = _up_to_value(key).match(data, start)
+    end = value_end(data, match.end()) if match else None
+    return (match.end(), end) if match and end else None
+
+
+@lru_cache(16)
+def _up_to_value(key: str) -> re.Pattern[bytes]:
+    colon = _SPACE + b":" + _SPACE
+    other_members = rb"(?:%b%b(?:%b)%b,%b)*?" % (STRING, colon, _SCALAR, _SPACE, _SPACE)
+    return re.compile(rb"\{" + _SPACE + other_members + re.escape(json.dumps(key).encode()) + colon, re.DOTALL)
+
+
 def value_starts(head: bytes) -> Iterator[tuple[str, int]]:
     """Each key of the object with which a text begins, and where its value starts. The last may be cut off."""
     position: int | None = 1
