@@ -96,3 +96,10 @@ def test_runs_in_memory_whose_references_differ_are_remarked_on():
     runs = [[{"question_id": 1, "answer": it, "gt": [it] * 4}] for it in ("yes", "no")]
     first, second = benchlint.compare(runs, truth_key="gt")
     assert (first.remarks, len(second.remarks)) == ([], 1)
+
+
+def test_partial_runs_of_other_items_are_not_told_to_pass_partial():
+    with pytest.raises(benchlint.InvalidRunError) as refusal:
+        benchlint.compare([RUN[:-1], RUN[1:]], TRUTH, partial=True)
+    (remedy,) = {finding.remedy for finding in refusal.value.reports[0].findings}
+    assert "the same ids" in remedy

@@ -120,7 +120,9 @@ def _report_repeats(reading: Reading, findings: Findings, *, conflicts_waived: b
     )
 
 
-def check_against(reading: Reading, expected: IdList, required: Sequence[Id], findings: Findings) -> bool:
+def check_against(
+    reading: Reading, expected: IdList, required: Sequence[Id], findings: Findings, remedy: str | None = None
+) -> bool:
     """Report missing and unknown ids in a reading without repeats, and say whether there were none."""
     if (not required or len(reading) == len(expected.ids)) and expected.has_all(reading.ids):
         return True
@@ -130,7 +132,8 @@ def check_against(reading: Reading, expected: IdList, required: Sequence[Id], fi
     if unknown:
         message = f"{counted(len(unknown), 'id')} not in {expected.name}: {listed(unknown)}"
         place = reading.locator.place(reading.ids.index(unknown[0]), "id")
-        findings.add(UNKNOWN_ID, message + _likely_cause(unknown, respelt, len(reading)), place, covers=len(unknown))
+        message += _likely_cause(unknown, respelt, len(reading))
+        findings.add(UNKNOWN_ID, message, place, covers=len(unknown), remedy=remedy)
     present = {*reading.ids, *respelt.values()}
     missing = [key for key in required if key not in present]
     # A record whose id is unreadable may well be a missing one, and has its finding already.
@@ -138,7 +141,7 @@ def check_against(reading: Reading, expected: IdList, required: Sequence[Id], fi
         return not unknown
     cause = "" if unknown else "; is a shard lost, or did the job stop early?"
     message = f"{len(missing):,} of the {counted(len(required), 'id')} in {expected.name} missing: {listed(missing)}"
-    findings.add(MISSING_ID, message + cause, covers=len(missing))
+    findings.add(MISSING_ID, message + cause, covers=len(missing), remedy=remedy)
     return False
 
 

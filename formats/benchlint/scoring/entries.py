@@ -28,6 +28,7 @@ from benchlint.rules.answers import Occurrence
 from benchlint.rules.catalog import hidden_rules
 
 FEWEST_TO_SUSPECT = 20
+SAME_ITEMS = "Runs are compared item by item, so they need the same ids. Complete them, or score each alone."
 
 
 class Entry(NamedTuple):
@@ -147,7 +148,7 @@ def _own_id_key(entry: Entry) -> str | None:
 
 
 def _require_ids(entry: Entry, expected: ids.IdList) -> None:
-    if not ids.check_against(entry.reading, expected, expected.ids, entry.findings):
+    if not ids.check_against(entry.reading, expected, expected.ids, entry.findings, SAME_ITEMS):
         raise refusal(entry.findings)
 
 
