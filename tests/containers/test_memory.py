@@ -1,6 +1,7 @@
 import datetime
 
 import numpy as np
+import pytest
 
 import benchlint
 from benchlint.containers.base import ABSENT, Numeral
@@ -35,3 +36,15 @@ def test_a_mapping_stands_for_records():
 def test_a_rounded_number_where_any_number_would_do():
     record = {"image": "VizWiz_val_00000000.jpg", "answer": "yes", "answerable": np.float32(3e9)}
     assert benchlint.check([record]).counts == {"field-value": 1}
+
+
+@pytest.mark.parametrize(
+    ("run", "truth"),
+    [
+        ({"questionId": ["1", "2"], "prediction": ["a", "b"]}, {"id": ["1", "2"], "answer": ["a", "c"]}),
+        ({"ID": ["x", "y"], "CUIs": [["C1"], ["C2"]]}, {"ID": ["x", "y"], "CUIs": [["C1"], ["C3"]]}),
+        ({"question_id": [0, 1], "answer": ["1", "2"]}, {"imgname": ["a.png", "b.png"], "label": ["1", "3"]}),
+    ],
+)
+def test_a_truth_may_be_a_dict_of_columns(run, truth):
+    assert list(benchlint.score(run, truth).measures.values()) == [50]

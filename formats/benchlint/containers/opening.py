@@ -70,6 +70,8 @@ class Expectation(NamedTuple):
     encoding: str | None = None
     is_encoding_a_default: bool = False
     guard: bool = True
+    field_keys: Collection[str] = ()
+    """Lists under two of these are columns, even without ids."""
 
 
 class Opened(NamedTuple):
@@ -115,7 +117,8 @@ def _in_memory(data: object, name: str, expectation: Expectation) -> Content:
 
 def _in_mapping(data: Mapping[object, object], name: str, expectation: Expectation) -> Container:
     lists = {key: value for key, value in data.items() if isinstance(key, str) and isinstance(value, list)}
-    if len(lists) == len(data) and not lists.keys().isdisjoint(expectation.id_keys):
+    has_ids = not lists.keys().isdisjoint(expectation.id_keys)
+    if len(lists) == len(data) and (has_ids or len(lists.keys() & set(expectation.field_keys)) > 1):
         return Columns(name, lists)
     holders = [key for key, items in lists.items() if items and isinstance(items[0], Mapping)]
     known = [key for key in lists if key in HOLDER_KEYS]

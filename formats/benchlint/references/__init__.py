@@ -188,7 +188,9 @@ def _expectation() -> Expectation:
         first_name = next(filter(None, table.names), "")  # pandas writes its index first, with no name
         return Fit.GOOD if matches > 1 or first_name in known else Fit.NONE
 
-    return Expectation(id_keys, header_fit, implied_header, looks_like_lines=_never, is_run=False)
+    return Expectation(
+        id_keys, header_fit, implied_header, looks_like_lines=_never, is_run=False, field_keys=_known_keys()
+    )
 
 
 def _never(head: str) -> bool:
