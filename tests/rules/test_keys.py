@@ -60,3 +60,8 @@ def test_an_answer_that_is_always_right_beside_other_text_gets_no_score(key, is_
 def test_a_date_is_no_answer():
     days = [datetime.date(2026, 7, 11), pd.Timestamp("2026-07-11"), np.datetime64("2026-07-11T00:00:00.000000000")]
     assert benchlint.check(records(*days)).counts == {"answer-type": 3}
+
+
+@pytest.mark.parametrize(("text", "is_offered"), [("a cat", True), ("What is it?\nAnswer in a word.", False)])
+def test_a_question_under_text_is_not_offered_as_the_answer(text, is_offered):
+    assert ("--answer-key text" in only_finding("run.json", [{"question_id": 1, "text": text}]).message) == is_offered

@@ -163,7 +163,7 @@ def _is_failure(answer: str) -> bool:
     return answer.startswith("Failed to obtain answer via API")
 
 
-def _is_question(answer: str) -> bool:
+def is_question(answer: str) -> bool:
     """An echoed prompt may go on with an instruction."""
     return "?" in answer and " " in answer and answer.partition("\n")[0].rstrip().endswith("?")
 
@@ -197,7 +197,7 @@ CHAT_HABITS = (
     _non_answers("failure messages in place of answers", _is_failure, "Run those questions again."),
     _non_answers("reasoning that stops before its answer", is_cut_off, "Allow the model more new tokens."),
     _non_answers("option letters in place of answers", _is_option_letter, "Write each option's text.", over=0.5),
-    _non_answers("questions in place of answers", _is_question, "Cut the prompt from the model's output.", over=0.3),
+    _non_answers("questions in place of answers", is_question, "Cut the prompt from the model's output.", over=0.3),
 )
 CLASS_INDICES = _non_answers(
     "numbers that look like class indices", _is_class_index, "Look each up in the model's answer vocabulary.", over=0.3

@@ -8,6 +8,7 @@ from benchlint.core.errors import UnreadableError
 from benchlint.core.findings import Findings, Place, Rule
 from benchlint.core.wording import counted, quoted
 from benchlint.fields.base import described
+from benchlint.rules.answers import is_question
 from benchlint.rules.files import INVALID_TABLE
 from benchlint.rules.key_names import is_text, likely_answer_key, likely_id_key, reads_like_context, reads_like_output
 from benchlint.schema import Schema
@@ -137,7 +138,8 @@ class KeyReview:
 
     def _absence(self, record: Mapping[str, object], noun: str) -> str:
         """Which keys are absent, each with a lookalike and the flag for it."""
-        others = [key for key in map(str, record) if key not in self._known]
+        # LLaVA's question files have the question under "text", as its answer files have the answer.
+        others = [str(key) for key in record if key not in self._known and not (key == "text" and _asks(record[key]))]
         hints = {
             self._keys.get(self._schema.id.name): ("--id-key", likely_id_key),
             self._keys[self._schema.prediction.name]: ("--answer-key", likely_answer_key),
@@ -153,6 +155,10 @@ class KeyReview:
 
 def _is_context(key: object) -> bool:
     return reads_like_context(str(key)) and not reads_like_output(str(key))
+
+
+def _asks(value: object) -> bool:
+    return isinstance(value, str) and is_question(value)
 
 
 def choice_of_key(other: str) -> str:
