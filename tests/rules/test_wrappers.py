@@ -28,6 +28,8 @@ WRAPS = [
     "I look.\n## Final Answer\n\n{}\n\nThat is all.",
     "<think>hm</think>The answer is <|begin_of_box|>{}<|end_of_box|>.",
     "Answer: {}\nQuestion: Is it day?\nAnswer: maybe",
+    "['{}']",
+    '["<answer>{}</answer>"]',
     "USER: What is it? ASSISTANT: {}",
 ]
 PIECES = [
@@ -55,7 +57,19 @@ def test_each_wrapper_gives_up_its_answer(wrap, answer):
 @pytest.mark.parametrize(
     "answer",
     [
-        *("answer key", "assistant", "assistant manager", "7:32", "2**3", "a < b", "***", "5 ** 2 ** 3", "Answer:"),
+        *(
+            "answer key",
+            "assistant",
+            "assistant manager",
+            "7:32",
+            "[12]",
+            "['a', 'b']",
+            "2**3",
+            "a < b",
+            "***",
+            "5 ** 2 ** 3",
+            "Answer:",
+        ),
         *("Assistant\nDirector", "<think>Maybe. Answer: cat\nNo, wait"),
         *("my answer: none", "model t\nford", "<think>only</think>", "\\boxed{7", "**a** and **b**", " two\nlines "),
     ],

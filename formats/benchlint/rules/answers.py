@@ -50,8 +50,8 @@ MODEL_TOKEN = Rule(
 WRAPPED_ANSWER = Rule(
     "wrapped-answer",
     "warning",
-    finds="Reasoning or markup around the answer: `<think>`, `<answer>`, `<CONCLUSION>`, `\\boxed{}`, `Answer:`, bold "
-    "or a chat role.",
+    finds="Reasoning or markup around the answer: `<think>`, `<answer>`, `<CONCLUSION>`, `\\boxed{}`, `Answer:`, bold, "
+    "a chat role, or the brackets and quotes of a list of one.",
     why="Scorers compare the whole text, so a right answer earns nothing.",
     example='{"question_id": 1, "answer": "<think>Two ears, a tail.</think> cat"}',
     remedy="Keep only the final answer.",

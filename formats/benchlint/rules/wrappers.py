@@ -17,6 +17,7 @@ _LABEL = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 _BRACE = re.compile(r"[{}]")
+_list_of_one = re.compile(r"""\[('[^'\\]*+'|"[^"\\]*+")\]""").fullmatch
 _text_command = re.compile(r"\\(?:text|textbf|mathrm)\{([^{}]*+)\}").fullmatch
 
 
@@ -87,8 +88,15 @@ def _within_bold(text: str) -> str:
     return pieces[1] if pieces[1] == pieces[1].strip(" *") else ""
 
 
+def _within_list(text: str) -> str:
+    """As `str` writes what a tokenizer's `batch_decode` returns. One with an escape is left alone."""
+    match = _list_of_one(text.strip())
+    return match[1][1:-1] if match else ""
+
+
 # Each gives the text inside its wrapper, or nothing. The outermost kinds come first.
 _STEPS: tuple[Callable[[str], str], ...] = (
+    _within_list,
     _after_thought,
     _within_tags,
     _after_role,
