@@ -174,3 +174,12 @@ def test_an_answer_that_a_spreadsheet_made_a_date_is_refused():
     pd.DataFrame(rows).to_excel("m_ChartQA_TEST.xlsx", index=False)
     with pytest.raises(benchlint.InvalidRunError, match="a date"):
         benchlint.score("m_ChartQA_TEST.xlsx", partial=True)
+
+
+@pytest.mark.parametrize("save", [pd.DataFrame.to_csv, pd.DataFrame.to_excel])
+def test_a_log_that_was_saved_as_a_table_scores_the_same(save):
+    name = log("1_samples_gqa_lite.jsonl", with_targets)
+    table = name.replace("jsonl", "csv" if save is pd.DataFrame.to_csv else "xlsx")
+    save(pd.read_json(name, lines=True, dtype=False), table)
+    report = cli_json(f"score {table}")
+    assert (round(report["accuracy"], 2), report["logged"]) == (66.67, {"value": 100, "differing": 1})

@@ -20,6 +20,8 @@ class Harness(NamedTuple):
     own_id: str
     id_kind: IdKind
     prompt: tuple[str, ...]
+    lists_answers: bool = False
+    """Some versions write each answer as a list of one."""
     real_ids: tuple[str, ...] = ()
     own_id_is_real_for: tuple[str, ...] = ()
     references: tuple[str, ...] = ()
@@ -38,6 +40,7 @@ LMMS_EVAL = Harness(
     own_id="doc_id",
     id_kind=IdKind.ROW,
     prompt=("input", "doc.question"),
+    lists_answers=True,
     real_ids=(
         *("submission.question_id", "submission.questionId", "submission.image"),
         *("doc.question_id", "doc.questionId", "doc.id"),

@@ -196,3 +196,22 @@ def test_an_id_that_looks_like_an_error_is_text_in_a_workbook():
 def test_a_long_cell_is_read_and_the_callers_limit_stays():
     assert benchlint.read(put("run.csv", "question_id,answer\n1," + "x" * 200_000)).answers == ["x" * 200_000]
     assert csv.field_size_limit() == 131_072
+
+
+@pytest.mark.parametrize(
+    ("cells", "answers", "counts"),
+    [
+        (["['a']", '["it\'s"]'], ["a", "it's"], {"answer-type": 2}),
+        (["['a']", "b"], ["['a']", "b"], {"wrapped-answer": 1}),
+        (["[1]", "[2]"], ["[1]", "[2]"], {}),
+    ],
+)
+def test_answers_that_were_all_lists_of_one(cells, answers, counts):
+    put("run.csv", pd.DataFrame(records(*cells)).to_csv(index=False))
+    assert (benchlint.read("run.csv").answers, benchlint.check("run.csv").counts) == (answers, counts)
+
+
+@pytest.mark.parametrize("name", ["run.csv", "run.xlsx"])
+def test_texts_that_look_like_lists_come_back_from_our_own_tables(name):
+    benchlint.write(records("['a']", "['b']"), name)
+    assert benchlint.read(name).answers == ["['a']", "['b']"]

@@ -57,7 +57,7 @@ class CsvSheet(Sheet):
     def take_header(self, number: int, row: Row) -> Row:
         cells = [self.document.data[start:end] for start, end in self.cell_spans(number)]
         self._spaced = any(cell.startswith(b" ") and cell.strip() for cell in cells[1:])
-        self.quotes_header = all(cell.startswith(b'"') for cell in cells)
+        self.looks_ours = all(cell.startswith(b'"') for cell in cells)
         self._header_row = number
         self._follower, self._first_lines = None, array("q", [1])
         return next(islice(self.rows(), number, None), row)

@@ -190,7 +190,7 @@ def _in_text(document: Document, source: Source, expectation: Expectation) -> Co
 
 def _as_container(table: Table, guard: bool) -> TableRecords:
     table = table.settled()
-    return TableRecords(table, Guard(guard, is_foreign=not table.sheet.quotes_header))
+    return TableRecords(table, Guard(guard, is_foreign=not table.sheet.looks_ours))
 
 
 def _in_workbook(name: str, sheets: Sequence[Sheet], expectation: Expectation) -> Table:

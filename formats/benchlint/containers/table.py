@@ -19,6 +19,7 @@ Implied = Literal["missing", "misspelt"] | None
 """What is wrong with a header that only the rows below it imply."""
 Irregularity = Literal["empty", "header", "wide"]
 TITLE_ROWS = 30
+SHEET_TITLE = "run"
 NUMBER = r"-?\d[\d.,eE+-]*"
 BLOCK_CELLS = 2**12
 
@@ -38,8 +39,8 @@ class Sheet(ABC):
     title = ""
     text_with_decimal_commas: bytes | None = None
     """The whole text, where commas do not separate the cells and so may stand in numbers."""
-    quotes_header = False
-    """As in the files that benchlint writes."""
+    looks_ours = False
+    """As benchlint writes one: with every cell of the header in quotes, or under the title that it gives a sheet."""
     plain_tabs = False
     """Nothing sets the text apart from a file of tab-separated lines."""
 

@@ -8,7 +8,7 @@ error or a formula with no result as an empty cell.
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from benchlint.containers.table import Row, Sheet
+from benchlint.containers.table import SHEET_TITLE, Row, Sheet
 from benchlint.containers.workbook.cells import Retyped
 from benchlint.containers.workbook.grid import Grid
 from benchlint.containers.workbook.package import Package
@@ -30,6 +30,7 @@ class Worksheet(Sheet):
     def __init__(self, name: str, title: str, part: Part, package: Package) -> None:
         self.name = name
         self.title = title
+        self.looks_ours = title == SHEET_TITLE
         self._part = part
         self._grid = Grid(part, package)
         self._width = 0

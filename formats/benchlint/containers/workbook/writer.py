@@ -8,6 +8,7 @@ from typing import Any
 from zipfile import ZipFile
 
 from benchlint.containers.output import ZIP_EPOCH, write_zip
+from benchlint.containers.table import SHEET_TITLE
 from benchlint.containers.workbook.cells import EXACT_INTEGERS
 from benchlint.core import progress
 from benchlint.core.errors import UsageError
@@ -31,7 +32,7 @@ def workbook_bytes(rows: Iterable[Sequence[Any]], height: int) -> bytes:
         raise UsageError(f"a workbook holds {MAX_ROWS:,} rows, not {height:,}; write CSV instead")
     book = openpyxl.Workbook(write_only=True)
     book.properties.created = book.properties.modified = datetime(*ZIP_EPOCH)
-    sheet = book.create_sheet("run")
+    sheet = book.create_sheet(SHEET_TITLE)
     try:
         for number, row in enumerate(rows):
             if len(row) > MAX_COLUMNS:

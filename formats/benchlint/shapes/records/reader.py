@@ -5,12 +5,15 @@ from typing import cast
 
 from benchlint.benchmark import Benchmark
 from benchlint.containers.base import Container, TextContainer
+from benchlint.containers.memory import ColumnBatch
 from benchlint.containers.table_records import TableRecords
 from benchlint.core.findings import Edit, Findings, Place, Span
-from benchlint.core.reading import IdKind, Locator, Part, Reading
+from benchlint.core.reading import LOGGED_KEY, IdKind, Locator, Part, Reading
 from benchlint.core.runs import Id
+from benchlint.fields.annotations import list_in
+from benchlint.fields.base import JsonValue
 from benchlint.fields.ids import HarnessId, IntegerId
-from benchlint.harnesses import NO_REFERENCES
+from benchlint.harnesses import NO_REFERENCES, Harness
 from benchlint.rules.keys import KeyReview
 from benchlint.rules.values import ColumnReader
 from benchlint.schema import Column, Schema
@@ -56,6 +59,10 @@ def read_records(container: Container, benchmark: Benchmark, keys: FileKeys, fin
     if keys.harness:
         carried = {name: column for name, column in carried.items() if not all(it in NO_REFERENCES for it in column)}
     predictions = values.pop(schema.prediction.name)
+    if isinstance(container, TableRecords):
+        predictions = _without_brackets(predictions, readers[schema.prediction.name], container, keys.harness)
+        if LOGGED_KEY in carried:
+            carried[LOGGED_KEY] = JsonValue().from_cells(carried[LOGGED_KEY])
     has_ids = keys.id_kind is not IdKind.POSITION
     return Reading(
         ids=cast(list[Id | None], values.pop(schema.id.name)) if has_ids else list(range(len(predictions))),
@@ -72,6 +79,22 @@ def read_records(container: Container, benchmark: Benchmark, keys: FileKeys, fin
         suspects=review.suspects(),
         keys=list(map(str, container.first_record)),
     )
+
+
+def _without_brackets(
+    answers: list[object], reader: ColumnReader, container: TableRecords, harness: Harness | None
+) -> list[object]:
+    """If every cell is like ['yes'], the answers were lists before they were saved as a table, and count as such."""
+    may_be_lists = harness.lists_answers if harness else len(answers) > 1 and not container.table.sheet.looks_ours
+    if not may_be_lists or reader.column.base is not str or not answers:
+        return answers
+    lists: list[object] = []
+    for answer in answers:
+        items = list_in(answer) if isinstance(answer, str) else None
+        if not items or set(map(type, items)) != {str}:
+            return answers
+        lists.append(items)
+    return reader.read(ColumnBatch(0, len(lists), (reader.key,), lambda _: lists))
 
 
 class _RecordLocator(Locator):
