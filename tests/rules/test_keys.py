@@ -65,3 +65,12 @@ def test_a_date_is_no_answer():
 @pytest.mark.parametrize(("text", "is_offered"), [("a cat", True), ("What is it?\nAnswer in a word.", False)])
 def test_a_question_under_text_is_not_offered_as_the_answer(text, is_offered):
     assert ("--answer-key text" in only_finding("run.json", [{"question_id": 1, "text": text}]).message) == is_offered
+
+
+@pytest.mark.parametrize("key", ["prediction", "pred_CUIs", "resnet"])
+def test_true_concepts_beside_a_models_get_no_score(key):
+    true = pd.DataFrame({"ID": [f"img_{n}" for n in range(20)], "CUIs": "C1;C2"})
+    put("both.csv", true.assign(**{key: ["C1", "C3"] * 10}).to_csv(index=False))
+    with pytest.raises(benchlint.InvalidRunError, match=f"pass --answer-key {key} or --answer-key CUIs"):
+        benchlint.score("both.csv", true)
+    assert benchlint.score("both.csv", true, answer_key=key).measures["f1"] == pytest.approx(100 / 3)

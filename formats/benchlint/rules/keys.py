@@ -25,8 +25,8 @@ MISSING_KEY = Rule(
 AMBIGUOUS_ANSWER = Rule(
     "ambiguous-answer",
     "error",
-    finds="`answer` beside a key named like a model's output (`pred`), or always right beside any other text.",
-    why="`answer` may then hold the ground truth, and scoring it would give a false, near-perfect figure.",
+    finds="`answer` or `CUIs` beside a key named like a model's output (`pred`), or always right beside other text.",
+    why="It may then hold the ground truth, and scoring it would give a false, near-perfect figure.",
     example='{"question_id": 1, "answer": "yes", "prediction": "no"}',
     remedy="Say with --answer-key which one holds the model's output.",
     stops_fixes=True,
@@ -133,7 +133,8 @@ class KeyReview:
         if rival is None:
             findings.add_each(UNKNOWN_KEY, [] if are_unknown_keys_expected else list(self._unknown), describe)
             return
-        message = f'"answer" stands beside {quoted(rival)} and may hold the truth; {choice_of_key(rival)}'
+        own = self._schema.prediction.name
+        message = f"{quoted(own)} stands beside {quoted(rival)} and may hold the truth; {choice_of_key(rival, own)}"
         findings.add(AMBIGUOUS_ANSWER, message, describe(rival)[1], covers=self._unknown[rival])
 
     def _absence(self, record: Mapping[str, object], noun: str) -> str:
@@ -161,5 +162,5 @@ def _asks(value: object) -> bool:
     return isinstance(value, str) and is_question(value)
 
 
-def choice_of_key(other: str) -> str:
-    return f"pass --answer-key {other} or --answer-key answer"
+def choice_of_key(other: str, own: str) -> str:
+    return f"pass --answer-key {other} or --answer-key {own}"

@@ -65,7 +65,7 @@ def enter(run: RunInput, settings: Settings, shelf: Shelf) -> Entry:
     if truth and loaded.benchmark.is_matrix:
         check_names(truth, reading.concepts)
     if truth:
-        _refuse_the_truth_as_run(reading, truth, findings)
+        _refuse_the_truth_as_run(reading, loaded.benchmark.schema.prediction.name, truth, findings)
     if loaded.references.settings.tidy:
         loaded = _tidied(loaded, findings)
         reading = loaded.reading
@@ -85,20 +85,26 @@ def _tidied(loaded: Loaded, findings: Findings) -> Loaded:
     return loaded._replace(reading=reading, as_written=reading)
 
 
-def _refuse_the_truth_as_run(reading: Reading, truth: Reference, findings: Findings) -> None:
+def _refuse_the_truth_as_run(reading: Reading, own_key: str, truth: Reference, findings: Findings) -> None:
     """No model is right every time, so then another key of any name probably holds its output."""
     if not reading.suspects or len(reading) < FEWEST_TO_SUSPECT:
         return
-    for key, answer in zip(reading.ids, map(str, reading.predictions), strict=True):
-        references = truth.answers[truth.positions[key]] if key is not None else []
-        if answer.strip().casefold() not in [text.strip().casefold() for text in references]:
+    for row, prediction in zip(truth.rows_of(reading.ids).tolist(), reading.predictions, strict=True):
+        if not _is_right(prediction, truth.answers[row]):
             return
     other = reading.suspects[0]
-    message = f'"answer" is among the references every time, so the model\'s output may be under {quoted(other)}'
-    findings.add(
-        keys.AMBIGUOUS_ANSWER, f"{message}; {keys.choice_of_key(other)}", reading.locator.place(0, "prediction")
+    message = (
+        f"{quoted(own_key)} is among the references every time, so the model's output may be under {quoted(other)}; "
+        f"{keys.choice_of_key(other, own_key)}"
     )
+    findings.add(keys.AMBIGUOUS_ANSWER, message, reading.locator.place(0, "prediction"))
     raise refusal(findings)
+
+
+def _is_right(prediction: object, references: list[str]) -> bool:
+    if isinstance(prediction, list):
+        return set(prediction) == set(references)
+    return str(prediction).strip().casefold() in [text.strip().casefold() for text in references]
 
 
 def on_common_items(entries: Sequence[Entry]) -> list[Aligned]:

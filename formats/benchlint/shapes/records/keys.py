@@ -61,7 +61,8 @@ def _plain_keys(container: Container, benchmark: Benchmark, settings: Settings) 
     if has_proof and not settings.id_key and container.has_keys and container.find(schema.id.name) is None:
         id_kind = IdKind.POSITION
         del fields[schema.id.name]
-    may_be_truth = schema.prediction.name == "answer" and not settings.answer_key and not settings.truth_key
+    is_truths_key = schema.prediction.name in benchmark.truth_schema.references.keys
+    may_be_truth = is_truths_key and not settings.answer_key and not settings.truth_key
     return FileKeys(fields, carried, id_kind, may_be_truth)
 
 
