@@ -123,3 +123,31 @@ def test_a_reference_in_brackets_is_text_unless_it_has_quotes():
     items = [{"questionId": 1, "answer": "[12]"}, {"questionId": 2, "answer": "['a', '[3]']"}]
     run = [{"questionId": 1, "answer": "[12]"}, {"questionId": 2, "answer": "[3]"}]
     assert benchlint.score(run, items, benchmark="docvqa")["anls"] == 100
+
+
+def chart_parts(count):
+    return [
+        pd.DataFrame({"imgname": [f"{n}.png"], "query": [f"Bar {n}?"], "label": [str(10 * n)]}) for n in range(count)
+    ]
+
+
+def chart_run(count):
+    return [{"question_id": n, "answer": str(10 * n)} for n in range(count)]
+
+
+def test_numbered_parts_go_by_their_numbers():
+    names = [put(f"parts/part-{n}.csv", part.to_csv(index=False)) for n, part in enumerate(chart_parts(12))]
+    for parts in ("parts", sorted(names), names[::-1]):
+        assert benchlint.score(chart_run(12), parts).measures["accuracy"] == 100
+
+
+def test_a_part_that_is_given_twice_is_refused():
+    name = put("human.csv", chart_parts(1)[0].to_csv(index=False))
+    with pytest.raises(benchlint.UsageError, match="given twice"):
+        benchlint.score(chart_run(2), [name, f"./{name}"])
+
+
+def test_a_truth_may_be_several_frames():
+    assert benchlint.score(chart_run(3), chart_parts(3)).measures["accuracy"] == 100
+    with pytest.raises(benchlint.UsageError, match="cannot be used as the truth"):
+        benchlint.score(chart_run(2), [*chart_parts(1), {"question_id": 1}])

@@ -5,7 +5,7 @@ from typing import Any, overload
 
 from benchlint.containers import arrow
 from benchlint.containers.base import Container
-from benchlint.containers.memory import Columns
+from benchlint.containers.memory import Columns, is_frame
 from benchlint.core.errors import UsageError
 from benchlint.core.wording import listed
 
@@ -22,7 +22,7 @@ def frame_container(data: Any, name: str) -> Container | None:
         return arrow.from_table(name, data)
     if hasattr(data, "collect_schema") and not hasattr(data, "shape"):
         raise UsageError(f"{name} is a lazy frame; pass its .collect()")
-    if not hasattr(data, "columns") or not hasattr(data, "shape"):
+    if not is_frame(data):
         return None
     if hasattr(data, "iloc") and any(data.index.names):
         data = data.reset_index(drop=not set(data.index.names).isdisjoint(data.columns))

@@ -31,6 +31,11 @@ def plain(value: object, depth: int = 0) -> object:
     return str.__str__(value) if isinstance(value, str) else value
 
 
+def is_frame(data: object) -> bool:
+    """Of pandas, polars, Arrow or Hugging Face."""
+    return hasattr(data, "shape") and (hasattr(data, "columns") or hasattr(data, "column_names"))
+
+
 def plain_column(values: list[object]) -> list[object]:
     types = set(map(type, values))
     if types == {list}:  # such as each item's references

@@ -1,6 +1,7 @@
 """The references that a command names, each read once however many runs use it."""
 
 import os
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, TypeVar, cast
@@ -9,6 +10,7 @@ from benchlint.benchmark import Benchmark, Clues
 from benchlint.benchmarks import BENCHMARKS, implied_header
 from benchlint.containers.base import Container
 from benchlint.containers.document import Document
+from benchlint.containers.memory import is_frame
 from benchlint.containers.opening import SUFFIXES, Content, Expectation, Fit, open_input
 from benchlint.containers.source import files_named
 from benchlint.containers.table import Table, column_name
@@ -54,8 +56,7 @@ class Shelf:
     def contents(self, data: object, purpose: Purpose) -> list[Content]:
         def read() -> list[Content]:
             try:
-                parts: Sequence[object] = _paths_in(data)
-                return [open_input(part, f"<{purpose}>", _expectation()).content for part in parts or [data]]
+                return [open_input(part, f"<{purpose}>", _expectation()).content for part in _parts_of(data)]
             except UnreadableError as error:
                 raise UsageError(f"{error.place}: cannot be used as the {purpose}: {error.message}") from None
 
@@ -149,6 +150,17 @@ def _identity(data: object) -> Hashable:
     if path is not None:
         return os.path.realpath(path)
     return data if isinstance(data, tuple) and all(isinstance(item, str) for item in data) else id(data)
+
+
+def _parts_of(data: object) -> Sequence[object]:
+    """Its files, or its frames."""
+    paths = _paths_in(data)
+    for real_path, times in Counter(map(os.path.realpath, paths)).items():
+        if times > 1:  # where items go by row, no repeated id would show it
+            raise UsageError(f"the reference {os.path.basename(real_path)} is given twice")
+    if isinstance(data, list | tuple) and data and all(map(is_frame, data)):
+        return data
+    return paths or [data]
 
 
 def _paths_in(data: object) -> list[str]:

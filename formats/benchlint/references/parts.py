@@ -33,7 +33,15 @@ def in_order(containers: Sequence[Container], schema: Schema) -> Order:
     names = names_of(containers)
     firsts = [container for container in containers if numbering.first_file in names[container].casefold()]
     others = [container for container in containers if container not in firsts]
-    series = [
-        {re.sub(r"\d+", "", names[it]) for it in part if not it.find(schema.id.name)} for part in (firsts, others)
-    ]
-    return Order(firsts + others, is_known=all(len(names) < 2 for names in series))
+    is_known = True
+    for part in (firsts, others):
+        series = {re.sub(r"\d+", "", names[it]) for it in part if not it.find(schema.id.name)}
+        if len(series) > 1:
+            is_known = False
+        else:  # part-2 before part-10
+            part.sort(key=lambda container: _numbers_in(names[container]))
+    return Order(firsts + others, is_known)
+
+
+def _numbers_in(name: str) -> list[int]:
+    return list(map(int, re.findall(r"[0-9]+", name)))

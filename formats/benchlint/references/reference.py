@@ -243,7 +243,8 @@ class Reference(IdList):
 
     def _lack(self, reader: ColumnReader, batch: Batch, container: Container) -> UsageError:
         index = reader.absent[0]
-        record = batch.record(index) or container.first_record
+        record = batch.record(index)
+        record = container.first_record if isinstance(record, Mapping) and not record else record
         keys = list(record) if isinstance(record, Mapping) else []
         place = container.place(batch.first + index)
         if reader.column.type.role == "id":
