@@ -55,7 +55,7 @@ def _entries(data: object, role: str, from_lines: Callable[[Document], Iterable[
         return f"<{role}>", list(enumerate(values, 1))
     document = data if isinstance(data, Document) else read_document(Source(str(path)))
     if not re.match(rb'\s*(?:\[\s*["\[\]{0-9]|\{\s*")', document.data):
-        return document.name, list(from_lines(document))
+        return document.name, _without_index(list(from_lines(document)))
     try:
         values = orjson.loads(document.data)
     except ValueError:
@@ -64,6 +64,19 @@ def _entries(data: object, role: str, from_lines: Callable[[Document], Iterable[
     if not isinstance(values, list):
         raise UsageError(f"{document.name}: the {role} must be a JSON array of strings, or one a line")
     return document.name, list(enumerate(values, 1))
+
+
+def _without_index(entries: list[Entry]) -> list[Entry]:
+    """pandas saves a Series as 0,name and so on, under a header that begins with a comma, or none."""
+    rows = entries[1:] if entries and str(entries[0][1]).startswith(",") else entries
+    cells = [str(text).split(",", 1) for _, text in rows]
+    if len(rows) < 2 or not all(len(pair) == 2 and pair[0].isdecimal() for pair in cells):
+        return entries
+    return [(number, _unquoted(value)) for (number, _), (_, value) in zip(rows, cells, strict=True)]
+
+
+def _unquoted(cell: str) -> str:
+    return cell[1:-1].replace('""', '"') if len(cell) > 1 and cell[0] == cell[-1] == '"' else cell
 
 
 def _distinct_values(name: str, entries: list[Entry], column: Column, noun: str) -> Iterable[str]:
