@@ -102,7 +102,7 @@ def test_a_gap_in_the_last_row_of_flags_with_no_concept_list(gap):
 
 @pytest.mark.parametrize(
     ("benchmark", "cells"),
-    [("chartqa", [["14"], ["it's"]]), ("docvqa", [("a", "b"), ("c",)]), ("docvqa", [{"a", "b"}, {"c"}])],
+    [("chartqa", [("14",), ("it's",)]), ("docvqa", [("a", "b"), ("c",)]), ("docvqa", [{"a", "b"}, {"c"}])],
 )
 def test_answers_that_a_table_has_left_in_brackets(benchmark, cells):
     put("truth.csv", pd.DataFrame({"question_id": [1, 2], "answers": cells}).to_csv(index=False))
@@ -151,3 +151,29 @@ def test_a_truth_may_be_several_frames():
     assert benchlint.score(chart_run(3), chart_parts(3)).measures["accuracy"] == 100
     with pytest.raises(benchlint.UsageError, match="cannot be used as the truth"):
         benchlint.score(chart_run(2), [*chart_parts(1), {"question_id": 1}])
+
+
+@pytest.mark.parametrize("header", [True, False])
+def test_lists_that_pandas_saved_with_their_index(header):
+    ids = put("ids.csv", pd.Series(["a", "-b"], index=[7, 3]).to_csv(header=header))
+    concepts = put("concepts.csv", pd.Series(["sky", "sea, calm"]).to_csv(header=header))
+    run = benchlint.read(np.array([[1, 0], [0, 1]]), ids=ids, concepts=concepts)
+    assert (run.ids, run.concepts) == (["a", "-b"], ("sky", "sea, calm"))
+
+
+def test_a_matrix_against_a_medical_truth_is_told_to_convert():
+    with pytest.raises(benchlint.UsageError, match="convert --to imageclef-medical"):
+        benchlint.score(put("run.txt", GOOD_LINES), put("t.csv", "ID,CUIs\na,C1\n-b,C2\n"), concepts=["C1", "C2", "C3"])
+
+
+def test_objects_in_a_cell_as_numpy_writes_them():
+    answers = np.array([{"answer": text, "answer_id": 1} for text in ["} {", "} {", "} {", "it's"]])
+    put("truth.csv", pd.DataFrame({"question_id": [1], "answers": [answers]}).to_csv())
+    result = benchlint.score([{"question_id": 1, "answer": "it's"}], "truth.csv")
+    assert result.item_columns()["references"] == [["} {", "} {", "} {", "it's"]]
+
+
+def test_sole_references_that_were_all_lists_of_one():
+    labels = pd.DataFrame({"imgname": ["a", "b"], "label": [["14"], ["it's"]]})
+    run = [{"question_id": 0, "answer": "14"}, {"question_id": 1, "answer": "it's"}]
+    assert benchlint.score(run, put("truth.csv", labels.to_csv())).measures["accuracy"] == 100

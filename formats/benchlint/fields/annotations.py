@@ -15,8 +15,9 @@ _STRING = r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\""""
 # numpy leaves out the commas, and Python would then join the strings into one.
 _list_of_strings = re.compile(rf"\[\s*+(?:(?:{_STRING})\s*+,?\s*+)*+\]").fullmatch
 _strings = re.compile(_STRING).findall
-is_packed_text = re.compile(rf"\[(?:{_STRING})\]|[({{](?:(?:{_STRING}),? *+)++[)}}]").fullmatch
-"""Texts in a tuple, a set or a list of one. A single answer may look so, and is therefore taken as it stands."""
+is_packed_text = re.compile(rf"[({{](?:(?:{_STRING}),? *+)++[)}}]").fullmatch
+"""Texts in a tuple or a set. A single answer may look so, and is therefore taken as it stands."""
+is_list_of_one = re.compile(rf"\[(?:{_STRING})\]").fullmatch
 _is_bracketed_without_quotes = re.compile(r"""\[\s*+[^'"\]][^'"]*+""").fullmatch
 _odd_escape = re.compile(r"""\\[^\\'"abfnrtvxuUN0-7\n]""").search
 
@@ -30,8 +31,13 @@ def list_in(text: str) -> list[object] | None:
         return [literal[1:-1] for literal in _strings(text)]
     with suppress(ValueError):
         return list(orjson.loads(text))
-    items = python_literal(f"[{','.join(_strings(text))}]" if _list_of_strings(text) else text)
+    items = python_literal(f"[{','.join(_strings(text))}]" if _list_of_strings(text) else _with_commas(text))
     return items if isinstance(items, list) else None
+
+
+def _with_commas(objects: str) -> str:
+    """numpy leaves them out between objects too."""
+    return re.sub(rf"({_STRING})|\}}(?=\s*\{{)", lambda match: match[1] or "},", objects)
 
 
 def python_literal(text: str) -> object:
@@ -123,7 +129,7 @@ class ScoredType(JsonValue):
     aliases = ("is_balanced",)
 
     def repaired(self, value: object) -> object:
-        return bool(value) if type(value) is int and value in (0, 1) else None
+        return {"0": False, "false": False, "1": True, "true": True}.get(str(value).lower())
 
 
 class CategoryType(TextsType):

@@ -25,7 +25,13 @@ _FLAGS = {"0": False, "0.0": False, "false": False, "1": True, "1.0": True, "tru
 def as_labels(content: Content, schema: Schema, concepts: Sequence[str] | None, ids: IdList | None) -> Container:
     if isinstance(content, Array):
         return _from_matrix(content, schema, concepts, ids)
-    if isinstance(content, TableRecords) and content.table.implied and content.document:
+    is_implied = isinstance(content, TableRecords) and content.table.implied
+    if isinstance(content, Container) and content.find("CUIs") and not is_implied:
+        raise UsageError(
+            f"{content.name} is a truth of ImageCLEFmedical, whose runs list concepts; make one of the scores with "
+            "`benchlint convert --to imageclef-medical`, and score that"
+        )
+    if isinstance(content, TableRecords) and is_implied and content.document:
         content = content.document
     if isinstance(content, Document):
         rows = _rows_of_text(content, concepts or ())

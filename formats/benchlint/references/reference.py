@@ -11,7 +11,7 @@ from benchlint.core.errors import UnreadableError, UsageError
 from benchlint.core.findings import Findings, Place
 from benchlint.core.runs import Id
 from benchlint.core.wording import listed, quoted
-from benchlint.fields.annotations import TextsType, is_packed_text
+from benchlint.fields.annotations import TextsType, is_list_of_one, is_packed_text, list_in
 from benchlint.fields.base import FILE_NAME, Role
 from benchlint.fields.ids import RowNumberType
 from benchlint.metrics.evaluation import Metric
@@ -97,7 +97,13 @@ class Reference(IdList):
 
     @cached_property
     def answers(self) -> "TextLists":
-        return self._lists[self.schema.references.name].finished()
+        from benchlint.core.texts import TextLists
+
+        lists = self._lists[self.schema.references.name].finished()
+        # One sole reference like ['14'] is taken as it stands, but if all are so, a table has spelt them.
+        if len(lists.vocabulary) < 2 or not all(map(is_list_of_one, lists.vocabulary)):
+            return lists
+        return TextLists.of([[str(item) for text in texts for item in list_in(text) or ()] for texts in lists])
 
     @cached_property
     def categories(self) -> "dict[str, TextLists]":
