@@ -103,3 +103,16 @@ def test_partial_runs_of_other_items_are_not_told_to_pass_partial():
         benchlint.compare([RUN[:-1], RUN[1:]], TRUTH, partial=True)
     (remedy,) = {finding.remedy for finding in refusal.value.reports[0].findings}
     assert "the same ids" in remedy
+
+
+def test_a_runs_own_references_say_which_questions_are_scored():
+    run = put("run.csv", "id,answer,isBalanced,prediction\n01,a,True,a\n02,a,False,b\n")
+    result = benchlint.score(run, benchmark="gqa", id_key="id", truth_key="answer")
+    assert (result.items, result.measures["accuracy"]) == (1, 100)
+
+
+def test_the_advice_for_a_run_without_ids_works():
+    put("run.csv", "question,output\nHow much?,<answer>62</answer>\n")
+    put("truth.json", [{"imgname": "a.png", "query": "How much?", "label": "62"}])
+    advice = cli_json("score run.csv --answer-key output --truth truth.json")["advice"]
+    assert cli_json(advice.removeprefix("benchlint "))["accuracy"] == 100

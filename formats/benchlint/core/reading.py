@@ -88,6 +88,8 @@ class Reading:
     harness: str | None = None
     has_own_keys: bool = True
     """The fields stand under the keys of the schema."""
+    has_own_ids: bool = True
+    """False if the file has none, even once a reference has given them."""
     whole: bool = True
     """False if part of the file could not be read, so that the ids cannot be judged as a set."""
     unreadable_ids: int = 0

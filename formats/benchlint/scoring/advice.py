@@ -21,7 +21,8 @@ def advice_for(entry: Entry, entries: Sequence[Entry], diagnosis: Diagnosis, ask
         return None
     benchmark = entry.references.benchmark
     # Tidying such a file into a plain run would lose what its score needs.
-    if entry.reading.harness or entry.path == "-" or has_own_references(entry.reading, benchmark.truth_schema):
+    needs_context = has_own_references(entry.reading, benchmark.truth_schema) or not entry.reading.has_own_ids
+    if entry.reading.harness or entry.path == "-" or needs_context:
         return _scoring_again(entries, asked) if diagnosis.gain > 0 else None
     words = [_as_argument(entry.path), *(_flags(asked, _READING) or ())]
     # Without the truth, the run alone has to tell its benchmark.

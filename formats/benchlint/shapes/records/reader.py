@@ -74,6 +74,7 @@ def read_records(container: Container, benchmark: Benchmark, keys: FileKeys, fin
         id_kind=keys.id_kind,
         harness=keys.harness.name if keys.harness else None,
         has_own_keys=all(keys.fields.get(name) == name for name in schema.required_keys),
+        has_own_ids=has_ids,
         whole=container.whole,
         unreadable_ids=readers[schema.id.name].unreadable if has_ids else 0,
         suspects=review.suspects(),
