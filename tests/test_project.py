@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import zipfile
 from unittest import mock
 
 import pytest
@@ -190,7 +191,9 @@ def test_the_hook_rewrites_only_what_is_certainly_a_run(name, content):
     assert text_of(name) == content
 
 
-@pytest.mark.parametrize("glob", ["out/*/*.{json,jsonl}", "**.json", "out/**", "./out/[a-c]/r?n.json"])
+@pytest.mark.parametrize(
+    "glob", ["out/*/*.{json,jsonl}", "**.json", "out/**", "{**/out/a/run.json,x}", "{x,out/**}", "./out/[a-c]/r?n.json"]
+)
 def test_globs(glob):
     put("benchlint.toml", f'exclude = ["run[9-1]"]\n[[runs]]\nfiles = ["{glob}"]\nsplit = "okvqa-val"\n')
     assert checked(put("out/a/run.json", GOOD_JSON)) == {"out/a/run.json": {"record-count": 1}}
@@ -225,3 +228,16 @@ def test_the_fixed_file_passes_under_a_configured_encoding():
 def test_a_configured_reference_on_another_drive():
     with mock.patch("os.path.relpath", side_effect=ValueError("path is on mount 'D:'")):
         assert shortest_path("D:/data/questions.json") == "D:/data/questions.json"
+
+
+def test_a_files_configuration_holds_for_its_members():
+    put("benchlint.toml", '[[runs]]\nfiles = ["*.zip"]\nsplit = "okvqa-val"\n')
+    with zipfile.ZipFile("runs.zip", "w") as archive:
+        archive.writestr("in/run.json", GOOD_JSON)
+    assert list(checked("runs.zip::in/run.json").values()) == [{"record-count": 1}]
+
+
+@pytest.mark.parametrize(("text", "code"), [("# é\n", 0), ("# é\n[tool.benchlint]\n", 2)])
+def test_a_pyproject_in_another_encoding_matters_only_if_it_is_ours(text, code):
+    put("pyproject.toml", text.encode("latin-1"))
+    assert cli(f"check {put('run.json', GOOD_JSON)}").code == code

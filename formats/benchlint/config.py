@@ -7,8 +7,8 @@ from functools import cache
 from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple, Required, get_args
 
 from benchlint import benchmarks
-from benchlint.containers.document import read_document
-from benchlint.containers.source import Source
+from benchlint.containers.document import decode
+from benchlint.containers.source import Source, split_member
 from benchlint.core.errors import UnreadableError, UsageError
 from benchlint.core.options import Settings, flag_of
 from benchlint.core.wording import quoted, unknown
@@ -88,8 +88,9 @@ class Config(NamedTuple):
     def _matches(self, path: str, patterns: list[str]) -> bool:
         if not patterns:
             return False
-        relative = os.path.relpath(os.path.abspath(path), self.folder).replace(os.sep, "/")
-        return any(_glob(pattern)(relative) for pattern in patterns)
+        names = {path, split_member(path)[0]}  # what holds for a file holds for its sheets and members
+        relative = [os.path.relpath(os.path.abspath(name), self.folder).replace(os.sep, "/") for name in names]
+        return any(_glob(pattern)(name) for pattern in patterns for name in relative)
 
 
 class Configs:
@@ -99,7 +100,7 @@ class Configs:
         self._found: dict[str, Config] = {}
 
     def of(self, path: str) -> Config:
-        return self._in_folder(os.path.dirname(os.path.abspath(path)))
+        return self._in_folder(os.path.dirname(os.path.abspath(split_member(path)[0])))
 
     def within(self, top: str) -> list[Config]:
         """Those met so far that lie in this folder or below."""
@@ -159,11 +160,13 @@ def _parse(path: str, *, is_shared: bool) -> Any:
     import tomllib
 
     try:
-        text = read_document(Source(path)).data.decode()
-        if is_shared and "benchlint" not in text:
+        raw = Source(path).read()
+        if is_shared and b"benchlint" not in raw.replace(b"\0", b""):  # in UTF-16 too
             return None
-        table = tomllib.loads(text)
-    except (tomllib.TOMLDecodeError, UnreadableError) as error:
+        table = tomllib.loads(decode(shortest_path(path), raw).data.decode())
+    except UnreadableError as error:
+        raise UsageError(str(error)) from None
+    except tomllib.TOMLDecodeError as error:
         raise UsageError(f"{shortest_path(path)}: {error}") from None
     if not is_shared:
         return table
@@ -188,7 +191,7 @@ def _glob(pattern: str) -> Callable[[str], bool]:
     """As in a shell, with braces: * stays within a folder, and ** crosses folders even inside a name."""
     from wcmatch import glob
 
-    crossing = re.sub(r"(?<=[^/])\*\*|\*\*(?=[^/])", "{*,*/**/*}", pattern.removeprefix("./").removeprefix("/"))
+    crossing = re.sub(r"(?<=[^/{,])\*\*|\*\*(?=[^/},])", "{*,*/**/*}", pattern.removeprefix("./").removeprefix("/"))
     try:
         return glob.compile(crossing, flags=glob.GLOBSTAR | glob.BRACE | glob.DOTGLOB | glob.FORCEUNIX).match
     except Exception:  # wcmatch has no public class for it
