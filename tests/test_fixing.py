@@ -140,3 +140,9 @@ def test_only_the_records_own_value_is_edited(ahead, key):
     put("run.json", f'[{{{ahead}"{key}": "1", "answer": "a"}}]')
     cli("check run.json --fix")
     assert text_of("run.json") == f'[{{{ahead}"{key}": 1, "answer": "a"}}]'
+
+
+def test_commas_that_only_semicolons_show_to_be_decimal():
+    put("run.txt", "a;1,234;1;2,345;0\nb;3,456;0;1,111;1\n")
+    assert cli("check run.txt --fix").code == 0
+    assert text_of("run.txt") == "a 1.234 1 2.345 0\nb 3.456 0 1.111 1\n"

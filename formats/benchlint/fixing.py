@@ -12,6 +12,7 @@ from benchlint.core.options import Settings
 from benchlint.core.reading import Reading
 from benchlint.references import Shelf
 from benchlint.rules.files import ENCODING
+from benchlint.rules.lines import SEPARATOR
 
 MOST_PASSES = 32
 
@@ -61,6 +62,7 @@ def _next_step(inspection: Inspection, unsafe: bool) -> tuple[Rule, Fix, list[Ed
     """The first rule that is wanted and has something to edit. Safe fixes go first, unless they rest on a guess."""
     makers = inspection.findings.edits
     safe, unsafe_steps = ([step for step in makers if step[1] == kind] for kind in ("safe", "unsafe"))
+    safe.sort(key=lambda step: step[0] is SEPARATOR)  # semicolons may be all that shows commas to be decimal
     guesses = [(rule, kind) for rule, kind in unsafe_steps if rule.stops_fixes]
     for rule, kind in guesses or safe + unsafe_steps:
         if rule.name in inspection.report.counts and (unsafe or kind == "safe"):
