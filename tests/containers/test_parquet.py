@@ -143,3 +143,44 @@ def test_class_labels_of_the_hub_are_read_as_their_names():
 def test_a_lazy_frame_is_told_to_be_collected():
     with pytest.raises(benchlint.UsageError, match=r"pass its \.collect\(\)"):
         benchlint.check(SimpleNamespace(collect_schema=dict))
+
+
+@pytest.mark.parametrize("encoding", ["DELTA_BYTE_ARRAY", "DELTA_LENGTH_BYTE_ARRAY"])
+def test_texts_in_a_delta_encoding(encoding):
+    table = pa.Table.from_pylist(RECORDS)
+    pq.write_table(table, "run.parquet", use_dictionary=False, column_encoding={"answer": encoding})
+    assert benchlint.read("run.parquet").records() == RECORDS
+
+
+def test_a_field_that_is_only_named_binary_is_read():
+    flagged = [it | {"answers": [{"answer": text, "is_binary": True} for text in it["answers"]]} for it in truth()]
+    assert (
+        benchlint.score(RECORDS, pa.Table.from_pylist(flagged)).measures == benchlint.score(RECORDS, truth()).measures
+    )
+
+
+def test_a_column_of_bytes_is_named_as_such():
+    (finding,) = benchlint.check(pa.table({"question_id": [1], "answer": [b"yes"]})).findings
+    assert finding.message == "answer is of the type bytes; it must be a string"
+    assert not benchlint.check(pa.table({"image_id": [b"a"], "sky_score": [0.5], "sky_decision": [1]})).ok
+
+
+@pytest.mark.parametrize(
+    "run",
+    [
+        pd.DataFrame({"question_id": pd.array([262148001.0], dtype="float32[pyarrow]"), "answer": "a"}),
+        pd.DataFrame({"question_id": np.array([2049], np.float16), "answer": "a"}),
+        pd.DataFrame({"question_id": np.array([2**24 + 1], np.float32), "answer": "a"}),
+        pa.table({"question_id": pa.array([262148001.0], pa.float32()).dictionary_encode(), "answer": ["a"]}),
+    ],
+)
+def test_ids_in_any_narrow_float_may_have_been_rounded(run):
+    assert "may have been rounded" in benchlint.check(run).findings[0].message
+
+
+def test_a_threshold_decides_on_float32_scores_as_in_a_matrix():
+    scores = np.array([[0.7], [0.6]], np.float32)
+    table = pa.table({"image_id": ["a", "b"], "sky_score": scores[:, 0], "sky_decision": [0, 0]})
+    for run in (table, scores):
+        decided = benchlint.read(run, ids=["a", "b"], concepts=["sky"], threshold=0.7)
+        assert decided.decisions.tolist() == [[True], [False]]

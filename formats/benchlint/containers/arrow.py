@@ -1,6 +1,6 @@
 """Arrow data as a container, without importing pyarrow. Only the columns asked for are read, and never an image."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from benchlint.containers.base import ABSENT, Batch, Container, Keys, Lists
@@ -21,7 +21,7 @@ class ArrowRecords(Container):
         self.name, self.format = name, format_name
         self._read = read
         self._names = tuple(schema.names)
-        self._binary = {field.name for field in schema if "binary" in str(field.type)}
+        self._binary = {field.name for field in schema if _holds_bytes(field.type)}
         self._classes = class_names(schema.metadata)
         self.head = [_FirstRecord(self._names, self._first_value)]
 
@@ -31,7 +31,7 @@ class ArrowRecords(Container):
         batch = next(iter(self._read([name], 1)), None)
         if batch is None or not batch.num_rows:
             return None
-        return _ArrowBatch(0, batch.slice(0, 1), self._names, self._classes).column(name)[0]
+        return _ArrowBatch(0, batch.slice(0, 1), self._names, self._classes, self._binary).column(name)[0]
 
     def find(self, key: str) -> str | None:
         return key if key in self._names else super().find(key)
@@ -41,7 +41,7 @@ class ArrowRecords(Container):
         first = 0
         for data in self._read(present, BATCH_ROWS) if present else ():
             if data.num_rows:
-                yield _ArrowBatch(first, data, self._names, self._classes)
+                yield _ArrowBatch(first, data, self._names, self._classes, self._binary)
             first += data.num_rows
 
     def _column_of(self, key: str) -> str:
@@ -78,12 +78,17 @@ class _FirstRecord(Mapping[str, object]):
 
 
 class _ArrowBatch(ColumnBatch):
-    def __init__(self, first: int, data: Any, names: Keys, classes: Mapping[str, list[object]]) -> None:
+    def __init__(
+        self, first: int, data: Any, names: Keys, classes: Mapping[str, list[object]], unread: Collection[str]
+    ) -> None:
         super().__init__(first, data.num_rows, names, self._values)
+        self._unread = unread
         self._data = data
         self._classes = classes
 
     def _values(self, name: str) -> list[object]:
+        if name in self._unread:
+            return [b""] * self.size  # so that a message can say what it holds
         if name not in self._data.schema.names:
             return [ABSENT] * self.size
         values = values_of(self._data.column(name))
@@ -106,6 +111,12 @@ class _ArrowBatch(ColumnBatch):
         return None
 
 
+def _holds_bytes(kind: Any) -> bool:
+    if kind.num_fields:
+        return any(_holds_bytes(kind.field(number).type) for number in range(kind.num_fields))
+    return "binary" in str(kind)
+
+
 def _whole(array: Any) -> Any:
     return array.combine_chunks() if hasattr(array, "chunks") else array
 
@@ -120,7 +131,7 @@ def _distinct(array: Any) -> tuple[list[object], Any]:
     kind = str(array.type)
     if kind.startswith("dictionary") and not array.null_count:
         used = array.indices.dictionary_encode()
-        return array.dictionary.take(used.dictionary).to_pylist(), _as_numpy(used.indices)
+        return values_of(array.dictionary.take(used.dictionary)), _as_numpy(used.indices)
     if kind in ("float", "halffloat") and not array.null_count:
         return plain_column(list(_as_numpy(array))), None  # which knows that these may have been rounded
     return array.to_pylist(), None

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from benchlint.containers.base import Container, Numeral
+from benchlint.containers.base import ABSENT, Container, Numeral
 from benchlint.containers.table import Row, Sheet, Table
 from benchlint.core.findings import Findings, Place
 
@@ -33,6 +33,6 @@ class ColumnSheet(Sheet):
 
 def _text(value: object) -> str:
     """Python spells a float so that it reads back to the last bit."""
-    if value is None:
+    if value is None or value is ABSENT or isinstance(value, bytes):
         return ""
     return value.spelling if isinstance(value, Numeral) else str(int(value) if isinstance(value, bool) else value)

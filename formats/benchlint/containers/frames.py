@@ -9,6 +9,8 @@ from benchlint.containers.memory import Columns, is_frame
 from benchlint.core.errors import UsageError
 from benchlint.core.wording import listed
 
+_NARROW_FLOATS = ("float32", "float16", "float[pyarrow]", "halffloat[pyarrow]")
+
 
 def frame_container(data: Any, name: str) -> Container | None:
     """None for anything else."""
@@ -56,6 +58,6 @@ class _Series(Sequence[object]):
             return self[rows : rows + 1][0]
         is_pandas = hasattr(self._series, "iloc")
         part = self._series.iloc[rows] if is_pandas else self._series[rows]
-        if str(part.dtype).lower() in ("float32", "float16"):
+        if str(part.dtype).lower() in _NARROW_FLOATS:
             return list(part.to_numpy())  # as numpy's own, which are known to have been rounded
         return part.astype(object).where(part.notna(), None).tolist() if is_pandas else part.to_list()

@@ -1,5 +1,6 @@
 """Records in memory: a list of them, a mapping, or columns."""
 
+import math
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import cast
@@ -10,6 +11,8 @@ from benchlint.core import limits
 from benchlint.core.findings import Findings, Place
 
 BATCH_RECORDS = 2**12
+_EXACT_INTEGERS = {"float32": 2**24, "bfloat16": 2**8, "float16": 2**11}
+"""Below these, a float of that type holds every whole number."""
 _PLAIN_TYPES = {str, int, float, bool, type(None), type(ABSENT)}
 
 
@@ -22,7 +25,8 @@ def plain(value: object, depth: int = 0) -> object:
         if data_type.startswith(("datetime", "timedelta")):
             return value  # as a list, it would be a count of nanoseconds
         number = value.tolist()
-        may_be_rounded = isinstance(number, float) and abs(number) > 2**24 and "32" in data_type
+        exact_below = next((limit for bits, limit in _EXACT_INTEGERS.items() if bits in data_type), math.inf)
+        may_be_rounded = isinstance(number, float) and abs(number) >= exact_below and math.isfinite(number)
         return Numeral(f"{number:.16E}") if may_be_rounded else plain(number, depth + 1)
     if isinstance(value, list | tuple | set | frozenset):
         return [plain(item, depth + 1) for item in value]

@@ -21,6 +21,8 @@ except ImportError:
     raise UsageError("Parquet files need pyarrow (benchlint's parquet extra): pip install pyarrow") from None
 
 FLAT_ROWS = 2**20
+UNMEASURED_ROWS = 2**8
+_DELTA_TEXTS = frozenset({"DELTA_BYTE_ARRAY", "DELTA_LENGTH_BYTE_ARRAY"})
 _LIST_LEVELS = re.compile(r"\.(?:list\.(?:element|item)|bag\.array(?:_element)?|array)(?=\.|$)")
 
 
@@ -52,16 +54,16 @@ class _File:
         needed = [number for number, path in enumerate(self._leaves) if any(_is_under(path, key) for key in keys)]
         paths = [self._leaves[number] for number in needed]
         # As dictionaries, texts that repeat are unpacked once, and can be measured before they are used.
-        with _reporting_damage(self._name), self._opened(metadata=self._metadata, read_dictionary=paths) as file:
-            groups = list(map(self._metadata.row_group, range(self._metadata.num_row_groups)))
-            if rows > 1:
-                self._check_footer(paths)
-                chunks = [group.column(number) for group in groups for number in needed]
-                self._check_size(sum(chunk.total_uncompressed_size + chunk.num_values for chunk in chunks))
+        as_dictionaries = self._checked_paths(needed) if rows > 1 else []
+        step = rows
+        if len(as_dictionaries) < len(paths):
+            step = min(rows, UNMEASURED_ROWS)
+        elif not any(map(_LIST_LEVELS.search, paths)):
+            step = FLAT_ROWS  # each batch gets a copy of the dictionary so far, so only lists have small ones
+        options = {"metadata": self._metadata, "read_dictionary": as_dictionaries}
+        with _reporting_damage(self._name), self._opened(**options) as file:
             unpacked = done = 0
-            # Each batch gets a copy of the dictionary so far. Only lists hold enough values to need small ones.
-            step = rows if rows == 1 or any(map(_LIST_LEVELS.search, paths)) else FLAT_ROWS
-            for number in range(len(groups)):  # pyarrow cannot join nested dictionaries across groups
+            for number in range(self._metadata.num_row_groups):  # pyarrow cannot join nested dictionaries across groups
                 for batch in file.iter_batches(step, [number], paths, use_threads=False):
                     unpacked += sum(map(_text_bytes, batch.columns))
                     self._check_size(unpacked)
@@ -75,6 +77,17 @@ class _File:
             yield from self.read(keys, rows)
         except UnreadableError as error:
             raise UsageError(str(error)) from None
+
+    def _checked_paths(self, needed: list[int]) -> list[str]:
+        """Those that pyarrow can read as dictionaries, once their footer and stated size have passed."""
+        paths = [self._leaves[number] for number in needed]
+        with _reporting_damage(self._name):
+            self._check_footer(paths)
+            groups = map(self._metadata.row_group, range(self._metadata.num_row_groups))
+            chunks = [group.column(number) for group in groups for number in needed]
+            self._check_size(sum(chunk.total_uncompressed_size + chunk.num_values for chunk in chunks))
+            deltas = {chunk.path_in_schema for chunk in chunks if _DELTA_TEXTS.intersection(chunk.encodings)}
+        return [path for path in paths if path not in deltas]
 
     def _check_footer(self, paths: list[str]) -> None:
         """Asked about a damaged chunk, pyarrow aborts the process. Planning to buffer all chunks raises instead."""

@@ -64,12 +64,19 @@ def _place(name: str, row: int, column: int) -> Place:
 
 def decided_again(run: ImageClefRun, references: References) -> ImageClefRun:
     scores = run.scores
-    decisions = _decisions(scores, references.settings)
+    decisions = _decisions(_in_own_precision(scores), references.settings)
     if decisions is None:
         return run
     if references.settings.decisions is not None and references.ids:
         decisions = decisions[[references.ids.positions[key] for key in run.ids]]
     return replace(run, predictions=packed_rows(scores, decisions))
+
+
+def _in_own_precision(scores: Matrix) -> Matrix:
+    """A float32 0.7 is 0.699999988 as a double, and must reach a threshold of 0.7 as it does in a matrix."""
+    with np.errstate(over="ignore"):
+        narrow = scores.astype(np.float32)
+    return narrow if (narrow == scores).all() else scores
 
 
 def _decisions(scores: Matrix, settings: Settings) -> Matrix | None:
