@@ -7,12 +7,12 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from benchlint.core.coded import Integers
 from benchlint.metrics.evaluation import Contrast
 from benchlint.metrics.permutation import PValue, permutation_test
 
 Floats = NDArray[np.float64]
 Booleans = NDArray[np.bool_]
-Integers = NDArray[np.int32 | np.int64]
 
 Z_95 = 1.959963984540054
 ROUNDING = 1e-9

@@ -94,7 +94,7 @@ def _diagnosis(aligned: Aligned, sample: Sample, evaluation: Evaluation) -> Diag
 
 
 def _lists_for(reading: Reading, truth: Reference) -> TextLists:
-    missing = [key for key in reading.ids if key not in truth.positions]
-    if missing:
+    if not truth.has_all(reading.ids):
+        missing = [key for key in reading.ids if key not in truth.positions]
         raise UsageError(f"{truth.name} lacks {counted(len(missing), 'id')} of the truth: {listed(missing)}")
     return truth.answers.take(truth.rows_of(reading.ids))
