@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import benchlint
-from support import CONCEPTS, GOOD_LINES, RECORDS, found, only_finding, put, records
+from support import CONCEPTS, GOOD_LINES, RECORDS, cli, found, only_finding, put, records, text_of
 
 CSV = "question_id,answer\n1,yes\n2,2\n3,t-shirt\n"
 WIDE = "image_id,sky_score,sky_decision,sea_score,sea_decision,sun_score,sun_decision\n" + GOOD_LINES.replace(" ", ",")
@@ -215,3 +215,25 @@ def test_answers_that_were_all_lists_of_one(cells, answers, counts):
 def test_texts_that_look_like_lists_come_back_from_our_own_tables(name):
     benchlint.write(records("['a']", "['b']"), name)
     assert benchlint.read(name).answers == ["['a']", "['b']"]
+
+
+def test_a_surplus_cell_is_found_without_ids_too():
+    put("run.csv", "question,gold,output,\nq1,1,1,400\nq2,d,d,\n")
+    report = benchlint.check("run.csv", benchmark="chartqa", answer_key="output", truth_key="gold")
+    assert report.counts == {"invalid-table": 1}
+    with pytest.raises(benchlint.UsageError, match="a surplus cell"):
+        benchlint.score(records("1", "d", first=0), put("truth.csv", "imgname,label,\na,1,400\nb,d,\n"))
+
+
+@pytest.mark.parametrize("error", ["#N/A", "#NULL!", "#SPILL!", "#CALC!"])
+def test_each_of_a_spreadsheets_errors_is_no_answer(error):
+    assert found("run.csv", f'question_id,answer\n1,{error}\n2,"{error}"\n', select=["answer-type"]) == [
+        ("answer-type", 2, 3, None)
+    ]
+
+
+@pytest.mark.parametrize("first", ["brain,[]", "brain,nan", "thyroid,none"])
+def test_a_first_row_without_a_digit_is_not_lost_as_a_header(first):
+    put("submission.csv", f"{first}\nlung,C003\nheart,C004\n")
+    cli("check --fix submission.csv")
+    assert first.partition(",")[0] in text_of("submission.csv")

@@ -109,7 +109,7 @@ class Container(ABC):
 
     @abstractmethod
     def batches(self, keys: Keys, findings: Findings) -> Iterator[Batch]:
-        """`keys` are those that will be asked for: the id's, then the value's, then any others."""
+        """`keys` are those that will be asked for: the id's, even if there is none, the value's, and any others."""
 
     @property
     def first_record(self) -> Mapping[str, object]:

@@ -28,7 +28,7 @@ else:
 DELIMITERS = ",\t|;"
 _MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
 _RETYPED = (
-    r"(?P<an_error>#(?:NAME\?|VALUE!|REF!|DIV/0!|NUM!)|Err:\d{3})"
+    r"(?P<an_error>#(?:NAME\?|N/A|(?:VALUE|REF|DIV/0|NUM|NULL|SPILL|CALC)!)|Err:\d{3})"
     r"|(?P<a_rounded_number>\d(?:[.,]\d+)?E\+\d+)"
     rf"|(?P<a_date>\d\d?-{_MONTH}|{_MONTH}-\d\d)"
 )

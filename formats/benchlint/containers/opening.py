@@ -13,7 +13,7 @@ from benchlint.containers.document import Document, Text, decode
 from benchlint.containers.guard import Guard
 from benchlint.containers.memory import Columns, MemoryRecords
 from benchlint.containers.source import Source
-from benchlint.containers.table import NUMBER, TITLE_ROWS, Row, Sheet, Table, candidate_tables
+from benchlint.containers.table import NUMBER, TITLE_ROWS, Row, Sheet, Table, candidate_tables, column_name
 from benchlint.containers.table_records import TableRecords
 from benchlint.core.errors import UnreadableError, UsageError
 from benchlint.core.findings import Place
@@ -36,6 +36,7 @@ SUFFIXES = {
     ".xlsx": "xlsx",
     ".parquet": "parquet",
 }
+_names_labels = re.compile(r"cui|concept|label|tag|pred|output|code|class", re.IGNORECASE).search
 _begins_like_json = re.compile(rb"(?:\xef\xbb\xbf)?\s*+[\[{]").match
 
 
@@ -220,13 +221,18 @@ def _header_in(sheet: Sheet, expectation: Expectation) -> tuple[Fit, Table | Non
 
 
 def _without_header(sheet: Sheet, expectation: Expectation) -> tuple[Fit, Table | None]:
-    """A first row of the right width that has no digit is taken for a header in other words."""
     rows = list(islice(sheet.rows(), TITLE_ROWS))
     header = expectation.implied_header(rows)
     if header is None:
         return Fit.NONE, None
-    is_words = len(rows[0]) == len(header) and all(rows[0]) and not re.search(r"\d", "".join(rows[0]))
-    return Fit.GOOD, Table(sheet, list(header), [], implied="misspelt" if is_words else "missing")
+    return Fit.GOOD, Table(sheet, list(header), [], implied="misspelt" if _is_header(rows[0], header) else "missing")
+
+
+def _is_header(row: Row, wanted: Sequence[str]) -> bool:
+    """In other words. A fix replaces such a row, so one that may be a record must not pass."""
+    if len(row) != len(wanted) or not all(row) or re.search(r"\d", "".join(row)):
+        return False
+    return column_name(row[0]) == column_name(wanted[0]) or bool(_names_labels(row[-1]))
 
 
 def _best(candidates: Iterable[tuple[Fit, Table | None]]) -> tuple[Fit, Table | None]:

@@ -55,7 +55,7 @@ class TableRecords(TextContainer):
         for first, rows in table.blocks(used[0], findings):
             if others:
                 self._other_cells.extend(map(hash, map(itemgetter(*others), rows)))
-            yield _TableBatch(first, rows, self, used[0], findings)
+            yield _TableBatch(first, rows, self, self.columns.get(keys[0]), findings)
         self.whole = table.whole
         self.guard.note_removed(self.name, findings)
 
@@ -106,7 +106,9 @@ def _pattern_of(first_id: str) -> str:
 
 
 class _TableBatch(Batch):
-    def __init__(self, first: int, rows: list[Row], source: TableRecords, id_column: int, findings: Findings) -> None:
+    def __init__(
+        self, first: int, rows: list[Row], source: TableRecords, id_column: int | None, findings: Findings
+    ) -> None:
         self.first = first
         self.size = len(rows)
         self._rows = rows
@@ -162,8 +164,10 @@ class _TableBatch(Batch):
     def _spoilt(self, cells: list[str], column: int) -> list[int]:
         """Report the cells that hold more or less than their text."""
         table, rows = self._source.table, self._rows
-        id_pattern = _pattern_of(rows[0][self._id_column])
-        swallowed = table.sheet.swallowed(cells, column, len(table.header), self._id_column, id_pattern)
+        swallowed: list[int] = []
+        if self._id_column is not None:  # without ids, any two lines of reasoning with commas would look like rows
+            id_pattern = _pattern_of(rows[0][self._id_column])
+            swallowed = table.sheet.swallowed(cells, column, len(table.header), self._id_column, id_pattern)
         self._report(swallowed, column, _SWALLOWED)
         table.whole = table.whole and not swallowed
         if table.names[column + 1 : column + 2] != [""] or table.sheet.format != "csv":

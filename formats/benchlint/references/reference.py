@@ -206,8 +206,9 @@ class Reference(IdList):
         readers = [
             ColumnReader(column, key_in(container, column), container, findings, is_lenient=True) for column in columns
         ]
+        keys = tuple(reader.key for reader in readers)
         try:
-            for batch in _batches(container, tuple(reader.key for reader in readers), findings):
+            for batch in _batches(container, (self.schema.id.name, *keys) if is_numbered else keys, findings):
                 for reader in readers:
                     self._add(reader, batch, container)
                     self._raise_first(findings)

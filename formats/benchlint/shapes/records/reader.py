@@ -44,7 +44,9 @@ def read_records(container: Container, benchmark: Benchmark, keys: FileKeys, fin
     carried_keys = {**keys.carried, **keys.breakdowns}
     carried: dict[str, list[object]] = {name: [] for name in carried_keys}
     distinct: dict[object, object] = {}
-    for batch in container.batches((*keys.fields.values(), *carried_keys.values(), *review.keys_to_watch()), findings):
+    has_ids = keys.id_kind is not IdKind.POSITION
+    own_keys = list(keys.fields.values()) if has_ids else [schema.id.name, *keys.fields.values()]
+    for batch in container.batches((*own_keys, *carried_keys.values(), *review.keys_to_watch()), findings):
         for name, reader in readers.items():
             read = reader.read(batch)
             # Answers repeat, and one object for each distinct text saves a fifth of the memory.
@@ -63,7 +65,6 @@ def read_records(container: Container, benchmark: Benchmark, keys: FileKeys, fin
         predictions = _without_brackets(predictions, readers[schema.prediction.name], container, keys.harness)
         if LOGGED_KEY in carried:
             carried[LOGGED_KEY] = JsonValue().from_cells(carried[LOGGED_KEY])
-    has_ids = keys.id_kind is not IdKind.POSITION
     return Reading(
         ids=cast(list[Id | None], values.pop(schema.id.name)) if has_ids else list(range(len(predictions))),
         predictions=[None] * len(predictions) if review.rival() else predictions,
