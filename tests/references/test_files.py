@@ -177,3 +177,11 @@ def test_sole_references_that_were_all_lists_of_one():
     labels = pd.DataFrame({"imgname": ["a", "b"], "label": [["14"], ["it's"]]})
     run = [{"question_id": 0, "answer": "14"}, {"question_id": 1, "answer": "it's"}]
     assert benchlint.score(run, put("truth.csv", labels.to_csv())).measures["accuracy"] == 100
+
+
+def test_a_long_first_record_of_metadata_costs_no_item_and_shifts_no_place():
+    items = [{"question_id": key, "answers": ["a"] * 40} for key in (1, 2, 3)]
+    lines = list(map(json.dumps, [{"dataset": "x" * 240}, *items]))
+    assert benchlint.score(RECORDS, put("truth.json", "[" + ",\n".join(lines) + "]")).items == 3
+    with pytest.raises(benchlint.UsageError, match=r"truth.json:5:1: .* repeated from truth.json:4:1"):
+        benchlint.score(RECORDS, put("truth.json", "[" + ",\n".join([*lines, lines[-1]]) + "]"))

@@ -65,7 +65,7 @@ class JsonRecords(TextContainer):
                 self._report_constants(batch, findings)
                 self._report_repeated_keys(batch, findings)
             yield batch
-            first += batch.size
+            first += len(chunk.records)
             progress.advance(self.name, *self._text.share_read(chunk.span[1]))
         self.whole, self.metadata = layout.whole, layout.metadata
 
