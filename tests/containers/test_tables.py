@@ -237,3 +237,8 @@ def test_a_first_row_without_a_digit_is_not_lost_as_a_header(first):
     put("submission.csv", f"{first}\nlung,C003\nheart,C004\n")
     cli("check --fix submission.csv")
     assert first.partition(",")[0] in text_of("submission.csv")
+
+
+def test_a_header_that_its_own_style_makes_part_of_a_title():
+    put("run.csv", 'a, "title\nmore\nquestion_id, answer, answer\n1, a, b\n')
+    assert benchlint.check("run.csv").counts == {"invalid-table": 1}

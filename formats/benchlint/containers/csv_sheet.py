@@ -60,7 +60,7 @@ class CsvSheet(Sheet):
         self.looks_ours = all(cell.startswith(b'"') for cell in cells)
         self._header_row = number
         self._follower, self._first_lines = None, array("q", [1])
-        return next(islice(self.rows(), number, None), row)
+        return next(islice(self.rows(), number, None), [])
 
     def rows(self) -> Iterator[Row]:
         self._stream = BytesIO(self.document.data)
