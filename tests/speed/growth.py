@@ -51,6 +51,17 @@ def vqa(size, runs=1):
         write_array(f"run{number}.json", answers(size))
 
 
+def shuffled(size):
+    write_array("truth.json", annotations(size))
+    write_array("run.json", random.sample(list(answers(size)), size))
+
+
+def imageclef(size):
+    import inputs
+
+    inputs.write_imageclef(Path(), random, "run", size)
+
+
 def vqa_parquet(size):
     import pandas as pd
 
@@ -154,6 +165,15 @@ CASES = [
         21_435,
         {"compare ten VQA runs": f"compare {' '.join(f'run{number}.json' for number in range(10))} --truth truth.json"},
     ),
+    (shuffled, 21_435, {"score VQA in another order": SCORE}),
+    (
+        imageclef,
+        10_000,
+        {
+            "score ImageCLEF 2013": "score run.txt --truth run-truth.txt --concepts run-concepts.txt",
+            "library: read and write lines": "import benchlint; benchlint.write(benchlint.read('run.txt'), 'run.csv')",
+        },
+    ),
     (vqa, 5_000, {"score TextVQA": f"{SCORE_VQA} --benchmark textvqa"}),
     (vizwiz, 4_319, {"score VizWiz": SCORE}),
     (docvqa, 5_349, {"score DocVQA": SCORE}),
@@ -175,7 +195,14 @@ CASES = [
         for name in ("run.jsonl", "run.csv", "run.json.gz", "run.parquet")
     ),
     (partial(vqa_in, "run.xlsx"), 10_000, {"check run.xlsx": "check run.xlsx"}),
-    (textual_ids, 44_779, {"--fix, every id wrong": "check run.json --fix"}),
+    (
+        textual_ids,
+        44_779,
+        {
+            "library: check, every id wrong": "import json, benchlint as b; b.check(json.load(open('run.json')))",
+            "--fix, every id wrong": "check run.json --fix",
+        },
+    ),
 ]
 
 
