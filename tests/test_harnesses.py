@@ -191,3 +191,10 @@ def test_an_index_that_only_counts_is_not_written_as_textvqas_ids():
     assert (done.code, "--questions" in done.err) == (2, True)
     assert benchlint.read(name, benchmark="textvqa", questions=PANELS).ids == [70, 71, 72]
     assert benchlint.read(workbook("mine.tsv", [34602, 34603, 34604]), benchmark="textvqa").ids[0] == 34602
+
+
+@pytest.mark.parametrize("inputs", ["real.json log.jsonl", "log.jsonl real.json"])
+def test_rows_are_never_merged_with_real_ids(inputs):
+    put("real.json", [{"question_id": 9001, "answer": "a"}]), log("log.jsonl")
+    done = cli(f"convert {inputs} --benchmark vqa -o out.json")
+    assert (done.code, "log.jsonl has rows of the split" in done.err) == (2, True)

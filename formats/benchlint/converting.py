@@ -18,11 +18,11 @@ from benchlint.core.collector import collection_paused
 from benchlint.core.errors import UsageError
 from benchlint.core.findings import Findings
 from benchlint.core.options import Data, OnConflict, Options, Settings, as_path
-from benchlint.core.reading import IdKind, Reading
+from benchlint.core.reading import Reading
 from benchlint.core.runs import ImageClefRun, RecordRun, Run
 from benchlint.core.wording import counted, listed
 from benchlint.fields.concepts import is_cui
-from benchlint.loading import Loaded, RunInput, input_name, load_for_use
+from benchlint.loading import Loaded, RunInput, input_name, load_for_use, require_real_ids
 from benchlint.references import References, Shelf, files_read
 from benchlint.rules.ids import CONFLICTING_ID
 from benchlint.shapes import shape_of
@@ -45,7 +45,7 @@ class Output(NamedTuple):
 def read(run: RunInput, *, on_conflict: OnConflict | None = None, **options: Unpack[Options]) -> Run[Any, Any]:
     """A typed run, with the safe fixes applied. Raises InvalidRunError for other errors."""
     loaded = load_for_use([run], Settings.of(options, on_conflict=on_conflict), Shelf(), Findings(input_name(run)))
-    _require_ids(loaded)
+    require_real_ids(loaded.reading)
     typed, benchmark = loaded.run(), loaded.benchmark
     if isinstance(typed, RecordRun) and benchmark is not benchmarks.sharing_format(benchmark)[0]:
         return replace(typed, benchmark=benchmark.name)
@@ -86,7 +86,7 @@ def convert_runs(
     foreign = choosing.foreign_options(settings, [loaded.benchmark, output.benchmark])
     foreign |= choosing.foreign_options(settings, [output.benchmark]) & {"pad"}
     choosing.refuse_options(foreign - settings.lenient, settings, f"{output.benchmark.title} runs")
-    _require_ids(loaded)
+    require_real_ids(loaded.reading)
     _note_losses(settings, findings)
     if loaded.reading.format == "npy" and loaded.references.ids:
         findings.note(
@@ -107,12 +107,6 @@ def convert_runs(
     upload = output.benchmark.upload
     write_bytes(target, chunks, upload.zipped_as if output.container == upload.container else None)
     return Conversion(len(run), output.format, (*findings.notes, *guard.notes_of_writing()))
-
-
-def _require_ids(loaded: Loaded) -> None:
-    reading = loaded.reading
-    if reading.id_kind is not IdKind.REAL:
-        raise UsageError(f"{reading.locator.name} has {reading.id_kind.value}; pass --questions to find the real ids")
 
 
 def _each_run(inputs: Any, decisions: Data | None) -> list[RunInput]:

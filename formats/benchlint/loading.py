@@ -178,7 +178,14 @@ def _merged(shards: Sequence[Shard], findings: Findings) -> Reading:
         readings = [shape.merged(readings)]
     if not findings.blocking:
         readings = [identified(reading, known, references.benchmark, findings) for reading in readings]
+    if len({reading.id_kind for reading in readings}) > 1:
+        require_real_ids(next(reading for reading in readings if reading.id_kind is not IdKind.REAL))
     return readings[0] if len(readings) == 1 else shape.merged(readings)
+
+
+def require_real_ids(reading: Reading) -> None:
+    if reading.id_kind is not IdKind.REAL:
+        raise UsageError(f"{reading.locator.name} has {reading.id_kind.value}; pass --questions to find the real ids")
 
 
 def _has_image_ids(reading: Reading, references: References, findings: Findings) -> bool:
