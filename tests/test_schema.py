@@ -41,7 +41,16 @@ def test_any_field_is_judged_in_pydantics_words():
     assert read("weight", [0.5, 7.5, None]) == ([0.5, None, None], expected)
 
 
-@pytest.mark.parametrize("text", ['["a b", "it\'s"]', "['a b', \"it's\"]", "['a b' \"it's\"]", "['a b'\n 'it\\'s']"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        '["a b", "it\'s"]',
+        "['a b', \"it's\"]",
+        "['a b' \"it's\"]",
+        "['a b'\n 'it\\'s']",
+        "[np.str_('a b'), np.str_(\"it's\")]",
+    ],
+)
 def test_a_list_in_a_cell_as_json_python_or_numpy_write_it(text):
     assert list_in(text) == ["a b", "it's"]
 

@@ -100,15 +100,19 @@ def identified(reading: Reading, references: Sequence[Reference], benchmark: Ben
         return _confirmed(reading, references, benchmark.truth_schema.id, findings)
     if not references:
         return reading
-    if reading.id_kind is not IdKind.REAL:
-        return joined(reading, references)
-    return _tested_rows(reading, references, benchmark.truth_schema) if benchmark.goes_by_row else reading
+    if benchmark.goes_by_row:
+        return _tested_rows(reading, references, benchmark.truth_schema)
+    return reading if reading.id_kind is IdKind.REAL else joined(reading, references)
 
 
 def _tested_rows(reading: Reading, references: Sequence[Reference], schema: Schema) -> Reading:
     """Rows fit any reference of their number, in whatever order, so they are put to the test where they can be."""
     evidence = Evidence(reading, schema)
-    if any(map(evidence.can_test, references)):
+    # A join to the questions says nothing of the order of the truth, which comes last.
+    proved = [joined(reading, [reference]) for reference in filter(evidence.can_test, references)]
+    if proved:
+        return proved[-1]
+    if reading.id_kind is not IdKind.REAL:
         return joined(reading, references)
     for reference in references:
         rows = _looked_up(reading.ids, reference.positions)
@@ -184,6 +188,8 @@ def _candidates(reading: Reading, reference: Reference, evidence: Evidence) -> I
     goes_by_row = reading.id_kind in (IdKind.ROW, IdKind.POSITION)
     if goes_by_row:
         yield _by_row(reading, reference, first=0)
+    if reading.id_kind is IdKind.POSITION and len(reading) == len(reference.ids):
+        yield range(len(reading))  # with the items that are not scored
     yield _looked_up(_as_ids(reading.ids, reference.schema.id), reference.positions)
     if goes_by_row or reading.id_kind is IdKind.REAL:
         return

@@ -185,3 +185,29 @@ def test_a_long_first_record_of_metadata_costs_no_item_and_shifts_no_place():
     assert benchlint.score(RECORDS, put("truth.json", "[" + ",\n".join(lines) + "]")).items == 3
     with pytest.raises(benchlint.UsageError, match=r"truth.json:5:1: .* repeated from truth.json:4:1"):
         benchlint.score(RECORDS, put("truth.json", "[" + ",\n".join([*lines, lines[-1]]) + "]"))
+
+
+def test_a_truth_by_row_that_is_keyed_goes_by_its_keys():
+    truth = pd.concat(chart_parts(12), ignore_index=True).sample(frac=1, random_state=0)
+    assert benchlint.score(chart_run(12), put("truth.json", truth.to_json(orient="index"))).measures["accuracy"] == 100
+
+
+def test_shards_with_a_hash_in_their_names():
+    names = ["test-00000-of-00002-e2cd0b7a0f9eb20d.csv", "test-00001-of-00002-9a1c33b7a0f9eb2f.csv"]
+    paths = [put(name, part.to_csv(index=False)) for name, part in zip(names, chart_parts(2), strict=True)]
+    assert benchlint.score(chart_run(2), paths[::-1]).measures["accuracy"] == 100
+
+
+def test_questions_in_the_right_order_do_not_vouch_for_the_truth():
+    questions = pd.concat(chart_parts(3))
+    run = [record | {"question": f"Bar {row}?"} for row, record in enumerate(chart_run(3))]
+    with pytest.raises(benchlint.UsageError, match="cannot be matched"):
+        benchlint.score(run, questions[::-1], questions=questions)
+
+
+def test_parquet_without_any_wanted_column_still_has_its_rows():
+    pd.concat(chart_parts(2)).to_parquet("truth.parquet", index=False)
+    run = [record | {"lang": "en"} for record in chart_run(2)]
+    assert benchlint.score(run, "truth.parquet", by="lang")["by"] == {"lang": {"en": 100}}
+    pd.DataFrame({"type": "human_test", "question": ["a?", "b?"], "answer": "1"}).to_parquet("hub.parquet")
+    assert benchlint.check(chart_run(2), questions="hub.parquet").ok

@@ -37,7 +37,9 @@ class ArrowRecords(Container):
         return key if key in self._names else super().find(key)
 
     def batches(self, keys: Keys, findings: Findings) -> Iterator[Batch]:
-        present = [key for key in dict.fromkeys(keys) if self._column_of(key) in set(self._names) - self._binary]
+        readable = [name for name in self._names if name not in self._binary]
+        # Without any of the keys, one column still has to tell how many rows there are.
+        present = [key for key in dict.fromkeys(keys) if self._column_of(key) in readable] or readable[:1]
         first = 0
         for data in self._read(present, BATCH_ROWS) if present else ():
             if data.num_rows:

@@ -17,7 +17,7 @@ _list_of_strings = re.compile(rf"\[\s*+(?:(?:{_STRING})\s*+,?\s*+)*+\]").fullmat
 _strings = re.compile(_STRING).findall
 is_packed_text = re.compile(rf"[({{](?:(?:{_STRING}),? *+)++[)}}]").fullmatch
 """Texts in a tuple or a set. A single answer may look so, and is therefore taken as it stands."""
-is_list_of_one = re.compile(rf"\[(?:{_STRING})\]").fullmatch
+_is_list_of_one = re.compile(rf"\[(?:{_STRING})\]").fullmatch
 _is_bracketed_without_quotes = re.compile(r"""\[\s*+[^'"\]][^'"]*+""").fullmatch
 _odd_escape = re.compile(r"""\\[^\\'"abfnrtvxuUN0-7\n]""").search
 
@@ -27,6 +27,8 @@ def list_in(text: str) -> list[object] | None:
     text = text.strip()
     if not text.startswith("["):
         return None
+    if "np.str_(" in text:
+        text = re.sub(rf"np\.str_\(({_STRING})\)", r"\1", text)
     if "\\" not in text and _list_of_strings(text):
         return [literal[1:-1] for literal in _strings(text)]
     with suppress(ValueError):
@@ -115,12 +117,12 @@ class PanelType(ReferencesType):
 
 
 class SoleReferenceType(ReferencesType):
-    """A text is the answer as it stands, even one that looks like a list."""
+    """A text is the answer as it stands, even one like [2014, 2016]. Only ['14'] is a list that a table has spelt."""
 
     wanted = "a string"
 
     def as_list(self, value: object) -> object:
-        return [value] if isinstance(value, str) else super().as_list(value)
+        return [value] if isinstance(value, str) and not _is_list_of_one(value) else super().as_list(value)
 
 
 class ScoredType(JsonValue):

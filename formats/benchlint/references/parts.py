@@ -10,6 +10,9 @@ from benchlint.containers.source import without_suffixes
 from benchlint.fields.ids import RowNumberType
 from benchlint.schema import Schema
 
+_NUMBERING = re.compile(r"\b[0-9a-f]{16}\b|\d+")
+"""Hugging Face's shards may have a hash beside their number."""
+
 
 class Order(NamedTuple):
     containers: Sequence[Container]
@@ -25,6 +28,11 @@ def names_of(containers: Sequence[Container]) -> dict[Container, str]:
     return {container: "/".join(path[-depth:]) for container, path in zip(containers, paths, strict=True)}
 
 
+def goes_by_position(container: Container, schema: Schema) -> bool:
+    has_ids = not container.has_keys or container.find(schema.id.name) is not None
+    return isinstance(schema.id.type, RowNumberType) and not has_ids
+
+
 def in_order(containers: Sequence[Container], schema: Schema) -> Order:
     """Rows are numbered across files, so one of them must be named as the first, or all be numbered."""
     numbering = schema.id.type
@@ -35,7 +43,7 @@ def in_order(containers: Sequence[Container], schema: Schema) -> Order:
     others = [container for container in containers if container not in firsts]
     is_known = True
     for part in (firsts, others):
-        series = {re.sub(r"\d+", "", names[it]) for it in part if not it.find(schema.id.name)}
+        series = {_NUMBERING.sub("", names[it]) for it in part if goes_by_position(it, schema)}
         if len(series) > 1:
             is_known = False
         else:  # part-2 before part-10

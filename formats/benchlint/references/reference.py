@@ -11,11 +11,10 @@ from benchlint.core.errors import UnreadableError, UsageError
 from benchlint.core.findings import Findings, Place
 from benchlint.core.runs import Id
 from benchlint.core.wording import listed, quoted
-from benchlint.fields.annotations import TextsType, is_list_of_one, is_packed_text, list_in
+from benchlint.fields.annotations import TextsType, is_packed_text
 from benchlint.fields.base import FILE_NAME, Role
-from benchlint.fields.ids import RowNumberType
 from benchlint.metrics.evaluation import Metric
-from benchlint.references.parts import in_order, names_of
+from benchlint.references.parts import goes_by_position, in_order, names_of
 from benchlint.rules.ids import IdList
 from benchlint.rules.values import ColumnReader
 from benchlint.schema import Column, Schema
@@ -97,13 +96,7 @@ class Reference(IdList):
 
     @cached_property
     def answers(self) -> "TextLists":
-        from benchlint.core.texts import TextLists
-
-        lists = self._lists[self.schema.references.name].finished()
-        # One sole reference like ['14'] is taken as it stands, but if all are so, a table has spelt them.
-        if len(lists.vocabulary) < 2 or not all(map(is_list_of_one, lists.vocabulary)):
-            return lists
-        return TextLists.of([[str(item) for text in texts for item in list_in(text) or ()] for texts in lists])
+        return self._lists[self.schema.references.name].finished()
 
     @cached_property
     def categories(self) -> "dict[str, TextLists]":
@@ -200,7 +193,7 @@ class Reference(IdList):
             columns = [column for column in columns if column.type.role != "question"]
         if not self.has_answers:
             columns = [column for column in columns if column.type.role not in _ONLY_FOR_SCORING]
-        is_numbered = isinstance(self.schema.id.type, RowNumberType) and container.find(self.schema.id.name) is None
+        is_numbered = goes_by_position(container, self.schema)
         if is_numbered or not self._reads_ids:
             columns.remove(self.schema.id)
         readers = [
