@@ -202,6 +202,7 @@ def test_a_long_cell_is_read_and_the_callers_limit_stays():
     ("cells", "answers", "counts"),
     [
         (["['a']", '["it\'s"]'], ["a", "it's"], {"answer-type": 2}),
+        (["['a']", "", "[2]"], ["a", "", "2"], {"answer-type": 2, "empty-answer": 1}),
         (["['a']", "b"], ["['a']", "b"], {"wrapped-answer": 1}),
         (["[1]", "[2]"], ["[1]", "[2]"], {}),
     ],
@@ -242,3 +243,17 @@ def test_a_first_row_without_a_digit_is_not_lost_as_a_header(first):
 def test_a_header_that_its_own_style_makes_part_of_a_title():
     put("run.csv", 'a, "title\nmore\nquestion_id, answer, answer\n1, a, b\n')
     assert benchlint.check("run.csv").counts == {"invalid-table": 1}
+
+
+@pytest.mark.parametrize(
+    ("rows", "counts"),
+    [
+        ('q1,"a,x\nq2,b,x\nq3,c",x\n', {"invalid-table": 1}),
+        ('"q1,a,x\nq2,b,x\nsize 5",c,x\n', {"invalid-table": 1}),
+        ('q1,"Well, yes\nred, white, blue\nso, 3",x\n', {}),
+    ],
+)
+def test_stray_quotes_in_a_table_without_ids(rows, counts):
+    put("run.csv", f"question,output,gold\n{rows}")
+    options = {"benchmark": "chartqa", "answer_key": "output", "truth_key": "gold", "select": ["invalid-table"]}
+    assert benchlint.check("run.csv", **options).counts == counts

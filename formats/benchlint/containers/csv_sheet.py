@@ -82,16 +82,20 @@ class CsvSheet(Sheet):
         suspects = [index for index, cell in enumerate(cells) if cell in kinds] if kinds else []
         return {index: kinds[cells[index]] for index in suspects if not self._is_quoted(rows[index], column)}
 
-    def swallowed(self, cells: list[str], column: int, width: int, id_column: int, id_pattern: str) -> list[int]:
+    def swallowed(self, cells: list[str], column: int, width: int, id_column: int | None, id_pattern: str) -> list[int]:
         joined, delimiter = "".join(cells), re.escape(self.delimiter)
         if "\n" not in joined and "\r" not in joined:
             return []
-        shape = [f" *{id_pattern}" if number == id_column else rf"[^{delimiter}\r\n]*" for number in range(width)]
+        # Without ids, only the lack of a space after each comma tells rows from lines of prose.
+        plain_cell = ("(?! )" if id_column is None else "") + rf"[^{delimiter}\r\n]*"
+        shape = [f" *{id_pattern}" if number == id_column else plain_cell for number in range(width)]
         # The text runs from this column of one row to the same column of a later one.
         closing = "".join(delimiter + cell for cell in shape[column + 1 :])
         opening = "".join(cell + delimiter for cell in shape[:column])
         pattern = rf"{closing}[\r\n]{opening}"
-        suspects = [index for index, text in enumerate(cells) if re.search(pattern, text)]
+        if id_column is None:  # and then it takes a whole row between them
+            pattern = rf"\A{plain_cell}{closing}(?:\r?\n{delimiter.join(shape)})+\r?\n{opening}{plain_cell}\Z"
+        suspects = [index for index, text in enumerate(cells) if width > 1 and re.search(pattern, text)]
         return [] if suspects and self._quotes_all_text else suspects
 
     @cached_property

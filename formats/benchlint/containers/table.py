@@ -59,7 +59,7 @@ class Sheet(ABC):
     def retyped(self, cells: list[str], rows: Sequence[int], column: int) -> dict[int, str]:
         """Which of these text cells a spreadsheet has turned into something else, and into what."""
 
-    def swallowed(self, cells: list[str], column: int, width: int, id_column: int, id_pattern: str) -> list[int]:
+    def swallowed(self, cells: list[str], column: int, width: int, id_column: int | None, id_pattern: str) -> list[int]:
         """Which of these cells seem to hold a whole further row."""
         return []
 

@@ -164,10 +164,8 @@ class _TableBatch(Batch):
     def _spoilt(self, cells: list[str], column: int) -> list[int]:
         """Report the cells that hold more or less than their text."""
         table, rows = self._source.table, self._rows
-        swallowed: list[int] = []
-        if self._id_column is not None:  # without ids, any two lines of reasoning with commas would look like rows
-            id_pattern = _pattern_of(rows[0][self._id_column])
-            swallowed = table.sheet.swallowed(cells, column, len(table.header), self._id_column, id_pattern)
+        id_pattern = "" if self._id_column is None else _pattern_of(rows[0][self._id_column])
+        swallowed = table.sheet.swallowed(cells, column, len(table.header), self._id_column, id_pattern)
         self._report(swallowed, column, _SWALLOWED)
         table.whole = table.whole and not swallowed
         if table.names[column + 1 : column + 2] != [""] or table.sheet.format != "csv":
