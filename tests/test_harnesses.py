@@ -185,11 +185,11 @@ def test_a_log_that_was_saved_as_a_table_scores_the_same(save):
     assert (round(report["accuracy"], 2), report["logged"]) == (66.67, {"value": 100, "differing": 1})
 
 
-def test_an_index_that_only_counts_is_not_written_as_textvqas_ids():
-    name = workbook("mine.tsv", [0, 1, 2])
+@pytest.mark.parametrize("index", [[0, 1, 2], [2502, 2500, 2501]])
+def test_an_index_that_only_counts_is_not_written_as_textvqas_ids(index):
+    name = workbook("mine.tsv", index)
     done = cli(f"convert {name} --benchmark textvqa -o out.json")
     assert (done.code, "--questions" in done.err) == (2, True)
-    assert benchlint.read(name, benchmark="textvqa", questions=PANELS).ids == [70, 71, 72]
     assert benchlint.read(workbook("mine.tsv", [34602, 34603, 34604]), benchmark="textvqa").ids[0] == 34602
 
 

@@ -24,6 +24,8 @@ class Harness(NamedTuple):
     """Some versions write each answer as a list of one."""
     real_ids: tuple[str, ...] = ()
     own_id_is_real_for: tuple[str, ...] = ()
+    least_real_id: int = 0
+    """In the splits for which its own id is the real one."""
     references: tuple[str, ...] = ()
     logged: tuple[str, ...] = ()
     """Its own score for the item, from 0 to 1."""
@@ -72,6 +74,7 @@ VLMEVALKIT = Harness(
     id_kind=IdKind.OWN,
     prompt=("question",),
     own_id_is_real_for=("textvqa",),
+    least_real_id=34_602,
     references=("answer",),
     file_name=r"(?:^|_){}",
     splits={

@@ -116,3 +116,10 @@ def test_the_advice_for_a_run_without_ids_works():
     put("truth.json", [{"imgname": "a.png", "query": "How much?", "label": "62"}])
     advice = cli_json("score run.csv --answer-key output --truth truth.json")["advice"]
     assert cli_json(advice.removeprefix("benchlint "))["accuracy"] == 100
+
+
+@pytest.mark.parametrize("flags", [("True", "False", ""), ("1.0", "0.0", "")])
+def test_runs_without_ids_are_compared_on_their_scored_questions(flags):
+    rows = [f"Is it {row}?,a,{flag},a" for row, flag in enumerate(flags)]
+    run = put("run.csv", "\n".join(["question,gold,isBalanced,prediction", *rows]))
+    assert [result.items for result in benchlint.compare([run, run], benchmark="gqa", truth_key="gold")] == [2, 2]

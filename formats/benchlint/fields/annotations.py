@@ -7,7 +7,7 @@ from typing import Annotated
 
 import orjson
 
-from benchlint.containers.base import RetypedCell
+from benchlint.containers.base import Numeral, RetypedCell
 from benchlint.core import limits
 from benchlint.fields.base import Constraints, FieldType, JsonValue, Role, described
 
@@ -131,7 +131,8 @@ class ScoredType(JsonValue):
     aliases = ("is_balanced",)
 
     def repaired(self, value: object) -> object:
-        return {"0": False, "false": False, "1": True, "true": True}.get(str(value).lower())
+        number = float(value.spelling) if isinstance(value, Numeral) else value
+        return bool(number) if number in (0, 1) else None
 
 
 class CategoryType(TextsType):

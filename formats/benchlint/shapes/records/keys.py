@@ -9,7 +9,8 @@ from benchlint.core.errors import UsageError
 from benchlint.core.options import Settings
 from benchlint.core.reading import BY_PREFIX, LOGGED_KEY, ROW_KEY, IdKind
 from benchlint.core.wording import quoted, unknown
-from benchlint.harnesses import VLMEVALKIT, Harness, data_set_of, harness_of
+from benchlint.fields.ids import integer_in
+from benchlint.harnesses import Harness, data_set_of, harness_of
 from benchlint.references.reference import key_in
 from benchlint.schema import Schema
 
@@ -87,14 +88,17 @@ def _harness_keys(harness: Harness, container: Container, benchmark: Benchmark, 
     carried = _context(container, benchmark, fields) | {name: key for name, key in found.items() if key}
     if settings.id_key:
         return FileKeys(fields, carried, IdKind.REAL, may_be_truth=False, harness=harness)
-    is_claimed = real_id or (benchmark.name in harness.own_id_is_real_for and not _has_plain_index(harness, container))
+    is_own_id_real = benchmark.name in harness.own_id_is_real_for and not _has_plain_index(harness, container, settings)
+    is_claimed = real_id or is_own_id_real
     return FileKeys(fields, carried, IdKind.CLAIMED if is_claimed else harness.id_kind, False, harness)
 
 
-def _has_plain_index(harness: Harness, container: Container) -> bool:
-    """A frame with its index reset has VLMEvalKit's columns too. In a real file of TextVQA, none is 0 or 1."""
-    first = container.first_record.get(container.find(harness.own_id) or "")
-    return harness is VLMEVALKIT and str(first) in ("0", "1") and data_set_of(harness, container.name) is None
+def _has_plain_index(harness: Harness, container: Container, settings: Settings) -> bool:
+    """A frame with its index reset has VLMEvalKit's columns too. With a reference, the ids are tested there."""
+    if settings.truth is not None or settings.questions is not None or data_set_of(harness, container.name):
+        return False
+    first = integer_in(str(container.first_record.get(container.find(harness.own_id) or "")))
+    return first is not None and 0 <= first < harness.least_real_id
 
 
 def _context(container: Container, benchmark: Benchmark, fields: dict[str, str]) -> dict[str, str]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import cast
 
 from benchlint.benchmark import Benchmark
-from benchlint.containers.base import Container, TextContainer
+from benchlint.containers.base import REPORTED, Container, TextContainer
 from benchlint.containers.memory import ColumnBatch
 from benchlint.containers.table_records import TableRecords
 from benchlint.core.findings import Edit, Findings, Place, Span
@@ -63,8 +63,8 @@ def read_records(container: Container, benchmark: Benchmark, keys: FileKeys, fin
     predictions = values.pop(schema.prediction.name)
     if isinstance(container, TableRecords):
         predictions = _without_brackets(predictions, readers[schema.prediction.name], container, keys.harness)
-        if LOGGED_KEY in carried:
-            carried[LOGGED_KEY] = JsonValue().from_cells(carried[LOGGED_KEY])
+        typed = [LOGGED_KEY, *(column.name for column in benchmark.truth_schema.with_role("scored"))]
+        carried |= {name: JsonValue().from_cells(carried[name]) for name in typed if name in carried}
     return Reading(
         ids=cast(list[Id | None], values.pop(schema.id.name)) if has_ids else list(range(len(predictions))),
         predictions=[None] * len(predictions) if review.rival() else predictions,
@@ -87,15 +87,20 @@ def _without_brackets(
     answers: list[object], reader: ColumnReader, container: TableRecords, harness: Harness | None
 ) -> list[object]:
     """If every cell is like ['yes'], the answers were lists before they were saved as a table, and count as such."""
-    may_be_lists = harness.lists_answers if harness else len(answers) > 1 and not container.table.sheet.looks_ours
-    if not may_be_lists or reader.column.base is not str or not answers:
+    may_be_lists = harness.lists_answers if harness else not container.table.sheet.looks_ours
+    if not may_be_lists or reader.column.base is not str:
         return answers
     lists: list[object] = []
     for answer in answers:
         items = list_in(answer) if isinstance(answer, str) else None
-        if not items or set(map(type, items)) != {str}:
+        if answer and items is None:
             return answers
-        lists.append(items)
+        if answer:
+            lists.append(items)
+        else:
+            lists.append(REPORTED if answer is None else "")
+    if not any(isinstance(items, list) and str in map(type, items) for items in lists):  # [12] was read off a page
+        return answers
     return reader.read(ColumnBatch(0, len(lists), (reader.key,), lambda _: lists))
 
 
