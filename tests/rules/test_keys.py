@@ -74,3 +74,19 @@ def test_true_concepts_beside_a_models_get_no_score(key):
     with pytest.raises(benchlint.InvalidRunError, match=f"pass --answer-key {key} or --answer-key CUIs"):
         benchlint.score("both.csv", true)
     assert benchlint.score("both.csv", true, answer_key=key).measures["f1"] == pytest.approx(100 / 3)
+
+
+@pytest.mark.parametrize(
+    ("key", "nest", "offered"),
+    [
+        ("response", lambda text: {"text": text}, "response.text"),
+        ("llava", lambda text: {"model_id": "m", "text": text}, "llava.text"),
+        ("choices", lambda text: [{"message": {"role": "assistant", "content": text}}], "choices.message.content"),
+    ],
+)
+def test_a_nested_output_beside_the_truth_gets_no_score(key, nest, offered):
+    references = truth({number: ["yes"] * 4 for number in range(1, 21)})
+    run = [record | {key: nest(text)} for record, text in zip(records(*["yes"] * 20), ["yes", "no"] * 10, strict=True)]
+    with pytest.raises(benchlint.InvalidRunError, match=f"pass --answer-key {offered} or"):
+        benchlint.score(run, references)
+    assert benchlint.score(run, references, answer_key=offered).measures["accuracy"] == 50

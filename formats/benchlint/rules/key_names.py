@@ -18,6 +18,7 @@ _MEASUREMENTS = {
 }
 _TRUTH = {"gt", "gold", "truth", "true", "groundtruth", "target", "ref", "reference", "references", "expected", "human"}
 _CONTEXT = {"question", "query", "prompt", "input", "instruction", "image", "img", "imgname", "type", "types", "split"}
+_NESTED_OUTPUTS = ("text", "content", "message", "answer")
 _IDS = ("questionid", "qid", "quesid", "qaid", "id", "index")
 
 
@@ -59,7 +60,23 @@ def likely_id_key(wanted: str, keys: Iterable[str]) -> str | None:
 
 
 def is_text(value: object) -> bool:
-    """Words, or a list of them. A number in a table's cell is none."""
+    """Words, also within lists and objects. A number in a table's cell is none."""
+    if isinstance(value, dict):
+        return any(is_text(inner) for key, inner in value.items() if not _is_measurement(str(key)))
     if isinstance(value, list):
         return any(map(is_text, value))
     return isinstance(value, str) and not re.fullmatch(r"\s*(?:[-+]?[\d.]+(?:[eE][-+]?\d+)?)?\s*", value)
+
+
+def _is_measurement(key: str) -> bool:
+    return bool(_MEASUREMENTS.intersection(_words(key)[-1:]))
+
+
+def key_of_text(key: str, value: object) -> str:
+    """With dots, down to the text within an object."""
+    while isinstance(value, list) and value:
+        value = value[-1]
+    if not isinstance(value, dict) or not value:
+        return key
+    names = [name for name in value if name in _NESTED_OUTPUTS] or [name for name in value if is_text(value[name])]
+    return key_of_text(f"{key}.{names[0]}", value[names[0]]) if names else key

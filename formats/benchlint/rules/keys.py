@@ -10,7 +10,14 @@ from benchlint.core.wording import counted, quoted
 from benchlint.fields.base import described
 from benchlint.rules.answers import is_question
 from benchlint.rules.files import INVALID_TABLE
-from benchlint.rules.key_names import is_text, likely_answer_key, likely_id_key, reads_like_context, reads_like_output
+from benchlint.rules.key_names import (
+    is_text,
+    key_of_text,
+    likely_answer_key,
+    likely_id_key,
+    reads_like_context,
+    reads_like_output,
+)
 from benchlint.schema import Schema
 
 MISSING_KEY = Rule(
@@ -121,7 +128,10 @@ class KeyReview:
         return next(filter(reads_like_output, map(str, named)), None) if self._may_be_truth else None
 
     def suspects(self) -> list[str]:
-        return [key for key in self._unknown if key in self._holding_text and key in self._varying]
+        return [self._to_text(key) for key in self._unknown if key in self._holding_text and key in self._varying]
+
+    def _to_text(self, key: str) -> str:
+        return key_of_text(key, self._container.first_record.get(key))
 
     def report(self, findings: Findings, *, are_unknown_keys_expected: bool) -> None:
         def describe(key: str) -> tuple[str, Place]:
@@ -134,7 +144,8 @@ class KeyReview:
             findings.add_each(UNKNOWN_KEY, [] if are_unknown_keys_expected else list(self._unknown), describe)
             return
         own = self._schema.prediction.name
-        message = f"{quoted(own)} stands beside {quoted(rival)} and may hold the truth; {choice_of_key(rival, own)}"
+        choice = choice_of_key(self._to_text(rival), own)
+        message = f"{quoted(own)} stands beside {quoted(rival)} and may hold the truth; {choice}"
         findings.add(AMBIGUOUS_ANSWER, message, describe(rival)[1], covers=self._unknown[rival])
 
     def _absence(self, record: Mapping[str, object], noun: str) -> str:
