@@ -30,6 +30,13 @@ WRAPS = [
     "Answer: {}\nQuestion: Is it day?\nAnswer: maybe",
     "['{}']",
     '["<answer>{}</answer>"]',
+    "{}\nQuestion: Is it red?\nAnswer: no",
+    "{}\n\nUSER: What else?\nASSISTANT: a dog",
+    "Answer: {} Question: how many? Answer: 2",
+    "Answer: {}\n\nQ: how many?\nAnswer: 2",
+    "<image>\nUSER: What is it?\nASSISTANT: {}",
+    "Look at the image.\nQuestion: What is it?\nAnswer: {}",
+    "<answer>{}</answer> I put it in <answer> tags as asked.",
     "USER: What is it? ASSISTANT: {}",
 ]
 PIECES = [
@@ -125,3 +132,17 @@ def test_the_tokens_around_an_answer_outlast_the_removal_of_the_others():
     put("run.json", records("It is <|begin_of_box|>red<|end_of_box|>.<|user|>"))
     cli("check run.json --fix --unsafe-fixes")
     assert benchlint.read("run.json").predictions == ["red"]
+
+
+@pytest.mark.parametrize(
+    "chat",
+    [
+        "<|im_start|>system\nHelp.<|im_end|>\n<|im_start|>user\nIs it?<|im_end|>\n<|im_start|>assistant\nyes<|im_end|>",
+        "<bos><start_of_turn>user\nIs it?<end_of_turn>\n<start_of_turn>model\nyes<end_of_turn>",
+        "<|start_header_id|>user<|end_header_id|>\nIs it?<|eot_id|><|start_header_id|>assistant<|end_header_id|>\nyes",
+        "<s> [INST] Is it? [/INST] yes </s>",
+    ],
+)
+def test_a_whole_chat_with_its_tokens_is_tidied_to_the_answer(chat):
+    benchlint.convert(records(chat), "tidy.json", tidy=True)
+    assert benchlint.read("tidy.json").answers == ["yes"]

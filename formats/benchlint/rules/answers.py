@@ -45,7 +45,7 @@ MODEL_TOKEN = Rule(
     why="The answer then matches no reference.",
     example='{"question_id": 1, "answer": "yes</s>"}',
     remedy="Decode with skip_special_tokens=True.",
-    fix="Unsafe: removes the tokens.",
+    fix="Unsafe: removes the tokens, and with them the prompt of a whole chat.",
 )
 WRAPPED_ANSWER = Rule(
     "wrapped-answer",
@@ -92,6 +92,13 @@ LARGEST_COUNT = 20
 is_ordinary = re.compile(r"[a-z]++(?: [a-z]++){0,2}").fullmatch
 """Up to three words in lower case, as most answers are. Passing over them saves a tenth of a check."""
 _is_option_letter = re.compile(r"\s*+\(?[A-E](?:[.)]?\s*+|[.)] .*+)").fullmatch
+_begins_with_prompt = re.compile(
+    r"(?:<s>|<bos>|<\|begin_of_text\|>|\s)*+"
+    r"(?:(?:<\|im_start\|>|<start_of_turn>|<\|start_header_id\|>)(?:system|user)|\[INST\])"
+).match
+_MODELS_TURN = re.compile(
+    r"<\|im_start\|>assistant\b|<start_of_turn>model\b|<\|start_header_id\|>assistant<\|end_header_id\|>|\[/INST\]"
+)
 _MODEL_TOKEN = re.compile(
     r"<\|start_header_id\|>assistant<\|end_header_id\|>|"
     r"</?s>|<\|(?!(?:begin|end)_of_box)[\w./-]{1,40}\|>|<｜[^｜]{1,40}｜>|\[(?:/?INST|CLS|SEP|PAD|UNK|MASK)\]"
@@ -132,6 +139,9 @@ class Occurrence(NamedTuple):
 
 
 def without_tokens(answer: str) -> str:
+    """If it is a whole chat, only its tokens show where the prompt ends, so the prompt goes with them."""
+    if _begins_with_prompt(answer):
+        answer = _MODELS_TURN.split(answer)[-1].strip() or answer
     # Bounded, so that tokens nested on purpose cannot take quadratic time.
     for _ in range(MOST_LAYERS):
         if ("<" not in answer and "[" not in answer) or not _MODEL_TOKEN.search(answer):

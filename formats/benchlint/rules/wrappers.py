@@ -8,7 +8,7 @@ MOST_LAYERS = 8
 _may_be_wrapped = re.compile(r"[<*\\:\n\[◁]").search
 _begins_with_thought = re.compile(r"\s*+[<\[◁]think(?:ing)?[>\]▷]", re.IGNORECASE).match
 _END_OF_THOUGHT = re.compile(r"[<\[◁]/think(?:ing)?[>\]▷]", re.IGNORECASE)
-_OPENING_TAG = re.compile(r"<(?:answer|conclusion|\|begin_of_box\|)>", re.IGNORECASE)
+_OPENING_TAG = re.compile(r"<(?:answer|conclusion|\|begin_of_box\|)>(?! tags?\b)", re.IGNORECASE)
 _CLOSING_TAG = re.compile(r"<(?:/answer|/conclusion|\|end_of_box\|)>", re.IGNORECASE)
 _ROLE = re.compile(r"(?m:^)(?:[Aa]ssistant:|(?:assistant|model)\r?\n)|\bASSISTANT:")
 _LABEL = re.compile(
@@ -16,6 +16,8 @@ _LABEL = re.compile(
     r"|^#{1,6} (?:final )?answer *\r?$",
     re.IGNORECASE | re.MULTILINE,
 )
+_OWN_TURN = re.compile(r"\s(?:Question|Q|USER|User|Human):")
+_is_bare_answer = re.compile(r"[^\s<>:?.]++(?: [^\s<>:?.]++){0,3}|[^\s<>:?]++(?: [^\s<>:?]++)?").fullmatch
 _BRACE = re.compile(r"[{}]")
 _list_of_one = re.compile(r"""\[('[^'\\]*+'|"[^"\\]*+")\]""").fullmatch
 _text_command = re.compile(r"\\(?:text|textbf|mathrm)\{([^{}]*+)\}").fullmatch
@@ -55,6 +57,12 @@ def _within_tags(text: str) -> str:
     return _CLOSING_TAG.split(_after_last(_OPENING_TAG, text), 1)[0]
 
 
+def _before_own_turn(text: str) -> str:
+    """A base model may answer in a few words, and then go on to ask and answer questions of its own."""
+    line, _, below = text.strip().partition("\n")
+    return line if _is_bare_answer(line.strip()) and _OWN_TURN.match(f" {below.lstrip()}") else ""
+
+
 def _after_role(text: str) -> str:
     return _after_last(_ROLE, text)
 
@@ -73,8 +81,8 @@ def _within_box(text: str) -> str:
 
 def _after_label(text: str) -> str:
     """The rest of the label's line, or the paragraph below it, as an explanation may follow."""
-    if _LABEL.match(text):  # a base model may go on to ask and answer questions of its own
-        text = text.partition("\nQuestion:")[0]
+    if _LABEL.match(text):
+        text = _OWN_TURN.split(text, 1)[0]
     line, _, below = _after_last(_LABEL, text).partition("\n")
     line = line.strip() or below.strip().partition("\n\n")[0]
     return line.removesuffix("**") if line.count("**") == 1 else line  # **Answer: 2**
@@ -99,6 +107,7 @@ _STEPS: tuple[Callable[[str], str], ...] = (
     _within_list,
     _after_thought,
     _within_tags,
+    _before_own_turn,
     _after_role,
     _within_box,
     _after_label,
