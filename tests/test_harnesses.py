@@ -198,3 +198,17 @@ def test_rows_are_never_merged_with_real_ids(inputs):
     put("real.json", [{"question_id": 9001, "answer": "a"}]), log("log.jsonl")
     done = cli(f"convert {inputs} --benchmark vqa -o out.json")
     assert (done.code, "log.jsonl has rows of the split" in done.err) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("image", "keys"), [("documents/a{}.png", "questionId"), ("test/VizWiz_test_0000000{}.jpg", "image")]
+)
+def test_the_images_in_llavas_questions_tell_the_benchmark(image, keys):
+    asked = [{"question_id": row, "image": image.format(row), "text": text} for row, text in enumerate(QUESTIONS)]
+    run = benchlint.read(llava("answers.jsonl", [0, 1, 2]), questions=lines("questions.jsonl", asked))
+    assert run.keys == (keys, "answer")
+
+
+def test_a_gqa_upload_is_checked_against_llavas_questions():
+    asked = lines("questions.jsonl", [{"question_id": "01", "image": "n1.jpg", "text": "Is it on?"}])
+    assert benchlint.check([{"questionId": "01", "prediction": "yes"}], questions=asked, submission=True).ok

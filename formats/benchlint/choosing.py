@@ -123,13 +123,14 @@ def _signs_of_flags(settings: Settings) -> list[Sign]:
 
 
 def signs_of_references(clues_by_file: Iterable[tuple[str, Clues]], *, is_harness_run: bool = False) -> list[Sign]:
-    """For a harness's run, a textual question_id is no sign of VQA: LLaVA's question files always have one."""
+    """In LLaVA's question files, a textual question_id is no sign of VQA: they have one for any benchmark."""
     signs = []
     for name, clues in clues_by_file:
         recognizing = [it for it in BENCHMARKS.values() if it.recognizes and it.recognizes(clues)]
         signs += [Sign(name, [benchmark]) for benchmark in recognizing]
         key = clues.record.get(VQA.schema.id.name)
-        is_doubtful = is_harness_run and isinstance(key, str) and "answers" not in clues.record
+        may_be_llavas = is_harness_run or "text" in clues.record
+        is_doubtful = may_be_llavas and isinstance(key, str) and "answers" not in clues.record
         if not recognizing and key is not None and not is_doubtful:
             signs.append(Sign(name, benchmarks.sharing_format(VQA)))
     return signs

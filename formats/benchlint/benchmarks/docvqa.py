@@ -29,7 +29,8 @@ class Annotation(TypedDict):
 
 
 def is_docvqa(clues: Clues) -> bool:
-    return "questionId" in clues.record and "imageId" not in clues.record
+    has_its_ids = "questionId" in clues.record and "imageId" not in clues.record
+    return has_its_ids or str(clues.record.get("image")).startswith("documents/")
 
 
 DOCVQA = Benchmark(

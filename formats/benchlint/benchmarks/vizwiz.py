@@ -30,7 +30,8 @@ class Annotation(TypedDict):
 
 
 def is_vizwiz(clues: Clues) -> bool:
-    return any(str(clues.record.get(key)).startswith("VizWiz_") for key in ("image", "question_id"))
+    names = (str(clues.record.get(key)).rpartition("/")[2] for key in ("image", "question_id"))
+    return any(name.startswith("VizWiz_") for name in names)
 
 
 VIZWIZ = Benchmark(
