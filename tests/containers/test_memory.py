@@ -1,6 +1,7 @@
 import datetime
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import benchlint
@@ -48,3 +49,9 @@ def test_a_rounded_number_where_any_number_would_do():
 )
 def test_a_truth_may_be_a_dict_of_columns(run, truth):
     assert list(benchlint.score(run, truth).measures.values()) == [50]
+
+
+@pytest.mark.parametrize("kind", [tuple, np.array, lambda values: pd.Series(values, index=[9, 0])])
+def test_columns_of_any_kind_of_sequence(kind):
+    run = benchlint.read({"question_id": kind([1, 2]), "answer": kind(["a", "b"])})
+    assert (run.ids, run.answers) == ([1, 2], ["a", "b"])

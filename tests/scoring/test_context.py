@@ -1,3 +1,5 @@
+import pickle
+
 import pytest
 
 import benchlint
@@ -123,3 +125,17 @@ def test_runs_without_ids_are_compared_on_their_scored_questions(flags):
     rows = [f"Is it {row}?,a,{flag},a" for row, flag in enumerate(flags)]
     run = put("run.csv", "\n".join(["question,gold,isBalanced,prediction", *rows]))
     assert [result.items for result in benchlint.compare([run, run], benchmark="gqa", truth_key="gold")] == [2, 2]
+
+
+def test_a_truth_can_go_to_a_worker():
+    loaded = benchlint.read_truth(put("truth.json", TRUTH))
+    assert benchlint.score(RUN, pickle.loads(pickle.dumps(loaded))).measures == {"accuracy": 50}
+
+
+def test_runs_to_compare_may_come_from_a_generator():
+    assert len(benchlint.compare((run for run in (RUN, RUN)), TRUTH)) == 2
+
+
+def test_a_whole_number_is_one_group_however_it_is_typed():
+    run = [record | {"level": [1, 1.0][number % 2]} for number, record in enumerate(RUN)]
+    assert benchlint.score(run, TRUTH, by="level")["by"] == {"level": {"1": 50}}

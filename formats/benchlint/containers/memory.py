@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from itertools import chain
-from typing import cast
+from typing import Any, cast
 
 from benchlint.containers.base import ABSENT, Batch, Container, Keys, Numeral, reach
 from benchlint.containers.records import RecordBatch
@@ -38,6 +38,16 @@ def plain(value: object, depth: int = 0) -> object:
 def is_frame(data: object) -> bool:
     """Of pandas, polars, Arrow or Hugging Face."""
     return hasattr(data, "shape") and (hasattr(data, "columns") or hasattr(data, "column_names"))
+
+
+def is_column(values: object) -> bool:
+    """A list, a range, an array, a tensor or a Series."""
+    return isinstance(values, list | tuple | range) or len(getattr(values, "shape", ())) > 0
+
+
+def as_column(values: Any) -> Sequence[object]:
+    """A Series would go by its labels."""
+    return cast(Sequence[object], values.to_numpy() if hasattr(values, "iloc") else values)
 
 
 def plain_column(values: list[object]) -> list[object]:

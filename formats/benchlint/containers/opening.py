@@ -11,7 +11,7 @@ from benchlint.containers.base import HOLDER_KEYS, Container
 from benchlint.containers.csv_sheet import DELIMITERS, CsvSheet
 from benchlint.containers.document import Document, Text, decode
 from benchlint.containers.guard import Guard
-from benchlint.containers.memory import Columns, MemoryRecords
+from benchlint.containers.memory import Columns, MemoryRecords, as_column, is_column
 from benchlint.containers.source import Source
 from benchlint.containers.table import NUMBER, TITLE_ROWS, Row, Sheet, Table, candidate_tables, column_name
 from benchlint.containers.table_records import TableRecords
@@ -117,10 +117,11 @@ def _in_memory(data: object, name: str, expectation: Expectation) -> Content:
 
 
 def _in_mapping(data: Mapping[object, object], name: str, expectation: Expectation) -> Container:
+    keys = set(map(str, data))
+    are_fields = not keys.isdisjoint(expectation.id_keys) or len(keys.intersection(expectation.field_keys)) > 1
+    if are_fields and all(map(is_column, data.values())):
+        return Columns(name, {str(key): as_column(values) for key, values in data.items()})
     lists = {key: value for key, value in data.items() if isinstance(key, str) and isinstance(value, list)}
-    has_ids = not lists.keys().isdisjoint(expectation.id_keys)
-    if len(lists) == len(data) and (has_ids or len(lists.keys() & set(expectation.field_keys)) > 1):
-        return Columns(name, lists)
     holders = [key for key, items in lists.items() if items and isinstance(items[0], Mapping)]
     known = [key for key in lists if key in HOLDER_KEYS]
     return MemoryRecords(name, data, next(iter(known + holders), None))

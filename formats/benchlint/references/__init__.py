@@ -35,6 +35,10 @@ class Truth:
         """Those that it was read with, which hold for its scores too."""
         self.kept: Kept = {"contents": (data, Shelf().contents(data, "truth"))}
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """A worker process reads it again, from the same paths or data."""
+        return Truth, (self.kept["contents"][0], self.options)
+
 
 class Shelf:
     """Keeps what has been read, by the file or the object that it came from."""

@@ -1,6 +1,6 @@
 """`score` and `compare`: runs against the truth."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Unpack
 
@@ -27,10 +27,10 @@ def score(run: RunInput, truth: Data | Truth | None = None, **options: Unpack[Sc
 
 
 def compare(
-    runs: Sequence[RunInput], truth: Data | Truth | None = None, **options: Unpack[ScoreOptions]
+    runs: Sequence[RunInput] | Iterator[RunInput], truth: Data | Truth | None = None, **options: Unpack[ScoreOptions]
 ) -> list[Score]:
     """Score several runs against a truth that is loaded once, and test each against the first."""
-    return compare_runs(runs, _settings(truth, options))
+    return compare_runs(list(runs) if isinstance(runs, Iterator) else runs, _settings(truth, options))
 
 
 def _settings(truth: Data | Truth | None, options: ScoreOptions) -> Settings:

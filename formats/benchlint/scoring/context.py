@@ -91,4 +91,10 @@ def _names_in(value: object, key: str) -> list[str]:
     names = listed if isinstance(listed, list) else [listed]
     if any(isinstance(name, dict | list | bytes) for name in names):
         raise UsageError(f"--by: {quoted(key)} holds records, not names; a dot reaches into one, as in {key}.name")
-    return [str(name).lower() if isinstance(name, bool) else str(name) for name in names]
+    return list(map(_as_name, names))
+
+
+def _as_name(value: object) -> str:
+    if isinstance(value, float) and value.is_integer():  # as pandas has a column of integers with a gap
+        return str(int(value))
+    return str(value).lower() if isinstance(value, bool) else str(value)
