@@ -62,7 +62,7 @@ def likely_id_key(wanted: str, keys: Iterable[str]) -> str | None:
 def is_text(value: object) -> bool:
     """Words, also within lists and objects. A number in a table's cell is none."""
     if isinstance(value, dict):
-        return any(is_text(inner) for key, inner in value.items() if not _is_measurement(str(key)))
+        return any(is_text(inner) and not _is_measurement(str(key)) for key, inner in value.items())
     if isinstance(value, list):
         return any(map(is_text, value))
     return isinstance(value, str) and not re.fullmatch(r"\s*(?:[-+]?[\d.]+(?:[eE][-+]?\d+)?)?\s*", value)
