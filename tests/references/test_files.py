@@ -211,3 +211,10 @@ def test_parquet_without_any_wanted_column_still_has_its_rows():
     assert benchlint.score(run, "truth.parquet", by="lang")["by"] == {"lang": {"en": 100}}
     pd.DataFrame({"type": "human_test", "question": ["a?", "b?"], "answer": "1"}).to_parquet("hub.parquet")
     assert benchlint.check(chart_run(2), questions="hub.parquet").ok
+
+
+def test_a_byte_of_another_encoding_in_an_unused_key_hides_no_fault():
+    record = b'{"imageId": "n1", "answer": "a", "note": "caf\xe9"}'
+    clean = b", ".join(b'"%d": {"imageId": "n1", "answer": "a"}' % key for key in range(20))
+    with pytest.raises(benchlint.UsageError, match=r"is repeated|not valid UTF-8"):
+        benchlint.read_truth(put("truth.json", b'{%b, "77": %b, "77": %b, "78": %b}' % (clean, *[record] * 3)))

@@ -55,10 +55,15 @@ def _as_number(match: re.Match[bytes]) -> bytes:
 
 def parse_closely(text: bytes) -> Any:
     """For text that `parse` has taken. Slower, but tells how numbers are spelt and where keys are repeated."""
-    return _close_decoder.decode(text.decode())
+    return _close_decoder.decode(_decoded(text))
 
 
 def parse_pairs(text: bytes) -> list[tuple[str, Any]]:
     """Every member of an object that `parse` has taken, also those of a repeated key."""
-    members = _pairs_decoder.decode(text.decode())
+    members = _pairs_decoder.decode(_decoded(text))
     return members.pairs if isinstance(members, Repeating) else list(members.items())
+
+
+def _decoded(text: bytes) -> str:
+    """A reference's unused keys were only skipped, and may hold any bytes."""
+    return text.decode(errors="replace")
