@@ -29,17 +29,7 @@ def read_records(container: Container, benchmark: Benchmark, keys: FileKeys, fin
         container.is_verbatim = True
     review = KeyReview(container, schema, keys.fields, keys.carried.values(), may_be_truth=keys.may_be_truth)
     review.require_columns()
-    readers = {}
-    for column in (column for column in schema.columns if column.name in keys.fields):
-        # What may be the truth is not judged as an answer.
-        is_quiet = column is schema.prediction and review.begins_with_rival()
-        reported_to = Findings(container.name) if is_quiet else findings
-        read_as = column
-        if column is schema.id and keys.id_kind is not IdKind.REAL:
-            read_as = _ROW if keys.id_kind is IdKind.ROW else _HARNESS_ID
-        readers[column.name] = ColumnReader(
-            read_as, keys.fields[column.name], container, reported_to, is_lenient=keys.harness is not None
-        )
+    readers = _column_readers(container, schema, keys, review, findings)
     values: dict[str, list[object]] = {name: [] for name in readers}
     carried_keys = {**keys.carried, **keys.breakdowns}
     carried: dict[str, list[object]] = {name: [] for name in carried_keys}
@@ -81,6 +71,23 @@ def read_records(container: Container, benchmark: Benchmark, keys: FileKeys, fin
         suspects=review.suspects(),
         keys=list(map(str, container.first_record)),
     )
+
+
+def _column_readers(
+    container: Container, schema: Schema, keys: FileKeys, review: KeyReview, findings: Findings
+) -> dict[str, ColumnReader]:
+    readers = {}
+    for column in (column for column in schema.columns if column.name in keys.fields):
+        # What may be the truth is not judged as an answer.
+        is_quiet = column is schema.prediction and review.begins_with_rival()
+        reported_to = Findings(container.name) if is_quiet else findings
+        read_as = column
+        if column is schema.id and keys.id_kind is not IdKind.REAL:
+            read_as = _ROW if keys.id_kind is IdKind.ROW else _HARNESS_ID
+        readers[column.name] = ColumnReader(
+            read_as, keys.fields[column.name], container, reported_to, is_lenient=keys.harness is not None
+        )
+    return readers
 
 
 def _without_brackets(
