@@ -7,10 +7,7 @@ from contextlib import suppress
 from itertools import pairwise
 
 from benchlint import BenchlintError, InvalidRunError
-from benchlint.project import Mode
-from benchlint_cli.checking import IncompleteCheckError, check_paths
-from benchlint_cli.reports import machine
-from benchlint_cli.reports.findings import refusal_lines
+from benchlint.core.errors import IncompleteCheckError
 from benchlint_cli.terminal import ClosedPipeError, write_error, write_json, write_lines
 
 HOOK_SWITCHES = {"--only-runs", "--fix"}
@@ -28,6 +25,8 @@ def run(arguments: list[str]) -> int:
         code = int(ending.code or 0)
         reasons = ["the command line is not valid"]  # if the code is 2; typer has said why
     except InvalidRunError as error:
+        from benchlint_cli.reports.findings import refusal_lines
+
         with suppress(*WRITE_FAILURES):
             write_lines(refusal_lines(error.reports), sys.stderr)
         return 1
@@ -41,8 +40,10 @@ def run(arguments: list[str]) -> int:
     else:
         return 0
     if code == 2 and _asks_for_sarif(arguments):
+        from benchlint_cli.reports.machine import failed_sarif_report
+
         with suppress(*WRITE_FAILURES):
-            write_json(machine.failed_sarif_report(reasons))
+            write_json(failed_sarif_report(reasons))
     return code
 
 
@@ -65,8 +66,10 @@ def _dispatch(arguments: list[str]) -> None:
     try:
         # A hook's check leaves nothing to parse, and would spend half of its time on loading typer.
         if arguments[:1] == ["check"] and paths and switches <= HOOK_SWITCHES:
-            mode: Mode = "fix" if "--fix" in switches else "check"
-            sys.exit(check_paths(paths, {}, mode, only_runs="--only-runs" in switches))
+            from benchlint_cli.checking import check_paths
+
+            only_runs = "--only-runs" in switches
+            sys.exit(check_paths(paths, {}, "fix" if "--fix" in switches else "check", only_runs=only_runs))
         from benchlint_cli.parser import parse_and_run
 
         parse_and_run(arguments)

@@ -1,22 +1,23 @@
 """The typer application."""
 
+from importlib import import_module
 from typing import Annotated
 
 import typer
 
 from benchlint import __version__
-from benchlint_cli.commands import check, convert, describe, score
 from benchlint_cli.terminal import write_text
 
-COMMANDS = (
-    check.check,
-    score.score,
-    score.compare,
-    convert.convert,
-    describe.normalize,
-    describe.rule,
-    describe.schema,
-)
+COMMANDS = {
+    "check": "check",
+    "score": "score",
+    "compare": "score",
+    "convert": "convert",
+    "normalize": "describe",
+    "rule": "describe",
+    "schema": "describe",
+}
+"""Each with its module in `commands`."""
 
 
 def _show_version(wanted: bool) -> None:
@@ -41,8 +42,7 @@ def parse_and_run(arguments: list[str]) -> None:
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
-    # typer inspects every parameter of every command it is given.
-    named = [command for command in COMMANDS if [command.__name__] == arguments[:1]]
-    for command in named or COMMANDS:
-        app.command()(command)
+    # Only the command that is named is imported, and inspected by typer.
+    for name in COMMANDS.keys() & arguments[:1] or COMMANDS:
+        app.command()(getattr(import_module(f"benchlint_cli.commands.{COMMANDS[name]}"), name))
     app(arguments, prog_name="benchlint")

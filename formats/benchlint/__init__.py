@@ -1,9 +1,9 @@
 """Check, repair, convert and score benchmark submissions."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from benchlint.checking import check
-from benchlint.converting import Conversion, convert, read, write
 from benchlint.core.errors import BenchlintError, InvalidRunError, UsageError
 from benchlint.core.findings import Finding, Report
 from benchlint.core.options import Options
@@ -12,16 +12,16 @@ from benchlint.core.version import __version__
 from benchlint.normalizing import normalize
 
 if TYPE_CHECKING:
+    from benchlint.converting import Conversion, convert, read, write
     from benchlint.scoring import Score, Truth, compare, read_truth, score
 else:
 
     def __getattr__(name: str) -> object:
-        """Scoring needs numpy, which `check` should not wait for."""
+        """`check` should not wait for the writers, nor for numpy, which scoring needs."""
         if name not in __all__:
             raise AttributeError(f"module 'benchlint' has no attribute {name!r}")
-        from benchlint import scoring
-
-        return getattr(scoring, name)
+        module = "converting" if name in ("Conversion", "convert", "read", "write") else "scoring"
+        return getattr(import_module(f"benchlint.{module}"), name)
 
 
 __all__ = [

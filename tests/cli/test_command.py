@@ -216,7 +216,7 @@ def test_check_imports_neither_numpy_nor_rich():
     assert ("pydantic" in imported, imported & {"numpy", "rich"}) == (True, set())
 
 
-@pytest.mark.parametrize("name", [command.__name__ for command in COMMANDS])
+@pytest.mark.parametrize("name", COMMANDS)
 def test_help_has_an_example(name):
     assert f"Example: benchlint {name}" in cli(f"{name} --help").out
 

@@ -103,7 +103,6 @@ def _score_and_write(
     runs: list[str], settings: Settings, per_item: str | None, plot: str | None, *, is_comparison: bool
 ) -> "list[Score]":
     from benchlint.scoring import compare_runs, score_runs
-    from benchlint.scoring.per_item import write_per_item
 
     for target in (per_item, plot):
         refuse_overwriting(target, [*runs, *files_read(settings)])
@@ -118,6 +117,8 @@ def _score_and_write(
         else:
             results = score_runs(runs, settings, shows_questions=bool(per_item))
         if per_item:
+            from benchlint.scoring.per_item import write_per_item
+
             write_per_item(results, sys.stdout.buffer if per_item == "-" else per_item, guard)
         if plot:
             write_plot(results, plot, format_of(plot))

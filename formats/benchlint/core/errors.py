@@ -37,3 +37,7 @@ class UnreadableError(BenchlintError):
 
     def report_to(self, findings: Findings) -> None:
         findings.add(self.rule, self.message, self.place, remedy=self.remedy)
+
+
+class IncompleteCheckError(Exception):
+    """Some paths could not be checked. Each argument is a reason."""

@@ -11,28 +11,26 @@ from benchlint.benchmarks import implied_header
 from benchlint.containers.base import Container
 from benchlint.containers.csv_sheet import CsvSheet
 from benchlint.containers.guard import Guard
-from benchlint.containers.json_spans import value_end, value_starts
 from benchlint.containers.opening import Content, Fit
 from benchlint.containers.source import content_suffix
 from benchlint.containers.table import column_name
 from benchlint.containers.table_records import TableRecords
-from benchlint.containers.table_writer import Tabulation, table_chunks
 from benchlint.core.findings import Findings
 from benchlint.core.options import Settings
 from benchlint.core.reading import Reading
 from benchlint.core.runs import Id, RecordRun, Run, VqaRun
 from benchlint.fields.annotations import ImageType
 from benchlint.references import References
-from benchlint.rules.csv_layout import CsvLayout
 from benchlint.schema import adapter, list_of
 from benchlint.shapes.base import Likeness, Shape
 from benchlint.shapes.records.keys import chosen_keys, keys_in
-from benchlint.shapes.records.reader import read_records
 
 LONGEST_CUT_RECORD = 1024
 
 
 class Records(Shape):
+    """Its parts are imported on demand, as a command for a matrix should not wait for them."""
+
     def fit(self, names: Collection[str], settings: Settings) -> Fit:
         keys = chosen_keys(self.benchmark.schema, settings)
         if settings.truth_key:  # such a run needs no ids
@@ -58,6 +56,9 @@ class Records(Shape):
         return Likeness.NONE if needs_sign and not needs_sign(Clues(record, {}, [])) else Likeness.CERTAIN
 
     def read(self, content: Content, references: References, findings: Findings) -> Reading:
+        from benchlint.rules.csv_layout import CsvLayout
+        from benchlint.shapes.records.reader import read_records
+
         container, benchmark = cast(Container, content), self.benchmark
         keys = keys_in(container, benchmark, references.settings)
         if benchmark.upload.container != "csv" or not isinstance(container, TableRecords):
@@ -83,6 +84,8 @@ class Records(Shape):
         )
 
     def chunks(self, run: Run[Any, Any], container: str, guard: Guard, *, is_long: bool) -> Iterable[bytes]:
+        from benchlint.containers.table_writer import Tabulation, table_chunks
+
         values = cast(RecordRun[object], run).columns()
         columns = [column for column in self.benchmark.schema.columns if column.name in values]
         if container == "csv" == self.benchmark.upload.container:
@@ -102,6 +105,8 @@ class Records(Shape):
 
 def _first_record(head: str) -> dict[str, str]:
     """Its keys, each with the beginning of its value."""
+    from benchlint.containers.json_spans import value_end, value_starts
+
     text = head.lstrip().removeprefix("[").lstrip().encode()
     if not text.startswith(b"{"):
         header, first = [*re.split("[\r\n]+", head, maxsplit=2), ""][:2]
