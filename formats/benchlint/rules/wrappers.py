@@ -7,20 +7,19 @@ MOST_LAYERS = 8
 
 _may_be_wrapped = re.compile(r"[<*\\:\n\[◁]").search
 _begins_with_thought = re.compile(r"\s*+[<\[◁]think(?:ing)?[>\]▷]", re.IGNORECASE).match
-_END_OF_THOUGHT = re.compile(r"[<\[◁]/think(?:ing)?[>\]▷]", re.IGNORECASE)
-_OPENING_TAG = re.compile(r"<(?:answer|conclusion|\|begin_of_box\|)>(?! tags?\b)", re.IGNORECASE)
-_CLOSING_TAG = re.compile(r"<(?:/answer|/conclusion|\|end_of_box\|)>", re.IGNORECASE)
-_ROLE = re.compile(r"(?m:^)(?:[Aa]ssistant:|(?:assistant|model)\r?\n)|\bASSISTANT:")
-_LABEL = re.compile(
-    r"(?:^|(?<=[.!?] ))[#* \t]{0,8}(?:the )?(?:final |short |correct )?answer(?: is)?\*{0,2}:(?:\*{1,2}(?=\s))?"
-    r"|^#{1,6} (?:final )?answer *\r?$",
-    re.IGNORECASE | re.MULTILINE,
+# Most runs never need these, so they are compiled on first use.
+_END_OF_THOUGHT = r"(?i)[<\[◁]/think(?:ing)?[>\]▷]"
+_OPENING_TAG = r"(?i)<(?:answer|conclusion|\|begin_of_box\|)>(?! tags?\b)"
+_CLOSING_TAG = r"(?i)<(?:/answer|/conclusion|\|end_of_box\|)>"
+_ROLE = r"(?m:^)(?:[Aa]ssistant:|(?:assistant|model)\r?\n)|\bASSISTANT:"
+_LABEL = (
+    r"(?im)(?:^|(?<=[.!?] ))[#* \t]{0,8}(?:the )?(?:final |short |correct )?answer(?: is)?\*{0,2}:(?:\*{1,2}(?=\s))?"
+    r"|^#{1,6} (?:final )?answer *\r?$"
 )
-_OWN_TURN = re.compile(r"\s(?:Question|Q|USER|User|Human):")
-_is_bare_answer = re.compile(r"[^\s<>:?.]++(?: [^\s<>:?.]++){0,3}|[^\s<>:?]++(?: [^\s<>:?]++)?").fullmatch
-_BRACE = re.compile(r"[{}]")
-_list_of_one = re.compile(r"""\[('[^'\\]*+'|"[^"\\]*+")\]""").fullmatch
-_text_command = re.compile(r"\\(?:text|textbf|mathrm)\{([^{}]*+)\}").fullmatch
+_OWN_TURN = r"\s(?:Question|Q|USER|User|Human):"
+_BARE_ANSWER = r"[^\s<>:?.]++(?: [^\s<>:?.]++){0,3}|[^\s<>:?]++(?: [^\s<>:?]++)?"
+_LIST_OF_ONE = r"""\[('[^'\\]*+'|"[^"\\]*+")\]"""
+_TEXT_COMMAND = r"\\(?:text|textbf|mathrm)\{([^{}]*+)\}"
 
 
 def unwrapped(answer: str) -> str:
@@ -41,11 +40,13 @@ def is_cut_off(answer: str) -> bool:
     """The model ran out of tokens before it left its reasoning. Some put the answer's tags inside that."""
     if not _begins_with_thought(answer):
         return False
-    return not _after_thought(answer).strip() and not (_END_OF_THOUGHT.search(answer) and _within_tags(answer).strip())
+    return not _after_thought(answer).strip() and not (
+        re.search(_END_OF_THOUGHT, answer) and _within_tags(answer).strip()
+    )
 
 
-def _after_last(marker: re.Pattern[str], text: str) -> str:
-    pieces = marker.split(text)
+def _after_last(marker: str, text: str) -> str:
+    pieces = re.split(marker, text)
     return pieces[-1] if len(pieces) > 1 else ""
 
 
@@ -54,13 +55,13 @@ def _after_thought(text: str) -> str:
 
 
 def _within_tags(text: str) -> str:
-    return _CLOSING_TAG.split(_after_last(_OPENING_TAG, text), 1)[0]
+    return re.split(_CLOSING_TAG, _after_last(_OPENING_TAG, text), maxsplit=1)[0]
 
 
 def _before_own_turn(text: str) -> str:
     """A base model may answer in a few words, and then go on to ask and answer questions of its own."""
     line, _, below = text.strip().partition("\n")
-    return line if _is_bare_answer(line.strip()) and _OWN_TURN.match(f" {below.lstrip()}") else ""
+    return line if re.fullmatch(_BARE_ANSWER, line.strip()) and re.match(_OWN_TURN, f" {below.lstrip()}") else ""
 
 
 def _after_role(text: str) -> str:
@@ -70,19 +71,19 @@ def _after_role(text: str) -> str:
 def _within_box(text: str) -> str:
     _, box, rest = text.rpartition("\\boxed{")
     depth = 1
-    for brace in _BRACE.finditer(rest if box else ""):
+    for brace in re.finditer("[{}]", rest if box else ""):
         depth += 1 if brace[0] == "{" else -1
         if not depth:
             content = rest[: brace.start()].strip()
-            command = _text_command(content)
+            command = re.fullmatch(_TEXT_COMMAND, content)
             return (command[1] if command else content).replace("\\%", "%").replace("\\$", "$").replace("{,}", ",")
     return ""
 
 
 def _after_label(text: str) -> str:
     """The rest of the label's line, or the paragraph below it, as an explanation may follow."""
-    if _LABEL.match(text):
-        text = _OWN_TURN.split(text, 1)[0]
+    if re.match(_LABEL, text):
+        text = re.split(_OWN_TURN, text, maxsplit=1)[0]
     line, _, below = _after_last(_LABEL, text).partition("\n")
     line = line.strip() or below.strip().partition("\n\n")[0]
     return line.removesuffix("**") if line.count("**") == 1 else line  # **Answer: 2**
@@ -98,7 +99,7 @@ def _within_bold(text: str) -> str:
 
 def _within_list(text: str) -> str:
     """As `str` writes what a tokenizer's `batch_decode` returns. One with an escape is left alone."""
-    match = _list_of_one(text.strip())
+    match = re.fullmatch(_LIST_OF_ONE, text.strip())
     return match[1][1:-1] if match else ""
 
 
