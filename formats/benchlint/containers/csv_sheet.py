@@ -32,6 +32,8 @@ _RETYPED = (
     r"|(?P<a_rounded_number>\d(?:[.,]\d+)?E\+\d+)"
     rf"|(?P<a_date>\d\d?-{_MONTH}|{_MONTH}-\d\d)"
 )
+_RETYPED_MARKS = ("#", ":", r"\+", r"-[\dA-Z]")
+"""Each form has one of these, which are several times as quick to seek."""
 _plain_first_cell = re.compile(r'("?)([^",]+)\1,').match
 _well_formed = re.compile(rb'(?:"[^"]*")+|[^"].*|').fullmatch
 
@@ -75,7 +77,7 @@ class CsvSheet(Sheet):
 
     def retyped(self, cells: list[str], rows: Sequence[int], column: int) -> dict[int, str]:
         joined = "\0".join(["", *cells, ""])
-        if not any(mark in joined for mark in "#:+-"):  # each of the forms has one
+        if not any(re.search(mark, joined) for mark in _RETYPED_MARKS):
             return {}
         matches = re.finditer(rf"\0(?=[#\dA-Z])(?:{_RETYPED})(?=\0)", joined)
         kinds = {match[0][1:]: str(match.lastgroup).replace("_", " ") for match in matches}
