@@ -8,7 +8,6 @@ from benchlint.benchmark import Benchmark
 from benchlint.benchmarks import BENCHMARKS
 from benchlint.containers.base import Container, TextContainer
 from benchlint.containers.document import Document
-from benchlint.containers.json_syntax import TOO_DEEP
 from benchlint.containers.opening import Expectation, Fit, Opened, open_input
 from benchlint.containers.source import Source
 from benchlint.containers.table import Table
@@ -23,7 +22,7 @@ from benchlint.joining import identified
 from benchlint.references import References, Shelf
 from benchlint.rules import ids
 from benchlint.rules.answers import check_choices
-from benchlint.rules.files import EMPTY_FILE, ENCODING, LIMIT
+from benchlint.rules.files import EMPTY_FILE, ENCODING, LIMIT, TOO_DEEP
 from benchlint.rules.upload import in_order_of
 from benchlint.shapes import shape_of
 from benchlint.shapes.matrix.fields import looks_like_lines

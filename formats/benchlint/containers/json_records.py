@@ -17,12 +17,11 @@ from benchlint.containers.json_cursor import JsonCursor
 from benchlint.containers.json_layout import STAND_IN_KEYS, Chunk, Expected, Layout, SpanFinder
 from benchlint.containers.json_parsing import CONSTANTS, Repeating, may_have_constants, parse_closely
 from benchlint.containers.json_spans import Member, item_spans, members, span_under, too_deep_at
-from benchlint.containers.json_syntax import TOO_DEEP
 from benchlint.containers.records import RecordBatch
 from benchlint.core import progress
 from benchlint.core.findings import Edit, Findings, Place, Span
 from benchlint.core.wording import quoted
-from benchlint.rules.files import DUPLICATE_KEY, INVALID_JSON, LIMIT
+from benchlint.rules.files import DUPLICATE_KEY, INVALID_JSON, LIMIT, TOO_DEEP
 
 NAN_REMEDY = 'Write a string or null in its place; pandas reads answers such as "None" and "NA" as NaN.'
 _as_ascii = json.JSONEncoder().encode

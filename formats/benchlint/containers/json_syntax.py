@@ -5,10 +5,9 @@ import re
 import orjson
 
 from benchlint.containers.json_spans import too_deep_at
-from benchlint.core import limits
+from benchlint.rules.files import TOO_DEEP
 
 CUT_OFF = "the JSON is cut off: it ends before everything is closed"
-TOO_DEEP = f"JSON is nested more than {limits.NESTING} levels deep"
 _CAUSES = (
     (rb"'", "single quotes; JSON needs double quotes (was it written with print or str, not json.dump?)"),
     (rb"-?(?:NaN|nan|Infinity|inf)\b", "{} is not a JSON value"),

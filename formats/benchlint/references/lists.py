@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 import orjson
 
 from benchlint.containers.document import Document, read_document
-from benchlint.containers.json_syntax import explain
 from benchlint.containers.memory import plain
 from benchlint.containers.source import Source
 from benchlint.core import limits
@@ -59,6 +58,8 @@ def _entries(data: object, role: str, from_lines: Callable[[Document], Iterable[
     try:
         values = orjson.loads(document.data)
     except ValueError:
+        from benchlint.containers.json_syntax import explain
+
         error = explain(document.data)
         raise UsageError(f"{document.place((error.offset, error.offset))}: {error.message}") from None
     if not isinstance(values, list):

@@ -1,5 +1,6 @@
 """What can be wrong with a file, whatever it is for. The containers find these."""
 
+from benchlint.core import limits
 from benchlint.core.findings import Rule
 
 ENCODING = Rule(
@@ -67,3 +68,4 @@ LIMIT = Rule(
     remedy="Make sure that this is the right file, and that it is whole.",
     stops_fixes=True,
 )
+TOO_DEEP = f"JSON is nested more than {limits.NESTING} levels deep"

@@ -56,10 +56,11 @@ class LineReader:
 
     def read(self) -> Reading:
         document, in_order = self._lines.document, self._order is RIGHT_ORDER
+        may_be_quick = in_order and "." not in self._reader.notation.doubtful_marks
         misses = 0
         for span, line in self._lines:
             # Lines tend to be alike, so after a run of misses the quick way is tried only now and then.
-            if in_order and (misses < 4 or not misses % 64) and self._read_quickly(span, line):
+            if may_be_quick and (misses < 4 or not misses % 64) and self._read_quickly(span, line):
                 misses = 0
             else:
                 misses += 1
@@ -82,7 +83,7 @@ class LineReader:
 
     def _read_quickly(self, span: Span, line: str) -> bool:
         image_id, _, rest = line.replace("\t", " ").partition(" ")
-        if "," in rest or "." in self._reader.notation.doubtful_marks:
+        if "," in rest:
             return False
         numbers = ",".join(filter(None, rest.split(" "))) if "  " in rest[:80] else rest.replace(" ", ",")
         row = self._reader.from_text(image_id, numbers)
