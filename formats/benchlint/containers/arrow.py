@@ -96,6 +96,11 @@ class _ArrowBatch(ColumnBatch):
         values = values_of(self._data.column(name))
         return [named(value, self._classes[name]) for value in values] if name in self._classes else values
 
+    def lists_of_one(self, key: str) -> Lists:
+        if key not in self._data.schema.names or key in self._classes or key in self._unread:
+            return super().lists_of_one(key)
+        return Lists([1] * self.size, *_distinct(_whole(self._data.column(key))))
+
     def lists(self, key: str) -> Lists | None:
         """Flattened by Arrow, which spares making an object of every list."""
         name, *inner = [key] if key in self._data.schema.names else key.split(".")

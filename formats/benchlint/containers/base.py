@@ -80,6 +80,10 @@ class Batch(ABC):
         """What stands where a record should be, for a message."""
         return {}
 
+    def lists_of_one(self, key: str) -> Lists:
+        """With each value as a list by itself."""
+        return Lists([1] * self.size, self.column(key))
+
     def lists(self, key: str) -> Lists | None:
         """None unless every value is a list."""
         column = self.column(key)

@@ -65,10 +65,9 @@ class ColumnReader:
         """If the schema accepts a list of each length."""
         lists = batch.lists(self.key)
         if lists is None:
-            values = batch.column(self.key)
-            if not _are_lone_texts(values, cast(TextsType, self.column.type).list_marks):
+            lists = batch.lists_of_one(self.key)
+            if not _are_lone_texts(lists.items, cast(TextsType, self.column.type).list_marks):
                 return None
-            lists = Lists([1] * batch.size, values)
         sizes, items, _ = lists
         new_sizes = set(sizes) - self._accepted_sizes
         if not items or (new_sizes and self.column.errors([items[:1] * size for size in new_sizes])):
