@@ -21,7 +21,7 @@ def timed(batch, truth):
 
 def main(rounds):
     records, truth = json.loads(Path("val.json").read_text()), benchlint.read_truth("annotations.json")
-    timed(records[-BATCH:], truth)  # the first call also indexes the ids
+    timed(records[-BATCH:], truth)  # the first call also works out the digest
     pairs = []
     for first in range(0, rounds * BATCH, BATCH):
         batch = records[first : first + BATCH]
