@@ -86,7 +86,7 @@ class CsvSheet(Sheet):
 
     def swallowed(self, cells: list[str], column: int, width: int, id_column: int | None, id_pattern: str) -> list[int]:
         joined, delimiter = "".join(cells), re.escape(self.delimiter)
-        if "\n" not in joined and "\r" not in joined:
+        if width < 2 or ("\n" not in joined and "\r" not in joined):
             return []
         # Without ids, only the lack of a space after each comma tells rows from lines of prose.
         plain_cell = ("(?! )" if id_column is None else "") + rf"[^{delimiter}\r\n]*"
@@ -97,7 +97,7 @@ class CsvSheet(Sheet):
         pattern = rf"{closing}[\r\n]{opening}"
         if id_column is None:  # and then it takes a whole row between them
             pattern = rf"\A{plain_cell}{closing}(?:\r?\n{delimiter.join(shape)})+\r?\n{opening}{plain_cell}\Z"
-        suspects = [index for index, text in enumerate(cells) if width > 1 and re.search(pattern, text)]
+        suspects = [index for index, text in enumerate(cells) if re.search(pattern, text)]
         return [] if suspects and self._quotes_all_text else suspects
 
     @cached_property

@@ -25,14 +25,17 @@ def plain(value: object, depth: int = 0) -> object:
         if data_type.startswith(("datetime", "timedelta")):
             return value  # as a list, it would be a count of nanoseconds
         number = value.tolist()
-        exact_below = next((limit for bits, limit in _EXACT_INTEGERS.items() if bits in data_type), math.inf)
-        may_be_rounded = isinstance(number, float) and abs(number) >= exact_below and math.isfinite(number)
+        may_be_rounded = isinstance(number, float) and _exact_below(data_type) <= abs(number) < math.inf
         return Numeral(f"{number:.16E}") if may_be_rounded else plain(number, depth + 1)
     if isinstance(value, list | tuple | set | frozenset):
         return [plain(item, depth + 1) for item in value]
     if isinstance(value, Mapping):
         return {str(key): plain(item, depth + 1) for key, item in value.items()}
     return str.__str__(value) if isinstance(value, str) else value
+
+
+def _exact_below(data_type: str) -> float:
+    return next((limit for name, limit in _EXACT_INTEGERS.items() if name in data_type), math.inf)
 
 
 def is_frame(data: object) -> bool:

@@ -117,10 +117,10 @@ def _in_memory(data: object, name: str, expectation: Expectation) -> Content:
 
 
 def _in_mapping(data: Mapping[object, object], name: str, expectation: Expectation) -> Container:
-    keys = set(map(str, data))
-    are_fields = not keys.isdisjoint(expectation.id_keys) or len(keys.intersection(expectation.field_keys)) > 1
-    if are_fields and all(map(is_column, data.values())):
-        return Columns(name, {str(key): as_column(values) for key, values in data.items()})
+    if all(map(is_column, data.values())):
+        keys = set(map(str, data))
+        if not keys.isdisjoint(expectation.id_keys) or len(keys.intersection(expectation.field_keys)) > 1:
+            return Columns(name, {str(key): as_column(values) for key, values in data.items()})
     lists = {key: value for key, value in data.items() if isinstance(key, str) and isinstance(value, list)}
     holders = [key for key, items in lists.items() if items and isinstance(items[0], Mapping)]
     known = [key for key in lists if key in HOLDER_KEYS]

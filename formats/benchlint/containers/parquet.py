@@ -54,7 +54,7 @@ class _File:
         needed = [number for number, path in enumerate(self._leaves) if any(_is_under(path, key) for key in keys)]
         paths = [self._leaves[number] for number in needed]
         # As dictionaries, texts that repeat are unpacked once, and can be measured before they are used.
-        as_dictionaries = self._checked_paths(needed) if rows > 1 else []
+        as_dictionaries = self._checked_paths(needed, paths) if rows > 1 else []
         step = rows
         if len(as_dictionaries) < len(paths):
             step = min(rows, UNMEASURED_ROWS)
@@ -78,9 +78,8 @@ class _File:
         except UnreadableError as error:
             raise UsageError(str(error)) from None
 
-    def _checked_paths(self, needed: list[int]) -> list[str]:
+    def _checked_paths(self, needed: list[int], paths: list[str]) -> list[str]:
         """Those that pyarrow can read as dictionaries, once their footer and stated size have passed."""
-        paths = [self._leaves[number] for number in needed]
         with _reporting_damage(self._name):
             self._check_footer(paths)
             groups = map(self._metadata.row_group, range(self._metadata.num_row_groups))

@@ -39,6 +39,8 @@ def list_in(text: str) -> list[object] | None:
 
 def _with_commas(objects: str) -> str:
     """numpy leaves them out between objects too."""
+    if not re.search(r"\}\s*\{", objects):
+        return objects
     return re.sub(rf"({_STRING})|\}}(?=\s*\{{)", lambda match: match[1] or "},", objects)
 
 

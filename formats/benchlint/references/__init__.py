@@ -195,7 +195,8 @@ def _clues(container: Container, ids: Sequence[int | str]) -> Clues:
 
 def _expectation() -> Expectation:
     id_keys = {benchmark.truth_schema.id.name for benchmark in BENCHMARKS.values() if benchmark.unit == "question"}
-    known = set(map(column_name, _known_keys()))
+    field_keys = _known_keys()
+    known = set(map(column_name, field_keys))
 
     def header_fit(table: Table) -> Fit:
         matches = len(known.intersection(table.names))
@@ -205,7 +206,7 @@ def _expectation() -> Expectation:
         return Fit.GOOD if matches > 1 or first_name in known else Fit.NONE
 
     return Expectation(
-        id_keys, header_fit, implied_header, looks_like_lines=_never, is_run=False, field_keys=_known_keys()
+        id_keys, header_fit, implied_header, looks_like_lines=_never, is_run=False, field_keys=field_keys
     )
 
 
