@@ -43,6 +43,7 @@ def parse_and_run(arguments: list[str]) -> None:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     # Only the command that is named is imported, and inspected by typer.
-    for name in COMMANDS.keys() & arguments[:1] or COMMANDS:
+    named = [word for word in arguments[:1] if word in COMMANDS]
+    for name in named or COMMANDS:
         app.command()(getattr(import_module(f"benchlint_cli.commands.{COMMANDS[name]}"), name))
     app(arguments, prog_name="benchlint")

@@ -29,7 +29,7 @@ def _words(key: str) -> list[str]:
 def reads_like_output(key: str) -> bool:
     """As `pred` and `model_answer` do, and `model_id` and `pred_score` do not."""
     words = _words(key)
-    if not words or words[-1] in _MEASUREMENTS or _TRUTH.intersection(words):
+    if not words or _is_measurement(key) or _TRUTH.intersection(words):
         return False
     if words == ["text"] or any(map(_OUTPUT, words)):
         return True

@@ -38,11 +38,9 @@ def unwrapped(answer: str) -> str:
 
 def is_cut_off(answer: str) -> bool:
     """The model ran out of tokens before it left its reasoning. Some put the answer's tags inside that."""
-    if not _begins_with_thought(answer):
+    if not _begins_with_thought(answer) or _after_thought(answer).strip():
         return False
-    return not _after_thought(answer).strip() and not (
-        re.search(_END_OF_THOUGHT, answer) and _within_tags(answer).strip()
-    )
+    return not (re.search(_END_OF_THOUGHT, answer) and _within_tags(answer).strip())
 
 
 def _after_last(marker: str, text: str) -> str:
