@@ -6,7 +6,7 @@ from support import ROOT, text_of
 
 LIBRARY = ROOT / "formats/benchlint"
 LAYERS = [
-    "core rules/files.py",
+    "core",
     "containers",
     "fields schema rules metrics",
     "benchmark",

@@ -10,7 +10,7 @@ from benchlint.benchmarks import BENCHMARKS
 from benchlint.benchmarks.vqa import VQA
 from benchlint.containers.base import Container
 from benchlint.containers.opening import Content, Fit
-from benchlint.containers.table import column_name
+from benchlint.containers.table.sheet import column_name
 from benchlint.core.errors import UsageError
 from benchlint.core.options import Settings, flag_of
 from benchlint.core.wording import listed

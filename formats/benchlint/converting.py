@@ -10,10 +10,10 @@ from benchlint.benchmark import Benchmark
 from benchlint.benchmarks import BENCHMARKS
 from benchlint.bridge import crossed
 from benchlint.checking import tidy_answers
-from benchlint.containers.guard import Guard
 from benchlint.containers.opening import SUFFIXES
 from benchlint.containers.output import Target, refuse_overwriting, write_bytes
 from benchlint.containers.source import content_suffix
+from benchlint.containers.table.guard import Guard
 from benchlint.core.collector import collection_paused
 from benchlint.core.errors import UsageError
 from benchlint.core.findings import Findings

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from benchlint.checking import Inspection, inspect
 from benchlint.containers.output import WatchedFile
+from benchlint.containers.rules import ENCODING
 from benchlint.core.collector import collection_paused
 from benchlint.core.edits import Diff, apply_edits
 from benchlint.core.errors import UsageError
@@ -11,7 +12,6 @@ from benchlint.core.findings import Edit, Fix, Report, Rule
 from benchlint.core.options import Settings
 from benchlint.core.reading import Reading
 from benchlint.references import Shelf
-from benchlint.rules.files import ENCODING
 from benchlint.rules.lines import SEPARATOR
 
 MOST_PASSES = 32

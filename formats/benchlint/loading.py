@@ -9,8 +9,9 @@ from benchlint.benchmarks import BENCHMARKS
 from benchlint.containers.base import Container, TextContainer
 from benchlint.containers.document import Document
 from benchlint.containers.opening import Expectation, Fit, Opened, open_input
+from benchlint.containers.rules import EMPTY_FILE, ENCODING, LIMIT, TOO_DEEP
 from benchlint.containers.source import Source
-from benchlint.containers.table import Table
+from benchlint.containers.table.sheet import Table
 from benchlint.core.errors import InvalidRunError, UnreadableError, UsageError
 from benchlint.core.findings import Findings
 from benchlint.core.options import Data, Settings, as_path
@@ -22,7 +23,6 @@ from benchlint.joining import identified
 from benchlint.references import References, Shelf
 from benchlint.rules import ids
 from benchlint.rules.answers import check_choices
-from benchlint.rules.files import EMPTY_FILE, ENCODING, LIMIT, TOO_DEEP
 from benchlint.rules.upload import in_order_of
 from benchlint.shapes import shape_of
 from benchlint.shapes.matrix.fields import looks_like_lines

@@ -1,6 +1,6 @@
 import pytest
 
-from benchlint.core.coded import Coded
+from benchlint.core.texts import Coded
 
 
 def all_texts(values):

@@ -9,7 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import benchlint
-from benchlint.containers import document, json_cursor, json_layout, source, table
+from benchlint.containers import document, source
+from benchlint.containers.json import cursor, layout
+from benchlint.containers.table import sheet
 from support import CONCEPTS, GOOD_LINES, LABELS, RECORDS, cli, put, text_of, truth
 
 RUN = [
@@ -68,9 +70,9 @@ def damaged(draw, texts):
 @contextlib.contextmanager
 def slices_of(size):
     sizes = [
-        (json_cursor, "SLICE_BYTES"),
-        (json_layout, "SLICE_BYTES"),
-        (table, "BLOCK_CELLS"),
+        (cursor, "SLICE_BYTES"),
+        (layout, "SLICE_BYTES"),
+        (sheet, "BLOCK_CELLS"),
         (source, "CHUNK_BYTES"),
         (document, "CHECKPOINT_BYTES"),
     ]

@@ -3,11 +3,11 @@ from unittest import mock
 
 import pytest
 
-from benchlint.containers import json_cursor
 from benchlint.containers.document import Text
-from benchlint.containers.json_layout import Expected
-from benchlint.containers.json_records import JsonRecords
-from benchlint.containers.records import RecordBatch
+from benchlint.containers.json import cursor as json_cursor
+from benchlint.containers.json.layout import Expected
+from benchlint.containers.json.records import JsonRecords
+from benchlint.containers.memory import RecordBatch
 from benchlint.containers.source import Source
 from benchlint.core.findings import Findings
 from support import put

@@ -1,9 +1,9 @@
 from benchlint.containers.base import REPORTED, RetypedCell
-from benchlint.containers.csv_sheet import CsvSheet
 from benchlint.containers.document import Document
-from benchlint.containers.guard import Guard
-from benchlint.containers.table import candidate_tables
-from benchlint.containers.table_records import TableRecords
+from benchlint.containers.table.csv import CsvSheet
+from benchlint.containers.table.guard import Guard
+from benchlint.containers.table.records import TableRecords
+from benchlint.containers.table.sheet import candidate_tables
 from benchlint.core.findings import Findings
 from support import only_finding
 

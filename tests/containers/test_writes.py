@@ -23,7 +23,7 @@ LATE_LINE = '{"question_id": 2, "answer": "no"}\n'
 BROKEN = [{"question_id": str(key), "answer": "yes"} for key in range(2000)]
 WRITE_AND_WAIT = """
 import time
-from benchlint.containers import table_writer
+from benchlint.containers import writer
 from benchlint_cli.main import main
 
 def stalling(run, lines):
@@ -32,7 +32,7 @@ def stalling(run, lines):
     for _ in range(6000):  # in short naps, as a signal that comes just before one waits for its end
         time.sleep(0.01)
 
-table_writer._json_chunks = stalling
+writer._json_chunks = stalling
 main()
 """
 BREAK_THE_LEASE = """

@@ -8,8 +8,8 @@ import typer
 
 from benchlint import UsageError
 from benchlint.config import Configs
-from benchlint.containers.guard import Guard
 from benchlint.containers.output import refuse_overwriting
+from benchlint.containers.table.guard import Guard
 from benchlint.core.options import Settings
 from benchlint.references import files_read
 from benchlint_cli import flags

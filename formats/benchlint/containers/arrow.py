@@ -3,8 +3,9 @@
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from benchlint.containers.base import ABSENT, Batch, Container, Keys, Lists
-from benchlint.containers.class_labels import class_names, named
+import orjson
+
+from benchlint.containers.base import ABSENT, Batch, Container, Keys, Lists, reach
 from benchlint.containers.memory import ColumnBatch, plain_column
 from benchlint.core.findings import Findings, Place
 from benchlint.core.runs import taken
@@ -170,3 +171,25 @@ def from_data_set(name: str, data_set: Any) -> ArrowRecords:
         return batches
 
     return ArrowRecords(name, "frame", data_set.features.arrow_schema, read)
+
+
+def class_names(metadata: Mapping[bytes, bytes] | None) -> dict[str, list[object]]:
+    """For each column of such labels, or of lists of them."""
+    described = orjson.loads((metadata or {}).get(b"huggingface", b"{}"))
+    features = reach(described, "info.features")
+    found = {}
+    for column, feature in features.items() if isinstance(features, dict) else ():
+        item = feature[0] if isinstance(feature, list) and feature else feature  # a list, before version 4
+        for names in (reach(item, "names"), reach(item, "feature.names")):
+            if isinstance(names, list):
+                found[column] = names
+    return found
+
+
+def named(value: object, names: list[object]) -> object:
+    """None for -1, which stands for no label."""
+    if isinstance(value, list):
+        return [named(item, names) for item in value]
+    if type(value) is not int:
+        return value
+    return names[value] if 0 <= value < len(names) else None

@@ -10,7 +10,7 @@ from benchlint.containers.document import Document
 from benchlint.core.findings import Edit, Findings, Place, Span
 
 if TYPE_CHECKING:
-    from benchlint.core.coded import Integers
+    from benchlint.core.texts import Integers
 
 Keys = tuple[str, ...]
 HOLDER_KEYS = ("annotations", "questions", "data")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from benchlint.containers.base import ABSENT, Container, Numeral
-from benchlint.containers.table import Row, Sheet, Table
+from benchlint.containers.table.sheet import Row, Sheet, Table
 from benchlint.core.findings import Findings, Place
 
 

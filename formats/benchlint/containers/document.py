@@ -6,11 +6,11 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator
 
+from benchlint.containers.rules import ENCODING, LIMIT
 from benchlint.containers.source import Source
 from benchlint.core import limits
 from benchlint.core.errors import UnreadableError, UsageError
 from benchlint.core.findings import Place, Rule, Span
-from benchlint.rules.files import ENCODING, LIMIT
 
 CHECKPOINT_BYTES = 2**13
 EXCERPT_BEFORE, EXCERPT_VALUE, EXCERPT_AFTER = 26, 30, 12

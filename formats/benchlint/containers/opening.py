@@ -8,19 +8,19 @@ from itertools import islice
 from typing import NamedTuple
 
 from benchlint.containers.base import HOLDER_KEYS, Container
-from benchlint.containers.csv_sheet import DELIMITERS, CsvSheet
 from benchlint.containers.document import Document, Text, decode
-from benchlint.containers.guard import Guard
 from benchlint.containers.memory import Columns, MemoryRecords, as_column, is_column
+from benchlint.containers.rules import EMPTY_FILE, INVALID_TABLE
 from benchlint.containers.source import Source
-from benchlint.containers.table import NUMBER, TITLE_ROWS, Row, Sheet, Table, candidate_tables, column_name
-from benchlint.containers.table_records import TableRecords
+from benchlint.containers.table.csv import DELIMITERS, CsvSheet
+from benchlint.containers.table.guard import Guard
+from benchlint.containers.table.records import TableRecords
+from benchlint.containers.table.sheet import NUMBER, TITLE_ROWS, Row, Sheet, Table, candidate_tables, column_name
 from benchlint.core.errors import UnreadableError, UsageError
 from benchlint.core.findings import Place
 from benchlint.core.options import as_path
 from benchlint.core.runs import ImageClefRun, RecordRun
 from benchlint.core.wording import listed
-from benchlint.rules.files import EMPTY_FILE, INVALID_TABLE
 
 HEAD_BYTES = 2**14
 PARQUET_MAGIC = b"PAR1\x15"
@@ -152,8 +152,8 @@ def _in_file(source: Source, expectation: Expectation) -> Content:
 
 
 def _in_json(text: Text, named: str | None, expectation: Expectation) -> Container:
-    from benchlint.containers.json_layout import Expected
-    from benchlint.containers.json_records import JsonRecords
+    from benchlint.containers.json.layout import Expected
+    from benchlint.containers.json.records import JsonRecords
 
     return JsonRecords(text, Expected(expectation.id_keys, expectation.is_run, named))
 

@@ -7,12 +7,12 @@ from io import BytesIO
 from typing import Any
 
 from benchlint.containers.arrow import ArrowRecords
-from benchlint.containers.table_writer import Numbers, Tabulation
+from benchlint.containers.rules import INVALID_TABLE, LIMIT
+from benchlint.containers.writer import Numbers, Tabulation
 from benchlint.core import limits, progress
 from benchlint.core.errors import UnreadableError, UsageError
 from benchlint.core.findings import Place
 from benchlint.core.wording import shortened
-from benchlint.rules.files import INVALID_TABLE, LIMIT
 
 try:
     import pyarrow as pa

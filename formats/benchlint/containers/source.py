@@ -10,11 +10,11 @@ from contextlib import ExitStack, contextmanager, suppress
 from io import BytesIO
 from typing import IO, TYPE_CHECKING, cast
 
+from benchlint.containers.rules import ENCODING, LIMIT
 from benchlint.core import limits
 from benchlint.core.errors import UnreadableError, UsageError
 from benchlint.core.findings import Place
 from benchlint.core.wording import listed
-from benchlint.rules.files import ENCODING, LIMIT
 
 if TYPE_CHECKING:
     from zipfile import ZipFile

@@ -2,10 +2,10 @@
 
 from typing import Annotated
 
+from benchlint.containers.rules import LIMIT
 from benchlint.core import limits
 from benchlint.core.findings import Rule
 from benchlint.fields.base import Constraints, FieldType
-from benchlint.rules.files import LIMIT
 
 ANSWER_TYPE = Rule(
     "answer-type",

@@ -7,10 +7,10 @@ from typing import Annotated, Any
 import orjson
 
 from benchlint.containers.base import Numeral, RetypedCell
+from benchlint.containers.rules import LIMIT
 from benchlint.core import limits
 from benchlint.core.findings import Rule
 from benchlint.fields.base import Constraints, FieldType
-from benchlint.rules.files import LIMIT
 
 ID_TYPE = Rule(
     "id-type",

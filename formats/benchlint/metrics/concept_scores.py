@@ -5,9 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from benchlint.core.coded import Coded, Integers
 from benchlint.core.errors import UsageError
-from benchlint.core.texts import TextLists
+from benchlint.core.texts import Coded, Integers, TextLists
 from benchlint.metrics.digests import digest_of_lists
 from benchlint.metrics.evaluation import Breakdown, Evaluation, Group, ItemColumns, Measure, Sample, Setting
 from benchlint.metrics.statistics import Floats, Mean, ratio

@@ -12,8 +12,7 @@ from benchlint.core.wording import unknown
 from benchlint.metrics.normalizer import Steps, apply_steps
 
 if TYPE_CHECKING:
-    from benchlint.core.coded import Integers
-    from benchlint.core.texts import TextLists
+    from benchlint.core.texts import Integers, TextLists
     from benchlint.metrics.statistics import Floats
 
 ItemColumns = dict[str, Sequence[object]]

@@ -4,8 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from benchlint.core.coded import Coded, Integers
-from benchlint.core.texts import TextLists
+from benchlint.core.texts import Coded, Integers, TextLists
 from benchlint.metrics.accuracy import Treatment
 from benchlint.metrics.normalizer import Step, Steps, fingerprint, is_plain
 from benchlint.metrics.statistics import Floats, ratio

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from benchlint.core.coded import Integers
+from benchlint.core.texts import Integers
 from benchlint.metrics.evaluation import Contrast
 from benchlint.metrics.permutation import PValue, permutation_test
 

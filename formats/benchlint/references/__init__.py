@@ -13,7 +13,7 @@ from benchlint.containers.document import Document
 from benchlint.containers.memory import is_frame
 from benchlint.containers.opening import SUFFIXES, Content, Expectation, Fit, open_input
 from benchlint.containers.source import files_named
-from benchlint.containers.table import Table, column_name
+from benchlint.containers.table.sheet import Table, column_name
 from benchlint.core.errors import UnreadableError, UsageError
 from benchlint.core.options import Settings, as_path
 from benchlint.references.labels import as_labels

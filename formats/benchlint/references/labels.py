@@ -5,11 +5,11 @@ from collections.abc import Collection, Sequence
 from itertools import compress
 
 from benchlint.containers.base import Container
-from benchlint.containers.csv_sheet import CsvSheet
 from benchlint.containers.document import Document
 from benchlint.containers.memory import Columns
 from benchlint.containers.opening import Array, Content
-from benchlint.containers.table_records import TableRecords
+from benchlint.containers.table.csv import CsvSheet
+from benchlint.containers.table.records import TableRecords
 from benchlint.core.errors import UsageError
 from benchlint.core.findings import Findings, Place
 from benchlint.core.wording import listed, unknown

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Literal, cast
 
 from benchlint.containers.base import ABSENT, Batch, Container, Keys, reach
-from benchlint.containers.records import RecordBatch
+from benchlint.containers.memory import RecordBatch
 from benchlint.core.errors import UnreadableError, UsageError
 from benchlint.core.findings import Findings, Place
 from benchlint.core.runs import Id
@@ -20,8 +20,7 @@ from benchlint.rules.values import ColumnReader
 from benchlint.schema import Column, Schema
 
 if TYPE_CHECKING:
-    from benchlint.core.coded import Integers
-    from benchlint.core.texts import TextLists, TextListsBuilder
+    from benchlint.core.texts import Integers, TextLists, TextListsBuilder
     from benchlint.references.sorted_ids import SortedIds
 
 Purpose = Literal["truth", "questions", "ids"]

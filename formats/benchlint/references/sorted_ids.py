@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from benchlint.core.coded import Integers
+from benchlint.core.texts import Integers
 
 
 class SortedIds:

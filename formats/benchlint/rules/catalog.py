@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from types import ModuleType
 
+from benchlint.containers import rules as files
 from benchlint.core.errors import UsageError
 from benchlint.core.findings import Rule
 from benchlint.core.options import Settings
@@ -11,7 +12,7 @@ from benchlint.fields import answers as answer_fields
 from benchlint.fields import base as any_fields
 from benchlint.fields import concepts
 from benchlint.fields import ids as id_fields
-from benchlint.rules import answers, files, ids, keys, lines, upload
+from benchlint.rules import answers, ids, keys, lines, upload
 
 _SECTIONS: dict[str, list[ModuleType]] = {
     "Files": [files],

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from benchlint.containers.csv_sheet import CsvSheet
 from benchlint.containers.document import LINE_END
-from benchlint.containers.table import Irregularity, Table, column_name
+from benchlint.containers.rules import INVALID_TABLE
+from benchlint.containers.table.csv import CsvSheet
+from benchlint.containers.table.sheet import Irregularity, Table, column_name
 from benchlint.core.findings import Edit, Findings, Place, Span
 from benchlint.core.wording import quoted
-from benchlint.rules.files import INVALID_TABLE
 from benchlint.rules.lines import BLANK_LINE, HEADER_LINE, SEPARATOR
 
 _DELIMITERS = {";": "semicolons", "\t": "tabs", "|": "vertical bars"}

@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 
 from benchlint.containers.base import ABSENT, Batch, Container, reach
+from benchlint.containers.rules import INVALID_TABLE
 from benchlint.core.errors import UnreadableError
 from benchlint.core.findings import Findings, Place, Rule
 from benchlint.core.wording import counted, quoted
 from benchlint.fields.base import described
 from benchlint.rules.answers import is_question
-from benchlint.rules.files import INVALID_TABLE
 from benchlint.rules.key_names import (
     is_text,
     key_of_text,

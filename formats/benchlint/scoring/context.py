@@ -7,11 +7,10 @@ from typing import cast
 import numpy as np
 
 from benchlint.containers.base import ABSENT
-from benchlint.core.coded import Coded, Integers
 from benchlint.core.errors import UsageError
 from benchlint.core.reading import BY_PREFIX
 from benchlint.core.runs import taken
-from benchlint.core.texts import TextLists
+from benchlint.core.texts import Coded, Integers, TextLists
 from benchlint.core.wording import quoted, unknown
 from benchlint.fields.annotations import CategoryType
 from benchlint.fields.base import Role

@@ -8,13 +8,12 @@ import numpy as np
 
 from benchlint.checking import review, tidy_answers
 from benchlint.containers.output import is_read_only
-from benchlint.core.coded import Integers
 from benchlint.core.errors import UsageError
 from benchlint.core.findings import Findings, Report
 from benchlint.core.options import Settings, as_path
 from benchlint.core.reading import IdKind, Locator, Reading
 from benchlint.core.runs import Id
-from benchlint.core.texts import TextLists
+from benchlint.core.texts import Integers, TextLists
 from benchlint.core.wording import quoted
 from benchlint.harnesses import HARNESSES
 from benchlint.joining import Evidence, joined

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from benchlint.containers.guard import Guard
 from benchlint.containers.opening import SUFFIXES
 from benchlint.containers.output import Target, write_bytes
 from benchlint.containers.source import content_suffix
-from benchlint.containers.table_writer import Column, Tabulation, table_chunks
+from benchlint.containers.table.guard import Guard
+from benchlint.containers.writer import Column, Tabulation, table_chunks
 from benchlint.core.options import as_path
 from benchlint.core.wording import encodable
 from benchlint.scoring.result import Score

@@ -6,8 +6,8 @@ from enum import IntEnum
 from typing import Any
 
 from benchlint.benchmark import Benchmark
-from benchlint.containers.guard import Guard
 from benchlint.containers.opening import Content, Fit
+from benchlint.containers.table.guard import Guard
 from benchlint.core.findings import Findings
 from benchlint.core.options import Settings
 from benchlint.core.reading import Reading, concatenated

@@ -8,7 +8,8 @@ error or a formula with no result as an empty cell.
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from benchlint.containers.table import SHEET_TITLE, Row, Sheet
+from benchlint.containers.rules import INVALID_TABLE
+from benchlint.containers.table.sheet import SHEET_TITLE, Row, Sheet
 from benchlint.containers.workbook.cells import Retyped
 from benchlint.containers.workbook.grid import Grid
 from benchlint.containers.workbook.package import Package
@@ -17,7 +18,6 @@ from benchlint.core import progress
 from benchlint.core.errors import UnreadableError, UsageError
 from benchlint.core.findings import Place
 from benchlint.core.wording import shortened, unknown
-from benchlint.rules.files import INVALID_TABLE
 
 __all__ = ["Retyped", "Worksheet", "worksheets"]
 

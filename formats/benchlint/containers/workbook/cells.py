@@ -5,7 +5,7 @@ import re
 from datetime import datetime, timedelta
 from xml.etree.ElementTree import Element
 
-from benchlint.containers.guard import has_guard
+from benchlint.containers.table.guard import has_guard
 from benchlint.containers.workbook.package import Package
 from benchlint.containers.workbook.styles import Style
 from benchlint.containers.workbook.text import string_text, unescaped

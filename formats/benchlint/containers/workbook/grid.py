@@ -9,7 +9,7 @@ from string import digits
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
-from benchlint.containers.table import Row
+from benchlint.containers.table.sheet import Row
 from benchlint.containers.workbook.cells import Retyped, cell_text, uncalculated_range
 from benchlint.containers.workbook.package import Package
 from benchlint.containers.workbook.parts import Part

@@ -6,9 +6,9 @@ from typing import Any, cast
 
 from benchlint.containers.column_sheet import ColumnSheet
 from benchlint.containers.document import Document
-from benchlint.containers.guard import Guard
 from benchlint.containers.opening import Array, Content, Fit
-from benchlint.containers.table_records import TableRecords
+from benchlint.containers.table.guard import Guard
+from benchlint.containers.table.records import TableRecords
 from benchlint.core.errors import UnreadableError, UsageError
 from benchlint.core.findings import Findings
 from benchlint.core.options import Settings
@@ -93,7 +93,7 @@ class Matrix(Shape):
         return decided_again(run, references)
 
     def chunks(self, run: Run[Any, Any], container: str, guard: Guard, *, is_long: bool) -> Iterable[bytes]:
-        from benchlint.containers.table_writer import table_chunks
+        from benchlint.containers.writer import table_chunks
         from benchlint.shapes.matrix import writer
 
         lines, id_key = cast(ImageClefRun, run), self.benchmark.schema.id.name

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from benchlint.containers.table import column_name
+from benchlint.containers.rules import LIMIT
+from benchlint.containers.table.sheet import column_name
 from benchlint.core import limits
 from benchlint.core.errors import UnreadableError, UsageError
 from benchlint.core.findings import Place
 from benchlint.core.runs import ImageClefRun, packed_rows
 from benchlint.core.wording import counted, listed, quoted
 from benchlint.references import References
-from benchlint.rules.files import LIMIT
 from benchlint.rules.lines import CONCEPT_COUNT
 
 

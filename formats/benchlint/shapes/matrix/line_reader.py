@@ -8,13 +8,13 @@ from functools import partial
 from itertools import islice
 
 from benchlint.containers.document import Document
+from benchlint.containers.rules import LIMIT
 from benchlint.core import limits, progress
 from benchlint.core.findings import Edit, Findings, Place, Span
 from benchlint.core.reading import Locator, Part, Reading
 from benchlint.core.wording import counted, listed
 from benchlint.references import References
 from benchlint.rules import lines as rules
-from benchlint.rules.files import LIMIT
 from benchlint.schema import Schema
 from benchlint.shapes.matrix import fields
 from benchlint.shapes.matrix.concepts import ConceptDemand, concept_demand

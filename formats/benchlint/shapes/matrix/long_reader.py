@@ -6,15 +6,15 @@ from operator import itemgetter
 
 import numpy as np
 
-from benchlint.containers.guard import Guard
-from benchlint.containers.table import Row, Table, column_name
-from benchlint.core.coded import Coded, Integers
+from benchlint.containers.rules import INVALID_TABLE
+from benchlint.containers.table.guard import Guard
+from benchlint.containers.table.sheet import Row, Table, column_name
 from benchlint.core.errors import UnreadableError
 from benchlint.core.findings import Findings, Place
 from benchlint.core.reading import Locator, Reading
+from benchlint.core.texts import Coded, Integers
 from benchlint.core.wording import counted, listed, quoted
 from benchlint.references import References
-from benchlint.rules.files import INVALID_TABLE
 from benchlint.rules.ids import CONFLICTING_ID, DUPLICATE_ID
 from benchlint.shapes.matrix import table_columns
 from benchlint.shapes.matrix.concepts import concept_demand, concept_order

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Sequence
 
-from benchlint.containers.guard import Guard
-from benchlint.containers.table import Table, column_name
+from benchlint.containers.rules import INVALID_TABLE
+from benchlint.containers.table.guard import Guard
+from benchlint.containers.table.sheet import Table, column_name
 from benchlint.core.errors import UnreadableError
 from benchlint.core.findings import Findings, Place
 from benchlint.core.options import Settings
 from benchlint.core.reading import Locator, Part
 from benchlint.core.wording import quoted
-from benchlint.rules.files import INVALID_TABLE
 from benchlint.rules.lines import NOT_ASCII
 from benchlint.schema import Column, Schema
 from benchlint.shapes.matrix.numbers import Notation

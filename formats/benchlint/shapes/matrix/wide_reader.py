@@ -3,14 +3,14 @@
 from functools import partial
 from operator import itemgetter
 
-from benchlint.containers.guard import Guard
-from benchlint.containers.table import Row, Table
+from benchlint.containers.rules import INVALID_TABLE
+from benchlint.containers.table.guard import Guard
+from benchlint.containers.table.sheet import Row, Table
 from benchlint.core.errors import UnreadableError
 from benchlint.core.findings import Findings, Place
 from benchlint.core.reading import Reading
 from benchlint.core.wording import quoted
 from benchlint.references import References
-from benchlint.rules.files import INVALID_TABLE
 from benchlint.shapes.matrix import table_columns
 from benchlint.shapes.matrix.concepts import concept_demand, concept_order
 from benchlint.shapes.matrix.rows import Cells, RowReader

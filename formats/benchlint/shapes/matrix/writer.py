@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import orjson
 
-from benchlint.containers.table_writer import Column, Numbers, Tabulation
+from benchlint.containers.writer import Column, Numbers, Tabulation
 from benchlint.core import progress
 from benchlint.core.runs import ImageClefRun
 from benchlint.shapes.matrix.table_columns import LONG_COLUMNS

@@ -9,12 +9,12 @@ from typing import Any, cast
 from benchlint.benchmark import Clues
 from benchlint.benchmarks import implied_header
 from benchlint.containers.base import Container
-from benchlint.containers.csv_sheet import CsvSheet
-from benchlint.containers.guard import Guard
 from benchlint.containers.opening import Content, Fit
 from benchlint.containers.source import content_suffix
-from benchlint.containers.table import column_name
-from benchlint.containers.table_records import TableRecords
+from benchlint.containers.table.csv import CsvSheet
+from benchlint.containers.table.guard import Guard
+from benchlint.containers.table.records import TableRecords
+from benchlint.containers.table.sheet import column_name
 from benchlint.core.findings import Findings
 from benchlint.core.options import Settings
 from benchlint.core.reading import Reading
@@ -84,7 +84,7 @@ class Records(Shape):
         )
 
     def chunks(self, run: Run[Any, Any], container: str, guard: Guard, *, is_long: bool) -> Iterable[bytes]:
-        from benchlint.containers.table_writer import Tabulation, table_chunks
+        from benchlint.containers.writer import Tabulation, table_chunks
 
         values = cast(RecordRun[object], run).columns()
         columns = [column for column in self.benchmark.schema.columns if column.name in values]
@@ -105,7 +105,7 @@ class Records(Shape):
 
 def _first_record(head: str) -> dict[str, str]:
     """Its keys, each with the beginning of its value."""
-    from benchlint.containers.json_spans import value_end, value_starts
+    from benchlint.containers.json.spans import value_end, value_starts
 
     text = head.lstrip().removeprefix("[").lstrip().encode()
     if not text.startswith(b"{"):

@@ -6,7 +6,7 @@ from typing import cast
 from benchlint.benchmark import Benchmark
 from benchlint.containers.base import REPORTED, Container, TextContainer
 from benchlint.containers.memory import ColumnBatch
-from benchlint.containers.table_records import TableRecords
+from benchlint.containers.table.records import TableRecords
 from benchlint.core.findings import Edit, Findings, Place, Span
 from benchlint.core.reading import LOGGED_KEY, IdKind, Locator, Part, Reading
 from benchlint.core.runs import Id

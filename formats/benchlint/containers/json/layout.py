@@ -10,17 +10,16 @@ import orjson
 
 from benchlint.containers.base import HOLDER_KEYS, REPORTED, Keys
 from benchlint.containers.document import Document
-from benchlint.containers.json_cursor import SLICE_BYTES, JsonCursor, Slice, later_members
-from benchlint.containers.json_parsing import parse, parse_pairs
-from benchlint.containers.json_projection import projecting_parser
-from benchlint.containers.json_spans import item_spans, members, skip_space, value_end, value_starts
-from benchlint.containers.json_syntax import JsonError, explain
+from benchlint.containers.json.cursor import SLICE_BYTES, JsonCursor, Slice, later_members
+from benchlint.containers.json.parsing import parse, parse_pairs, projecting_parser
+from benchlint.containers.json.spans import item_spans, members, skip_space, value_end, value_starts
+from benchlint.containers.json.syntax import JsonError, explain
 from benchlint.containers.memory import keyed_records
+from benchlint.containers.rules import INVALID_JSON, LIMIT, NOT_AN_ARRAY
 from benchlint.core import limits
 from benchlint.core.errors import UnreadableError
 from benchlint.core.findings import Edit, Findings, Place, Span
 from benchlint.core.wording import listed, quoted
-from benchlint.rules.files import INVALID_JSON, LIMIT, NOT_AN_ARRAY
 
 STAND_IN_KEYS = ("<id>", "<value>")
 """For a look at whole records, before it is known which keys are wanted."""

@@ -4,8 +4,8 @@ import re
 
 import orjson
 
-from benchlint.containers.json_spans import too_deep_at
-from benchlint.rules.files import TOO_DEEP
+from benchlint.containers.json.spans import too_deep_at
+from benchlint.containers.rules import TOO_DEEP
 
 CUT_OFF = "the JSON is cut off: it ends before everything is closed"
 _CAUSES = (

@@ -13,15 +13,15 @@ import orjson
 
 from benchlint.containers.base import REPORTED, Batch, Keys, TextContainer, reach
 from benchlint.containers.document import Document, Text
-from benchlint.containers.json_cursor import JsonCursor
-from benchlint.containers.json_layout import STAND_IN_KEYS, Chunk, Expected, Layout, SpanFinder
-from benchlint.containers.json_parsing import CONSTANTS, Repeating, may_have_constants, parse_closely
-from benchlint.containers.json_spans import Member, item_spans, members, span_under, too_deep_at
-from benchlint.containers.records import RecordBatch
+from benchlint.containers.json.cursor import JsonCursor
+from benchlint.containers.json.layout import STAND_IN_KEYS, Chunk, Expected, Layout, SpanFinder
+from benchlint.containers.json.parsing import CONSTANTS, Repeating, may_have_constants, parse_closely
+from benchlint.containers.json.spans import Member, item_spans, members, span_under, too_deep_at
+from benchlint.containers.memory import RecordBatch
+from benchlint.containers.rules import DUPLICATE_KEY, INVALID_JSON, LIMIT, TOO_DEEP
 from benchlint.core import progress
 from benchlint.core.findings import Edit, Findings, Place, Span
 from benchlint.core.wording import quoted
-from benchlint.rules.files import DUPLICATE_KEY, INVALID_JSON, LIMIT, TOO_DEEP
 
 NAN_REMEDY = 'Write a string or null in its place; pandas reads answers such as "None" and "NA" as NaN.'
 _as_ascii = json.JSONEncoder().encode

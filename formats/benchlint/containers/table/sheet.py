@@ -9,10 +9,10 @@ from itertools import islice
 from operator import itemgetter
 from typing import Literal
 
+from benchlint.containers.rules import INVALID_TABLE
 from benchlint.core.errors import UnreadableError
 from benchlint.core.findings import Findings, Place
 from benchlint.core.wording import counted, quoted
-from benchlint.rules.files import INVALID_TABLE
 
 Row = list[str]
 Implied = Literal["missing", "misspelt"] | None

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from benchlint.containers.guard import Guard
+from benchlint.containers.table.guard import Guard
 from benchlint.core import progress
 
 BLOCK_ROWS = 2**12

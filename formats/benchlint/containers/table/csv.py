@@ -11,7 +11,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, Literal
 
 from benchlint.containers.document import Document
-from benchlint.containers.table import BrokenRow, Row, Sheet
+from benchlint.containers.table.sheet import BrokenRow, Row, Sheet
 from benchlint.core import limits, progress
 from benchlint.core.findings import Place, Span
 

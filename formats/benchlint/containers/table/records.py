@@ -6,14 +6,14 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from operator import itemgetter
 
 from benchlint.containers.base import ABSENT, REPORTED, Batch, Keys, RetypedCell, TextContainer
-from benchlint.containers.csv_sheet import CsvSheet
 from benchlint.containers.document import Document
-from benchlint.containers.guard import Guard
-from benchlint.containers.table import Row, Table, column_name
+from benchlint.containers.rules import INVALID_TABLE
+from benchlint.containers.table.csv import CsvSheet
+from benchlint.containers.table.guard import Guard
+from benchlint.containers.table.sheet import Row, Table, column_name
 from benchlint.core.errors import UnreadableError
 from benchlint.core.findings import Edit, Findings, Place, Span
 from benchlint.core.wording import quoted
-from benchlint.rules.files import INVALID_TABLE
 
 _SWALLOWED = (
     "this quoted text seems to swallow the rows after it; remove the stray quotes, "
