@@ -15,7 +15,7 @@ from pathlib import Path
 import pytest
 
 from benchlint.config import config_schema
-from benchlint.schema import adapter
+from benchlint.schema.columns import adapter
 from support import ROOT, cli, put, text_of
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

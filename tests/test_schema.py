@@ -7,10 +7,10 @@ from typing_extensions import TypedDict
 from benchlint.benchmarks import BENCHMARKS
 from benchlint.containers.memory import MemoryRecords
 from benchlint.core.findings import Findings
-from benchlint.fields.annotations import list_in
-from benchlint.fields.ids import IntegerId
 from benchlint.rules.values import ColumnReader
-from benchlint.schema import adapter, plain_core_schema, schema_of
+from benchlint.schema.annotations import list_in
+from benchlint.schema.columns import adapter, plain_core_schema, schema_of
+from benchlint.schema.ids import IntegerId
 
 
 class Record(TypedDict):

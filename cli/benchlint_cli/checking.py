@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from benchlint.core.errors import IncompleteCheckError
-from benchlint.project import Mode, Project
+from benchlint.jobs.project import Mode, Project
 from benchlint_cli.reports import findings, machine
 from benchlint_cli.reports.diff import write_diff
 from benchlint_cli.terminal import progress_shown, write_json, write_lines, write_notes, write_text

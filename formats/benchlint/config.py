@@ -12,9 +12,9 @@ from benchlint.containers.source import Source, split_member
 from benchlint.core.errors import UnreadableError, UsageError
 from benchlint.core.options import Settings, flag_of
 from benchlint.core.wording import quoted, unknown
-from benchlint.fields.base import Constraints
 from benchlint.rules.catalog import RULES
-from benchlint.schema import adapter, list_of, typed_dict
+from benchlint.schema.columns import adapter, list_of, typed_dict
+from benchlint.schema.fields import Constraints
 
 if TYPE_CHECKING:
     from pydantic_core import ErrorDetails

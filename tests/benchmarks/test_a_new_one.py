@@ -8,13 +8,13 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 import benchlint
-from benchlint.benchmark import Benchmark
 from benchlint.benchmarks import BENCHMARKS, imageclef
-from benchlint.fields.annotations import Category, Panel
-from benchlint.fields.answers import Answer
-from benchlint.fields.ids import IntegerId
-from benchlint.fields.scores import Decisions, ImageId, Score, ScoresType
+from benchlint.benchmarks.declaration import Benchmark
 from benchlint.metrics import accuracy
+from benchlint.schema.annotations import Category, Panel
+from benchlint.schema.fields import Answer
+from benchlint.schema.ids import IntegerId
+from benchlint.schema.scores import Decisions, ImageId, Score, ScoresType
 from support import cli, cli_json, found, only_finding, put, text_of
 
 

@@ -141,7 +141,7 @@ def while_the_draft_is_written(monkeypatch, action):
 @pytest.mark.parametrize("wrong", [LINE.replace('"1"', "7"), LINE.replace('"1"', "1").replace("yes", "no"), "{"])
 def test_a_fix_that_reads_back_as_another_run_is_refused(wrong, monkeypatch):
     put("run.jsonl", LINE)
-    monkeypatch.setattr("benchlint.fixing.apply_edits", mock.Mock(return_value=wrong.encode()))
+    monkeypatch.setattr("benchlint.jobs.fix.apply_edits", mock.Mock(return_value=wrong.encode()))
     assert_fix_refused("does not read back as the same run", LINE)
 
 

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 import naive
 from benchlint import UsageError, normalize
 from benchlint.benchmarks.vqa import PROTOCOLS
+from benchlint.jobs.describe import explain
 from benchlint.metrics import normalizer
-from benchlint.normalizing import explain
 from strategies import answers
 
 plain_words = st.sampled_from(["dog", "red", "sign", "café"])

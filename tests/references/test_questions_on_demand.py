@@ -3,7 +3,7 @@ import pytest
 from benchlint import UsageError
 from benchlint.benchmarks.vqa import VQA
 from benchlint.core.options import Settings
-from benchlint.references import References, Shelf
+from benchlint.reading.references import References, Shelf
 from support import put, truth
 
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import typer
 
 from benchlint.core.findings import DEFAULT_MAX_FINDINGS
-from benchlint.project import Mode
+from benchlint.jobs.project import Mode
 from benchlint.rules.catalog import RULES
 from benchlint_cli import flags
 from benchlint_cli.checking import OutputFormat, check_paths

@@ -7,8 +7,8 @@ import typer
 
 from benchlint.benchmarks import format_names
 from benchlint.config import Configs
-from benchlint.converting import convert_runs
 from benchlint.core.wording import counted
+from benchlint.jobs.convert import convert_runs
 from benchlint_cli import flags
 from benchlint_cli.terminal import pipe_watched, progress_shown, write_lines, write_notes
 

@@ -5,8 +5,8 @@ from typing import Annotated
 import typer
 
 from benchlint.core.options import Settings
-from benchlint.json_schemas import json_schema, schema_names
-from benchlint.normalizing import explain as explained
+from benchlint.jobs.describe import explain as explained
+from benchlint.jobs.describe import json_schema, schema_names
 from benchlint.rules.catalog import RULES, rule_named
 from benchlint_cli import flags
 from benchlint_cli.reports import rules

@@ -11,7 +11,7 @@ from benchlint.config import Configs
 from benchlint.containers.output import refuse_overwriting
 from benchlint.containers.table.guard import Guard
 from benchlint.core.options import Settings
-from benchlint.references import files_read
+from benchlint.reading.references import files_read
 from benchlint_cli import flags
 from benchlint_cli.terminal import pipe_watched, progress_shown, write_json, write_lines, write_notes, write_text
 
@@ -102,7 +102,7 @@ compare = _scoring_command(
 def _score_and_write(
     runs: list[str], settings: Settings, per_item: str | None, plot: str | None, *, is_comparison: bool
 ) -> "list[Score]":
-    from benchlint.scoring import compare_runs, score_runs
+    from benchlint.jobs.score import compare_runs, score_runs
 
     for target in (per_item, plot):
         refuse_overwriting(target, [*runs, *files_read(settings)])
@@ -117,7 +117,7 @@ def _score_and_write(
         else:
             results = score_runs(runs, settings, shows_questions=bool(per_item))
         if per_item:
-            from benchlint.scoring.per_item import write_per_item
+            from benchlint.jobs.score.per_item import write_per_item
 
             write_per_item(results, sys.stdout.buffer if per_item == "-" else per_item, guard)
         if plot:

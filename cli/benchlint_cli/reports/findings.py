@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from benchlint import Finding, Report
 from benchlint.core.findings import Fix
 from benchlint.core.wording import counted
-from benchlint.fixing import Outcome
+from benchlint.jobs.fix import Outcome
 from benchlint_cli.terminal import Line, width_of, wrapped
 
 SEVERITY_STYLES = {"error": "bold red", "warning": "bold yellow"}

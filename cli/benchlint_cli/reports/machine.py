@@ -9,8 +9,8 @@ from urllib.parse import quote
 
 from benchlint import Finding, __version__
 from benchlint.containers.source import split_member
-from benchlint.fixing import Outcome
-from benchlint.json_schemas import CheckReport, FileEntry, FindingEntry
+from benchlint.jobs.describe import CheckReport, FileEntry, FindingEntry
+from benchlint.jobs.fix import Outcome
 from benchlint.rules.catalog import RULES
 from benchlint_cli.reports.findings import advice
 from benchlint_cli.terminal import visible

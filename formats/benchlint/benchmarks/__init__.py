@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from benchlint.benchmark import Benchmark
 from benchlint.benchmarks.chartqa import CHARTQA
+from benchlint.benchmarks.declaration import Benchmark
 from benchlint.benchmarks.docvqa import DOCVQA
 from benchlint.benchmarks.gqa import GQA
 from benchlint.benchmarks.imageclef import IMAGECLEF

@@ -4,13 +4,13 @@ from typing import Annotated, NotRequired
 
 from typing_extensions import TypedDict
 
-from benchlint.benchmark import Benchmark, Clues, Split
 from benchlint.benchmarks import vqa
-from benchlint.fields.annotations import Category, Image, Question, SoleReference
-from benchlint.fields.base import FILE_NAME, Alias
-from benchlint.fields.ids import RowNumberType
-from benchlint.metrics.relaxed_accuracy import RelaxedAccuracy, as_it_stands, items_of_a_list
+from benchlint.benchmarks.declaration import Benchmark, Clues, Split
+from benchlint.metrics.pairs import RelaxedAccuracy, as_it_stands, items_of_a_list
 from benchlint.rules import answers
+from benchlint.schema.annotations import Category, Image, Question, SoleReference
+from benchlint.schema.fields import FILE_NAME, Alias
+from benchlint.schema.ids import RowNumberType
 
 
 class Annotation(TypedDict):

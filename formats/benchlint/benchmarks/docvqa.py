@@ -4,13 +4,12 @@ from typing import Annotated, NotRequired
 
 from typing_extensions import TypedDict
 
-from benchlint.benchmark import Benchmark, Clues, Split
-from benchlint.fields.annotations import Category, Image, Question, References
-from benchlint.fields.answers import Answer
-from benchlint.fields.base import Alias
-from benchlint.fields.ids import IntegerId
-from benchlint.metrics import anls
+from benchlint.benchmarks.declaration import Benchmark, Clues, Split
+from benchlint.metrics.pairs import OFFICIAL, PAPER, Anls
 from benchlint.rules import answers
+from benchlint.schema.annotations import Category, Image, Question, References
+from benchlint.schema.fields import Alias, Answer
+from benchlint.schema.ids import IntegerId
 
 
 class Result(TypedDict):
@@ -38,7 +37,7 @@ DOCVQA = Benchmark(
     title="DocVQA",
     record=Result,
     truth=Annotation,
-    metric=anls.Anls({"official": anls.OFFICIAL, "paper": anls.PAPER}),
+    metric=Anls({"official": OFFICIAL, "paper": PAPER}),
     splits={
         "docvqa-val": Split(5_349),
         "docvqa-test": Split(5_188),

@@ -4,13 +4,12 @@ from typing import Annotated, NotRequired
 
 from typing_extensions import TypedDict
 
-from benchlint.benchmark import Benchmark, Clues, Split
-from benchlint.fields.annotations import Category, Image, Question, Scored, SoleReference
-from benchlint.fields.answers import Answer
-from benchlint.fields.base import Alias
-from benchlint.fields.ids import TextId
-from benchlint.metrics.exact_match import ExactMatch, drop_punctuation, lower_case, strip
+from benchlint.benchmarks.declaration import Benchmark, Clues, Split
+from benchlint.metrics.pairs import ExactMatch, drop_punctuation, lower_case, strip
 from benchlint.rules.answers import SHORT_ANSWER_HABITS
+from benchlint.schema.annotations import Category, Image, Question, Scored, SoleReference
+from benchlint.schema.fields import Alias, Answer
+from benchlint.schema.ids import TextId
 
 
 class Result(TypedDict):

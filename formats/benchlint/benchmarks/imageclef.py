@@ -4,11 +4,11 @@ from typing import Annotated
 
 from typing_extensions import TypedDict
 
-from benchlint.benchmark import Benchmark, Split, Upload
-from benchlint.fields.base import Alias
-from benchlint.fields.scores import Decisions, ImageId, Labels, Scores
+from benchlint.benchmarks.declaration import Benchmark, Split, Upload
 from benchlint.metrics.annotation import AnnotationMeasures
 from benchlint.rules.lines import decides_something, ranks_upwards
+from benchlint.schema.fields import Alias
+from benchlint.schema.scores import Decisions, ImageId, Labels, Scores
 
 
 class Line(TypedDict):

@@ -4,12 +4,12 @@ from typing import Annotated
 
 from typing_extensions import TypedDict
 
-from benchlint.benchmark import Benchmark, Clues, Upload
-from benchlint.fields.base import Constraints
-from benchlint.fields.concepts import Cui, CuisType, Distinct, TrueCuis
-from benchlint.fields.ids import TextId
-from benchlint.metrics.concept_f1 import ConceptF1
+from benchlint.benchmarks.declaration import Benchmark, Clues, Upload
+from benchlint.metrics.annotation import ConceptF1
 from benchlint.rules.lines import lists_concepts
+from benchlint.schema.concepts import Cui, CuisType, Distinct, TrueCuis
+from benchlint.schema.fields import Constraints
+from benchlint.schema.ids import TextId
 
 MANUAL_CONCEPTS = """
     C0000726 C0002978 C0006141 C0023216 C0024485 C0030797 C0032743 C0037303

@@ -1,7 +1,7 @@
 """TextVQA: questions about the text in an image. Its files are VQA's, and its organisers' scorer is MMF's."""
 
-from benchlint.benchmark import Benchmark, Clues, Split
 from benchlint.benchmarks import vqa
+from benchlint.benchmarks.declaration import Benchmark, Clues, Split
 from benchlint.metrics import accuracy
 from benchlint.rules.answers import SHORT_ANSWER_HABITS
 

@@ -4,13 +4,12 @@ from typing import Annotated, NotRequired
 
 from typing_extensions import TypedDict
 
-from benchlint.benchmark import Benchmark, Clues, Split
-from benchlint.fields.annotations import Category, Image, Panel, Question
-from benchlint.fields.answers import Answer
-from benchlint.fields.base import Alias
-from benchlint.fields.ids import FileName, PhotoName
+from benchlint.benchmarks.declaration import Benchmark, Clues, Split
 from benchlint.metrics import accuracy
 from benchlint.rules.answers import SHORT_ANSWER_HABITS
+from benchlint.schema.annotations import Category, Image, Panel, Question
+from benchlint.schema.fields import Alias, Answer
+from benchlint.schema.ids import FileName, PhotoName
 
 
 class Result(TypedDict):

@@ -4,13 +4,13 @@ from typing import NotRequired
 
 from typing_extensions import TypedDict
 
-from benchlint.benchmark import Benchmark, Split
-from benchlint.fields.annotations import Category, Choices, Image, Panel, Question
-from benchlint.fields.answers import Answer
-from benchlint.fields.ids import IntegerId
+from benchlint.benchmarks.declaration import Benchmark, Split
 from benchlint.metrics import accuracy
 from benchlint.rules.answers import SHORT_ANSWER_HABITS
 from benchlint.rules.upload import whole_test_set
+from benchlint.schema.annotations import Category, Choices, Image, Panel, Question
+from benchlint.schema.fields import Answer
+from benchlint.schema.ids import IntegerId
 
 
 class Result(TypedDict):

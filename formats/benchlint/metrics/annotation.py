@@ -1,6 +1,6 @@
-"""The measures of ImageCLEF 2013: MF-samples, MF-concepts and MAP."""
+"""The measures of image annotation: those of ImageCLEF 2013, and F1 between sets of concepts."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING, ClassVar
 
 from benchlint.metrics.evaluation import Evaluation, Metric, Sample
@@ -36,3 +36,19 @@ class AnnotationMeasures(Metric):
 
         words = (sorted(set(" ".join(names).split())) for names in references)
         return digest_of_lines(" ".join([str(key), *names]) for key, names in zip(ids, words, strict=True))
+
+
+class ConceptF1(Metric):
+    """Manual F1 takes the true sets from a second file, and keeps only `manual_concepts` on both sides."""
+
+    labels: ClassVar = {"f1": "F1", "f1_manual": "manual F1"}
+    options = ("manual",)
+    detail_types: ClassVar = {"protocol": str, "f1_manual": float | None, "other_protocols": dict[str, float]}
+
+    def __init__(self, manual_concepts: Collection[str]) -> None:
+        self.manual_concepts = frozenset(manual_concepts)
+
+    def evaluate(self, sample: Sample) -> Evaluation:
+        from benchlint.metrics.concept_scores import evaluate
+
+        return evaluate(sample, self.manual_concepts)

@@ -7,7 +7,7 @@ from benchlint.containers.memory import Columns
 from benchlint.core.reading import Reading
 from benchlint.core.runs import Id
 from benchlint.references.reference import Reference
-from benchlint.schema import Schema
+from benchlint.schema.columns import Schema
 
 
 def has_own_references(reading: Reading, schema: Schema) -> bool:

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from benchlint.containers.base import Container
 from benchlint.containers.source import without_suffixes
-from benchlint.fields.ids import RowNumberType
-from benchlint.schema import Schema
+from benchlint.schema.columns import Schema
+from benchlint.schema.ids import RowNumberType
 
 _NUMBERING = re.compile(r"\b[0-9a-f]{16}\b|\d+")
 """Hugging Face's shards may have a hash beside their number."""

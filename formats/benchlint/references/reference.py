@@ -11,13 +11,13 @@ from benchlint.core.errors import UnreadableError, UsageError
 from benchlint.core.findings import Findings, Place
 from benchlint.core.runs import Id
 from benchlint.core.wording import listed, quoted
-from benchlint.fields.annotations import TextsType, is_packed_text
-from benchlint.fields.base import FILE_NAME, Role
 from benchlint.metrics.evaluation import Metric
 from benchlint.references.parts import goes_by_position, in_order, names_of
 from benchlint.rules.ids import IdList
 from benchlint.rules.values import ColumnReader
-from benchlint.schema import Column, Schema
+from benchlint.schema.annotations import TextsType, is_packed_text
+from benchlint.schema.columns import Column, Schema
+from benchlint.schema.fields import FILE_NAME, Role
 
 if TYPE_CHECKING:
     from benchlint.core.texts import Integers, TextLists, TextListsBuilder

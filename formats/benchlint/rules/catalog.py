@@ -8,15 +8,13 @@ from benchlint.core.errors import UsageError
 from benchlint.core.findings import Rule
 from benchlint.core.options import Settings
 from benchlint.core.wording import unknown
-from benchlint.fields import answers as answer_fields
-from benchlint.fields import base as any_fields
-from benchlint.fields import concepts
-from benchlint.fields import ids as id_fields
 from benchlint.rules import answers, ids, keys, lines, upload
+from benchlint.schema import concepts, fields
+from benchlint.schema import ids as id_fields
 
 _SECTIONS: dict[str, list[ModuleType]] = {
     "Files": [files],
-    "Keys and values": [keys, id_fields, answer_fields, any_fields],
+    "Keys and values": [keys, id_fields, fields],
     "Ids": [ids],
     "Answers": [answers],
     "Concepts": [lines, concepts],

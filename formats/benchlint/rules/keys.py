@@ -8,7 +8,6 @@ from benchlint.containers.rules import INVALID_TABLE
 from benchlint.core.errors import UnreadableError
 from benchlint.core.findings import Findings, Place, Rule
 from benchlint.core.wording import counted, quoted
-from benchlint.fields.base import described
 from benchlint.rules.answers import is_question
 from benchlint.rules.key_names import (
     is_text,
@@ -18,7 +17,8 @@ from benchlint.rules.key_names import (
     reads_like_context,
     reads_like_output,
 )
-from benchlint.schema import Schema
+from benchlint.schema.columns import Schema
+from benchlint.schema.fields import described
 
 MISSING_KEY = Rule(
     "missing-key",

@@ -15,8 +15,8 @@ from benchlint.containers.base import (
     TextContainer,
 )
 from benchlint.core.findings import Edit, Findings, Fix, Place, Rule
-from benchlint.fields.annotations import TextsType
-from benchlint.schema import Column
+from benchlint.schema.annotations import TextsType
+from benchlint.schema.columns import Column
 
 if TYPE_CHECKING:
     from benchlint.core.texts import TextListsBuilder

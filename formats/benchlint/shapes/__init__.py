@@ -1,6 +1,6 @@
 """How the predictions of a run are laid out: one for each id, or a dense matrix."""
 
-from benchlint.benchmark import Benchmark
+from benchlint.benchmarks.declaration import Benchmark
 from benchlint.shapes.base import Shape
 from benchlint.shapes.matrix import Matrix
 from benchlint.shapes.records import Records

@@ -5,14 +5,14 @@ from collections.abc import Collection, Iterable, Sequence
 from enum import IntEnum
 from typing import Any
 
-from benchlint.benchmark import Benchmark
-from benchlint.containers.opening import Content, Fit
+from benchlint.benchmarks.declaration import Benchmark
 from benchlint.containers.table.guard import Guard
 from benchlint.core.findings import Findings
 from benchlint.core.options import Settings
 from benchlint.core.reading import Reading, concatenated
 from benchlint.core.runs import Run
-from benchlint.references import References
+from benchlint.reading.opening import Content, Fit
+from benchlint.reading.references import References
 
 
 class Likeness(IntEnum):

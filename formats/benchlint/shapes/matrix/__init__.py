@@ -6,7 +6,6 @@ from typing import Any, cast
 
 from benchlint.containers.column_sheet import ColumnSheet
 from benchlint.containers.document import Document
-from benchlint.containers.opening import Array, Content, Fit
 from benchlint.containers.table.guard import Guard
 from benchlint.containers.table.records import TableRecords
 from benchlint.core.errors import UnreadableError, UsageError
@@ -15,12 +14,13 @@ from benchlint.core.options import Settings
 from benchlint.core.reading import Reading, concatenated
 from benchlint.core.runs import ImageClefRun, Run
 from benchlint.core.wording import counted
-from benchlint.references import References
+from benchlint.reading.matrix.concepts import concept_demand, in_order, positions_by_name
+from benchlint.reading.matrix.table_columns import LONG_COLUMNS, id_column_name
+from benchlint.reading.opening import Array, Content, Fit
+from benchlint.reading.references import References
 from benchlint.rules.lines import CONCEPT_COUNT, UNKNOWN_CONCEPT_COUNT
-from benchlint.schema import adapter
+from benchlint.schema.columns import adapter
 from benchlint.shapes.base import Likeness, Shape
-from benchlint.shapes.matrix.concepts import concept_demand, in_order, positions_by_name
-from benchlint.shapes.matrix.table_columns import LONG_COLUMNS, id_column_name
 
 
 class Matrix(Shape):
@@ -41,11 +41,11 @@ class Matrix(Shape):
 
     def read(self, content: Content, references: References, findings: Findings) -> Reading:
         if isinstance(content, Document):
-            from benchlint.shapes.matrix.line_reader import read_lines
+            from benchlint.reading.matrix.lines import read_lines
 
             return read_lines(content, references, findings)
         if isinstance(content, Array):
-            from benchlint.shapes.matrix.arrays import read_array
+            from benchlint.reading.matrix.arrays import read_array
 
             return read_array(content.data, references, findings)
         if isinstance(content, TableRecords):
@@ -53,10 +53,10 @@ class Matrix(Shape):
         else:
             table, guard = ColumnSheet(content).table(), Guard(enabled=False)
         if len(set(LONG_COLUMNS).intersection(table.names)) < 2:
-            from benchlint.shapes.matrix.wide_reader import read_wide
+            from benchlint.reading.matrix.wide_table import read_wide
 
             return read_wide(table, guard, references, findings)
-        from benchlint.shapes.matrix.long_reader import LongReader
+        from benchlint.reading.matrix.long_table import LongReader
 
         return LongReader(table, guard, references, findings).read()
 
@@ -88,7 +88,7 @@ class Matrix(Shape):
         # A matrix was decided as it was read, in its own precision.
         if reading.format == "npy" or references.settings.given().isdisjoint(("decisions", "threshold", "top_k")):
             return run
-        from benchlint.shapes.matrix.arrays import decided_again
+        from benchlint.reading.matrix.arrays import decided_again
 
         return decided_again(run, references)
 
@@ -103,7 +103,7 @@ class Matrix(Shape):
         return table_chunks(table, container, guard)
 
     def json_schema(self, references: References) -> dict[str, Any]:
-        from benchlint.shapes.matrix.rows import counted_schema
+        from benchlint.reading.matrix.rows import counted_schema
 
         demand = concept_demand(references)
         line = counted_schema(self.benchmark.schema, demand.size) if demand else self.benchmark.record

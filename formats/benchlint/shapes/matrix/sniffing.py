@@ -3,10 +3,10 @@
 import math
 from collections.abc import Collection
 
+from benchlint.reading.matrix.fields import has_wrong_separator, split_fields
+from benchlint.reading.matrix.header import Header
+from benchlint.reading.matrix.numbers import decision_in, number_in
 from benchlint.shapes.base import Likeness
-from benchlint.shapes.matrix.fields import has_wrong_separator, split_fields
-from benchlint.shapes.matrix.header import Header
-from benchlint.shapes.matrix.numbers import decision_in, number_in
 
 PAIRS_OF_A_RUN = 10
 

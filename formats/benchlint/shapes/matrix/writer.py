@@ -7,7 +7,7 @@ import orjson
 from benchlint.containers.writer import Column, Numbers, Tabulation
 from benchlint.core import progress
 from benchlint.core.runs import ImageClefRun
-from benchlint.shapes.matrix.table_columns import LONG_COLUMNS
+from benchlint.reading.matrix.table_columns import LONG_COLUMNS
 
 BLOCK_PAIRS = 2**12
 

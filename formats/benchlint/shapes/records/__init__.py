@@ -6,10 +6,9 @@ from dataclasses import replace
 from itertools import chain, repeat
 from typing import Any, cast
 
-from benchlint.benchmark import Clues
 from benchlint.benchmarks import implied_header
+from benchlint.benchmarks.declaration import Clues
 from benchlint.containers.base import Container
-from benchlint.containers.opening import Content, Fit
 from benchlint.containers.source import content_suffix
 from benchlint.containers.table.csv import CsvSheet
 from benchlint.containers.table.guard import Guard
@@ -19,9 +18,10 @@ from benchlint.core.findings import Findings
 from benchlint.core.options import Settings
 from benchlint.core.reading import Reading
 from benchlint.core.runs import Id, RecordRun, Run, VqaRun
-from benchlint.fields.annotations import ImageType
-from benchlint.references import References
-from benchlint.schema import adapter, list_of
+from benchlint.reading.opening import Content, Fit
+from benchlint.reading.references import References
+from benchlint.schema.annotations import ImageType
+from benchlint.schema.columns import adapter, list_of
 from benchlint.shapes.base import Likeness, Shape
 from benchlint.shapes.records.keys import chosen_keys, keys_in
 

@@ -3,16 +3,16 @@
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from benchlint.benchmark import Benchmark
+from benchlint.benchmarks.declaration import Benchmark
 from benchlint.containers.base import Container
 from benchlint.core.errors import UsageError
 from benchlint.core.options import Settings
 from benchlint.core.reading import BY_PREFIX, LOGGED_KEY, ROW_KEY, IdKind
 from benchlint.core.wording import quoted, unknown
-from benchlint.fields.ids import integer_in
-from benchlint.harnesses import Harness, data_set_of, harness_of
+from benchlint.reading.harnesses import Harness, data_set_of, harness_of
 from benchlint.references.reference import key_in
-from benchlint.schema import Schema
+from benchlint.schema.columns import Schema
+from benchlint.schema.ids import integer_in
 
 _PROOFS = ("question", "references")
 _CARRIED_ROLES = ("question", "image", "category", "scored")

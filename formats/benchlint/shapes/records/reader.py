@@ -3,20 +3,20 @@
 from collections.abc import Mapping
 from typing import cast
 
-from benchlint.benchmark import Benchmark
+from benchlint.benchmarks.declaration import Benchmark
 from benchlint.containers.base import REPORTED, Container, TextContainer
 from benchlint.containers.memory import ColumnBatch
 from benchlint.containers.table.records import TableRecords
 from benchlint.core.findings import Edit, Findings, Place, Span
 from benchlint.core.reading import LOGGED_KEY, IdKind, Locator, Part, Reading
 from benchlint.core.runs import Id
-from benchlint.fields.annotations import list_in
-from benchlint.fields.base import JsonValue
-from benchlint.fields.ids import HarnessId, IntegerId
-from benchlint.harnesses import NO_REFERENCES, Harness
+from benchlint.reading.harnesses import NO_REFERENCES, Harness
 from benchlint.rules.keys import KeyReview
 from benchlint.rules.values import ColumnReader
-from benchlint.schema import Column, Schema
+from benchlint.schema.annotations import list_in
+from benchlint.schema.columns import Column, Schema
+from benchlint.schema.fields import JsonValue
+from benchlint.schema.ids import HarnessId, IntegerId
 from benchlint.shapes.records.keys import FileKeys
 
 _HARNESS_ID = Column("id", HarnessId)

@@ -1,0 +1,1 @@
+"""What the commands do: check, fix, convert, score and table."""

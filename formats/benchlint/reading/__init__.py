@@ -1,0 +1,1 @@
+"""From a path or data in memory to items: identify, read, join, gates."""

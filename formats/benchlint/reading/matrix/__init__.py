@@ -1,0 +1,1 @@
+"""Reading a score and a decision for every image and concept."""
