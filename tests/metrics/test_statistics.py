@@ -5,8 +5,8 @@ import pytest
 from scipy import stats
 
 import benchlint
+from benchlint.metrics.measures import NO_INTERVAL, RARE_BELOW, CategorySum, MacroF, Mean, Ratio
 from benchlint.metrics.permutation import holm
-from benchlint.metrics.statistics import NO_INTERVAL, RARE_BELOW, MacroF, Mean
 from speed.coverage import Annotations, Questions
 from support import RECORDS, records, truth
 
@@ -256,3 +256,73 @@ def test_compare_gives_later_minus_first_and_items_won():
 def test_compare_needs_equal_ids_even_in_part():
     with pytest.raises(benchlint.InvalidRunError, match="missing-id"):
         benchlint.compare([RECORDS, RECORDS[:2]], truth(), partial=True)
+
+
+def random_measure(kind, rows, seed):
+    """A measure that is made from these rows of 60 items, and from no others."""
+    draws = np.random.default_rng(seed).random((60, 3))[rows] < 0.6
+    true = np.random.default_rng(0).random((60, 3))[rows] < 0.5
+    images = np.unique(rows // 2, return_inverse=True)[1]
+    if kind is MacroF:
+        return MacroF(true, draws)
+    if kind is Ratio:
+        return Ratio(2.0 * (true & draws)[:, 0], (1.0 * true + draws)[:, 0], images)
+    if kind is CategorySum:
+        return CategorySum(100.0 * draws[:, :2].sum(axis=1), rows // 24, images)
+    return Mean(100.0 * draws[:, 0], images)
+
+
+@pytest.mark.parametrize("kind", [Mean, MacroF, Ratio, CategorySum])
+@pytest.mark.parametrize("rows", [[7], [40, 41], [0, 1, 59], range(24, 60), range(0, 60, 3)])
+def test_a_subset_is_the_measure_of_those_items_alone(kind, rows):
+    def figures(first, second):
+        contrast = second.versus(first, 0)
+        return second.value, second.scale, *(second.interval() or ()), *contrast[:5], *(contrast.interval or ())
+
+    subsets = [random_measure(kind, np.arange(60), seed).subset(np.array(rows)) for seed in (1, 2)]
+    alone = [random_measure(kind, np.array(rows), seed) for seed in (1, 2)]
+    assert figures(*subsets) == pytest.approx(figures(*alone))
+
+
+def test_a_subset_counts_each_unit_of_its_items_once():
+    mean = Mean(np.array([100.0, 0, 40]), np.array([0, 0, 1]), unit_of=np.array([2, 2, 2, -1, 0, 1]))
+    part = mean.subset(np.arange(5))
+    assert (part.value, part.interval()) == (70, Mean(np.array([100.0, 40]), np.arange(2)).interval())
+    assert part.subset(np.array([0, 3])).value == 40
+
+
+def test_a_measure_that_counts_no_item_is_zero_and_could_be_anything():
+    no_units = Mean(np.array([100.0]), np.array([0]), unit_of=np.array([0, -1])).subset(np.array([1]))
+    for measure in (no_units, Ratio(np.zeros(4), np.zeros(4), np.arange(4) // 2)):
+        contrast = measure.versus(measure, 0)
+        assert (measure.value, measure.interval()) == (0, (0, 100))
+        assert (contrast.p_value, contrast.interval) == (1, (-100, 100))
+
+
+@pytest.mark.parametrize("weight", [0.001, 1, 3])
+@pytest.mark.parametrize("clusters", [None, np.arange(90) // 3])
+def test_a_ratio_with_equal_denominators_is_a_mean(weight, clusters):
+    right = np.random.default_rng(0).random((2, 90)) < 0.7
+    ratios = [Ratio(weight * 1.0 * run, np.full(90, float(weight)), clusters) for run in right]
+    means = [Mean(100.0 * run, clusters) for run in right]
+    actual, expected = (second.versus(first, 0) for first, second in (ratios, means))
+    assert ratios[0].interval() == pytest.approx(means[0].interval())
+    assert actual.interval == pytest.approx(expected.interval)
+    assert actual[:5] == pytest.approx(expected[:5], abs=0.02)
+
+
+def test_a_perfect_ratio_rests_only_on_the_items_that_it_counts():
+    counted = np.repeat([2.0, 0], [10, 990])
+    assert Ratio(counted, counted).interval() == Mean(np.full(10, 100.0)).interval()
+
+
+def test_f1_is_won_by_a_yes_found_or_a_false_yes_dropped():
+    true, first, second = np.array([[1.0, 0, 1, 1, 0], [0, 1, 1, 1, 0], [1, 0, 0, 1, 0]])
+    contrast = Ratio(2 * true * second, true + second).versus(Ratio(2 * true * first, true + first), 0)
+    assert (contrast.won, contrast.tied, contrast.lost) == (2, 2, 1)
+
+
+def test_a_sum_weighs_categories_equally_and_its_scale_counts_those_present():
+    total = CategorySum(np.array([200.0, 200, 100, 0, 100, 0]), np.array([0, 0, 0, 0, 5, 5]), np.arange(6) // 2)
+    part = total.subset(np.arange(4))
+    assert (total.value, total.scale, part.value, part.scale) == (175, 400, 125, 200)

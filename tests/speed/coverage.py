@@ -9,7 +9,7 @@ from unittest.mock import patch
 import numpy as np
 
 from benchlint.metrics import permutation
-from benchlint.metrics.statistics import MacroF, Mean
+from benchlint.metrics.measures import MacroF, Mean
 
 POOL = 15_000
 FREQUENCIES = ("Zipf", "all 2%", "all 20%", "a rare tail")

@@ -13,7 +13,8 @@ from benchlint.core.texts import TextLists
 from benchlint.core.wording import counted, listed
 from benchlint.metrics.digests import digest_of_lines
 from benchlint.metrics.evaluation import Breakdown, Evaluation, Group, ItemColumns, Measure, Sample, Setting
-from benchlint.metrics.statistics import NO_INTERVAL, Booleans, Floats, MacroF, Mean, f_measure, ratio
+from benchlint.metrics.measures import NO_INTERVAL, MacroF, Mean
+from benchlint.metrics.statistics import Booleans, Floats, f_measure, ratio
 
 BLOCK_PAIRS = 2**15
 

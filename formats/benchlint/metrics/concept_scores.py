@@ -9,7 +9,8 @@ from benchlint.core.errors import UsageError
 from benchlint.core.texts import Coded, Integers, TextLists
 from benchlint.metrics.digests import digest_of_lists
 from benchlint.metrics.evaluation import Breakdown, Evaluation, Group, ItemColumns, Measure, Sample, Setting
-from benchlint.metrics.statistics import Floats, Mean, ratio
+from benchlint.metrics.measures import Mean
+from benchlint.metrics.statistics import Floats, ratio
 
 
 class _Overlap:

@@ -138,7 +138,7 @@ class AnswerMetric(Metric):
         """The per-item columns that stand between the prediction and the score."""
 
     def evaluate(self, sample: Sample) -> Evaluation:
-        from benchlint.metrics.statistics import Mean
+        from benchlint.metrics.measures import Mean
 
         protocol = self.protocol_named(sample.protocol)
         scores = self.scores(sample.run.predictions, sample.references)

@@ -11,7 +11,8 @@ from benchlint.core.findings import Report
 from benchlint.core.texts import TextLists
 from benchlint.core.wording import as_shown, counted, percent
 from benchlint.metrics.evaluation import AnswerMetric, Evaluation, Sample
-from benchlint.metrics.statistics import ROUNDING, Floats, Mean
+from benchlint.metrics.measures import Mean
+from benchlint.metrics.statistics import ROUNDING, Floats
 from benchlint.rules.answers import Occurrence
 
 # Any good run has a few wrong answers with a reference in them, such as "coca cola zero" for "coca cola".

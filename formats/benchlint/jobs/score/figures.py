@@ -12,7 +12,7 @@ from benchlint.jobs.score.remarks import logged_beside, logged_values, remarks_o
 from benchlint.jobs.score.result import Score
 from benchlint.jobs.score.signature import signature
 from benchlint.metrics.evaluation import AnswerMetric, Breakdown, Evaluation, Sample
-from benchlint.metrics.statistics import Mean
+from benchlint.metrics.measures import Mean
 from benchlint.references.reference import Reference
 from benchlint.shapes import shape_of
 

@@ -9,7 +9,8 @@ from benchlint.core.wording import counted, percent
 from benchlint.jobs.score.entries import Aligned
 from benchlint.jobs.score.result import Logged
 from benchlint.metrics.evaluation import Evaluation
-from benchlint.metrics.statistics import Floats, Mean
+from benchlint.metrics.measures import Mean
+from benchlint.metrics.statistics import Floats
 from benchlint.reading.joining import Evidence
 
 LOGGED_TOLERANCE = 1e-4
