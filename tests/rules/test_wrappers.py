@@ -112,6 +112,7 @@ def test_only_the_unsafe_fix_unwraps():
         (["yes"] * 30 + ["Failed to obtain answer via API."], 1),
         (["yes"] * 30 + ["<think>Let me look at the picture"], 1),
         (["<think>Answer: cat\nNo, wait", "<think>it is a cat</think>"], 2),
+        (["yes"] * 30 + ["<|channel|>analysis<|message|>Answer: cat<|end|><|start|>assistant"], 1),
         (["A", "B.", "(C)", "D. a red car"] * 3, 12),
         (["What is in the picture?\nAnswer in one word."] * 10, 10),
         ([str(index) for index in range(1000, 1012)], 12),
@@ -141,6 +142,8 @@ def test_the_tokens_around_an_answer_outlast_the_removal_of_the_others():
         "<bos><start_of_turn>user\nIs it?<end_of_turn>\n<start_of_turn>model\nyes<end_of_turn>",
         "<|start_header_id|>user<|end_header_id|>\nIs it?<|eot_id|><|start_header_id|>assistant<|end_header_id|>\nyes",
         "<s> [INST] Is it? [/INST] yes </s>",
+        "<|channel|>analysis<|message|>hm<|end|><|start|>assistant<|channel|>final<|message|>yes<|return|>",
+        "<|start|>user<|message|>Is it?<|end|><|start|>assistant<|channel|>final <|constrain|>text<|message|>yes",
     ],
 )
 def test_a_whole_chat_with_its_tokens_is_tidied_to_the_answer(chat):

@@ -11,7 +11,7 @@ from benchlint.core.findings import Edit, Findings, Fix, Place, Rule
 from benchlint.core.reading import Reading
 from benchlint.core.runs import Id
 from benchlint.core.wording import listed, quoted
-from benchlint.rules.wrappers import MOST_LAYERS, is_cut_off, unwrapped
+from benchlint.rules.wrappers import is_cut_off, unwrapped, without_tokens
 
 NOT_A_CHOICE = Rule(
     "not-a-choice",
@@ -92,18 +92,6 @@ LARGEST_COUNT = 20
 is_ordinary = re.compile(r"[a-z]++(?: [a-z]++){0,2}").fullmatch
 """Up to three words in lower case, as most answers are. Passing over them saves a tenth of a check."""
 _is_option_letter = re.compile(r"\s*+\(?[A-E](?:[.)]?\s*+|[.)] .*+)").fullmatch
-_begins_with_prompt = re.compile(
-    r"(?:<s>|<bos>|<\|begin_of_text\|>|\s)*+"
-    r"(?:(?:<\|im_start\|>|<start_of_turn>|<\|start_header_id\|>)(?:system|user)|\[INST\])"
-).match
-_MODELS_TURN = re.compile(
-    r"<\|im_start\|>assistant\b|<start_of_turn>model\b|<\|start_header_id\|>assistant<\|end_header_id\|>|\[/INST\]"
-)
-_MODEL_TOKEN = re.compile(
-    r"<\|start_header_id\|>assistant<\|end_header_id\|>|"
-    r"</?s>|<\|(?!(?:begin|end)_of_box)[\w./-]{1,40}\|>|<｜[^｜]{1,40}｜>|\[(?:/?INST|CLS|SEP|PAD|UNK|MASK)\]"
-    r"|<(?:pad|unk|bos|eos|mask|(?:start|end)_of_(?:turn|utterance)|extra_id_\d+)>"
-)
 
 
 class Habit(NamedTuple):
@@ -136,18 +124,6 @@ class Occurrence(NamedTuple):
 
     def message(self, records: int) -> str:
         return f"{self.habit.what}: {self.answers:,} of {records:,}"
-
-
-def without_tokens(answer: str) -> str:
-    """If it is a whole chat, only its tokens show where the prompt ends, so the prompt goes with them."""
-    if _begins_with_prompt(answer):
-        answer = _MODELS_TURN.split(answer)[-1].strip() or answer
-    # Bounded, so that tokens nested on purpose cannot take quadratic time.
-    for _ in range(MOST_LAYERS):
-        if ("<" not in answer and "[" not in answer) or not _MODEL_TOKEN.search(answer):
-            break
-        answer = " ".join(filter(None, map(str.strip, _MODEL_TOKEN.split(answer))))
-    return answer
 
 
 def without_period(answer: str) -> str:

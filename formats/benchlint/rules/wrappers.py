@@ -7,8 +7,21 @@ MOST_LAYERS = 8
 
 _may_be_wrapped = re.compile(r"[<*\\:\n\[◁]").search
 _begins_with_thought = re.compile(r"\s*+[<\[◁]think(?:ing)?[>\]▷]", re.IGNORECASE).match
+_begins_with_prompt = re.compile(
+    r"(?:<s>|<bos>|<\|begin_of_text\|>|\s)*+"
+    r"(?:(?:<\|im_start\|>|<start_of_turn>|<\|start_header_id\|>)(?:system|user)|\[INST\])"
+).match
+_MODELS_TURN = re.compile(
+    r"<\|im_start\|>assistant\b|<start_of_turn>model\b|<\|start_header_id\|>assistant<\|end_header_id\|>|\[/INST\]"
+)
+_MODEL_TOKEN = re.compile(
+    r"<\|start_header_id\|>assistant<\|end_header_id\|>|"
+    r"</?s>|<\|(?!(?:begin|end)_of_box)[\w./-]{1,40}\|>|<｜[^｜]{1,40}｜>|\[(?:/?INST|CLS|SEP|PAD|UNK|MASK)\]"
+    r"|<(?:pad|unk|bos|eos|mask|(?:start|end)_of_(?:turn|utterance)|extra_id_\d+)>"
+)
 # Most runs never need these, so they are compiled on first use.
 _END_OF_THOUGHT = r"(?i)[<\[◁]/think(?:ing)?[>\]▷]"
+_FINAL_CHANNEL = r"<\|channel\|>final[^<]*+(?:<\|constrain\|>[^<]*+)?<\|message\|>"
 _OPENING_TAG = r"(?i)<(?:answer|conclusion|\|begin_of_box\|)>(?! tags?\b)"
 _CLOSING_TAG = r"(?i)<(?:/answer|/conclusion|\|end_of_box\|)>"
 _ROLE = r"(?m:^)(?:[Aa]ssistant:|(?:assistant|model)\r?\n)|\bASSISTANT:"
@@ -20,6 +33,30 @@ _OWN_TURN = r"\s(?:Question|Q|USER|User|Human):"
 _BARE_ANSWER = r"[^\s<>:?.]++(?: [^\s<>:?.]++){0,3}|[^\s<>:?]++(?: [^\s<>:?]++)?"
 _LIST_OF_ONE = r"""\[('[^'\\]*+'|"[^"\\]*+")\]"""
 _TEXT_COMMAND = r"\\(?:text|textbf|mathrm)\{([^{}]*+)\}"
+
+
+def bare(answer: str) -> str:
+    """What the model gives as its answer, which is nothing if its reasoning never closes."""
+    answer = unwrapped(without_tokens(answer))
+    return "" if is_cut_off(answer) else answer
+
+
+def without_tokens(answer: str) -> str:
+    """If it is a whole chat, only its tokens show where the prompt ends, so the prompt goes with them."""
+    if "<" not in answer and "[" not in answer:
+        return answer
+    if "<|channel|>" in answer:  # without its tokens, gpt-oss's reasoning would pass for an answer
+        if is_cut_off(answer):
+            return answer
+        answer = _after_last(_FINAL_CHANNEL, answer)
+    elif _begins_with_prompt(answer):
+        answer = _MODELS_TURN.split(answer)[-1].strip() or answer
+    # Bounded, so that tokens nested on purpose cannot take quadratic time.
+    for _ in range(MOST_LAYERS):
+        if not _MODEL_TOKEN.search(answer):
+            break
+        answer = " ".join(filter(None, map(str.strip, _MODEL_TOKEN.split(answer))))
+    return answer
 
 
 def unwrapped(answer: str) -> str:
@@ -38,6 +75,8 @@ def unwrapped(answer: str) -> str:
 
 def is_cut_off(answer: str) -> bool:
     """The model ran out of tokens before it left its reasoning. Some put the answer's tags inside that."""
+    if "<|channel|>" in answer:
+        return not _after_last(_FINAL_CHANNEL, answer)
     if not _begins_with_thought(answer) or _after_thought(answer).strip():
         return False
     return not (re.search(_END_OF_THOUGHT, answer) and _within_tags(answer).strip())
