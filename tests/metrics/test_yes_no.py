@@ -21,6 +21,8 @@ def test_each_reader_gives_its_scorers_results(key, read):
         ("YES", "yes"),
         ("**No**", "no"),
         ("Yes. There is no other ladder.", "yes"),
+        ("Yes, there is a **dog**.", "yes"),
+        ("No cat, but a dog.\n**Answer:** yes", "yes"),
         ("There is no ladder.", "no"),
         ("<think>no</think> Yes</s>", "yes"),
         ("Yes or no? I would say no.", "no"),

@@ -3,7 +3,7 @@
 import re
 
 from benchlint.metrics.normalizer import marks
-from benchlint.rules.wrappers import bare
+from benchlint.rules.wrappers import reply, unwrapped
 
 _VERDICTS = frozenset(("yes", "no"))
 _WORD = r"[a-z0-9]++(?:-[a-z0-9]++)*+"
@@ -14,7 +14,8 @@ def standard(answer: str) -> str | None:
     """The first word, else the only one of the two that is a word. "Yes or no" says neither."""
     if (text := answer.lower().removesuffix(".")) in _VERDICTS:
         return text
-    words = re.findall(_WORD, re.sub(_BOTH, "both", bare(answer).lower()))
+    text = unwrapped(reply(answer).replace("*", ""))  # in "Yes, a **dog**." the bold is not the answer
+    words = re.findall(_WORD, re.sub(_BOTH, "both", text.lower()))
     return _only_verdict(words[:1]) or _only_verdict(words)
 
 

@@ -1,7 +1,7 @@
 """Taking an answer out of the reasoning and markup around it. Every step takes linear time."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 MOST_LAYERS = 8
 
@@ -35,9 +35,12 @@ _LIST_OF_ONE = r"""\[('[^'\\]*+'|"[^"\\]*+")\]"""
 _TEXT_COMMAND = r"\\(?:text|textbf|mathrm)\{([^{}]*+)\}"
 
 
-def bare(answer: str) -> str:
-    """What the model gives as its answer, which is nothing if its reasoning never closes."""
-    answer = unwrapped(without_tokens(answer))
+def reply(answer: str) -> str:
+    """What the model says after its prompt and reasoning, which is nothing if that never closes.
+
+    Bold, labels and boxes stay, as the words around them may deny them.
+    """
+    answer = _peeled(without_tokens(answer), _OUTER_STEPS)
     return "" if is_cut_off(answer) else answer
 
 
@@ -61,12 +64,14 @@ def without_tokens(answer: str) -> str:
 
 def unwrapped(answer: str) -> str:
     """An answer that would be left empty stays as it is."""
-    if not _may_be_wrapped(answer):
-        return answer
+    return _peeled(answer, _STEPS) if _may_be_wrapped(answer) else answer
+
+
+def _peeled(answer: str, steps: Sequence[Callable[[str], str]]) -> str:
     for _ in range(MOST_LAYERS):
         if is_cut_off(answer):  # an answer within it is only a draft
             break
-        inner = next(filter(None, (step(answer).strip() for step in _STEPS)), None)
+        inner = next(filter(None, (step(answer).strip() for step in steps)), None)
         if inner is None:
             break
         answer = inner
@@ -88,11 +93,11 @@ def _after_last(marker: str, text: str) -> str:
 
 
 def _after_thought(text: str) -> str:
-    return _after_last(_END_OF_THOUGHT, text)
+    return _after_last(_END_OF_THOUGHT, text) if "/t" in text or "/T" in text else ""
 
 
 def _within_tags(text: str) -> str:
-    return re.split(_CLOSING_TAG, _after_last(_OPENING_TAG, text), maxsplit=1)[0]
+    return re.split(_CLOSING_TAG, _after_last(_OPENING_TAG, text), maxsplit=1)[0] if "<" in text else ""
 
 
 def _before_own_turn(text: str) -> str:
@@ -102,7 +107,8 @@ def _before_own_turn(text: str) -> str:
 
 
 def _after_role(text: str) -> str:
-    return _after_last(_ROLE, text)
+    has_role = "ssistant" in text or "model" in text or "ASSISTANT" in text  # far quicker than the pattern
+    return _after_last(_ROLE, text) if has_role else ""
 
 
 def _within_box(text: str) -> str:
@@ -141,13 +147,5 @@ def _within_list(text: str) -> str:
 
 
 # Each gives the text inside its wrapper, or nothing. The outermost kinds come first.
-_STEPS: tuple[Callable[[str], str], ...] = (
-    _within_list,
-    _after_thought,
-    _within_tags,
-    _before_own_turn,
-    _after_role,
-    _within_box,
-    _after_label,
-    _within_bold,
-)
+_OUTER_STEPS = (_within_list, _after_thought, _within_tags, _before_own_turn, _after_role)
+_STEPS = (*_OUTER_STEPS, _within_box, _after_label, _within_bold)
