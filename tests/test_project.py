@@ -11,7 +11,7 @@ from unittest import mock
 import pytest
 
 from benchlint.config import shortest_path
-from benchlint.references.reference import Reference
+from benchlint.reading import shelf
 from support import GOOD_JSON, RECORDS, ROOT, cli, cli_json, needs_git, process, put, put_examples, text_of
 
 BAD = '[{"question_id": "1", "answer": "yes"}]'
@@ -118,7 +118,7 @@ def test_runs_that_are_configured_differently_are_not_compared_as_if_alike():
 
 def test_a_reference_is_loaded_once():
     put_examples()
-    with mock.patch.object(Reference, "__init__", autospec=True, side_effect=Reference.__init__) as reading:
+    with mock.patch.object(shelf, "read_reference", side_effect=shelf.read_reference) as reading:
         assert cli(f"check good.json {put('b.json', GOOD_JSON)} --questions truth.json").code == 0
         assert cli("compare good.json b.json --truth truth.json").code == 0
     assert reading.call_count == 2

@@ -5,7 +5,7 @@ import json
 import pytest
 
 import benchlint
-from benchlint.benchmarks import benchmark_of_split
+from benchlint.benchmarks import BUILT_IN
 from support import ROOT, cli_json, text_of
 
 RELEASED = ROOT / "tests/data/released/0.1.0"
@@ -47,5 +47,5 @@ def test_split_sizes():
         "imageclef2013-devel": 1_000,
         "imageclef2013-test": 2_000,
     }
-    assert {name: benchmark_of_split(name).splits[name].records for name in sizes} == sizes
-    assert [split.concepts for split in benchmark_of_split("imageclef2013-test").splits.values()] == [95, 116]
+    assert {name: BUILT_IN.of_split(name).splits[name].records for name in sizes} == sizes
+    assert [split.concepts for split in BUILT_IN.of_split("imageclef2013-test").splits.values()] == [95, 116]

@@ -4,10 +4,10 @@ import pytest
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from benchlint.benchmarks import BENCHMARKS
+from benchlint.benchmarks import BUILT_IN
 from benchlint.containers.memory import MemoryRecords
 from benchlint.core.findings import Findings
-from benchlint.rules.values import ColumnReader
+from benchlint.reading.driver import ColumnReader
 from benchlint.schema.annotations import list_in
 from benchlint.schema.columns import adapter, plain_core_schema, schema_of
 from benchlint.schema.ids import IntegerId
@@ -22,7 +22,7 @@ def read(name, values):
     container, findings = MemoryRecords("x", [{name: value} for value in values]), Findings("x")
     (column,) = (column for column in schema_of(Record).columns if column.name == name)
     (batch,) = container.batches((name,), findings)
-    result = ColumnReader(column, name, container, findings).read(batch)
+    result = ColumnReader(column, (name,), container, findings).read(batch)
     return result, [(finding.message, finding.fix) for finding in findings.listed]
 
 
@@ -55,7 +55,7 @@ def test_a_list_in_a_cell_as_json_python_or_numpy_write_it(text):
     assert list_in(text) == ["a b", "it's"]
 
 
-@pytest.mark.parametrize("benchmark", BENCHMARKS.values(), ids=BENCHMARKS)
+@pytest.mark.parametrize("benchmark", BUILT_IN.benchmarks.values(), ids=BUILT_IN.benchmarks)
 def test_a_plain_core_schema_is_what_pydantic_builds(benchmark):
     hints = [column.hint for column in (*benchmark.schema.columns, *benchmark.truth_schema.columns)]
     plain = list(filter(plain_core_schema, hints))

@@ -6,7 +6,8 @@ from typing import Annotated, Any, TypeVar
 
 import typer
 
-from benchlint import UsageError, benchmarks
+from benchlint import UsageError
+from benchlint.benchmarks import BUILT_IN
 from benchlint.core.options import flag_of
 
 Command = TypeVar("Command", bound=Callable[..., None])
@@ -37,15 +38,15 @@ def _text(help_text: str, metavar: str, panel: str) -> Any:
 
 File = list[str] | None
 """A list even where one file is taken, so that a second never replaces the first unnoticed."""
-Benchmark = Annotated[str | None, one_of("--benchmark", "If the files do not tell", benchmarks.BENCHMARKS)]
-Split = Annotated[str | None, one_of("--split", "A split of known size", benchmarks.split_names(), REFERENCES)]
+Benchmark = Annotated[str | None, one_of("--benchmark", "If the files do not tell", BUILT_IN.benchmarks)]
+Split = Annotated[str | None, one_of("--split", "A split of known size", BUILT_IN.splits, REFERENCES)]
 Concepts = Annotated[File, _text("ImageCLEF concept names, one a line or as a JSON array.", "FILE", REFERENCES)]
 Protocol = Annotated[
     str | None,
     one_of(
         "--protocol",
         "How answers are compared; each benchmark has some of",
-        dict.fromkeys(name for benchmark in benchmarks.BENCHMARKS.values() for name in benchmark.metric.protocols),
+        dict.fromkeys(name for benchmark in BUILT_IN.inferred for name in benchmark.metric.protocols),
     ),
 ]
 _READING_FLAGS = {
@@ -60,7 +61,7 @@ _READING_FLAGS = {
     "concepts": Concepts,
     "ids": Annotated[File, _text("ImageCLEF image ids, one a line.", "FILE", REFERENCES)],
     "format": Annotated[
-        str | None, one_of("--from", "The format, if name and content mislead", benchmarks.format_names(), READING)
+        str | None, one_of("--from", "The format, if name and content mislead", BUILT_IN.formats, READING)
     ],
     "id_key": Annotated[str | None, _text("The key or column that holds the id.", "NAME", READING)],
     "answer_key": Annotated[str | None, _text("The key or column that holds the model's answer.", "NAME", READING)],

@@ -5,23 +5,29 @@ from typing import TYPE_CHECKING
 
 from benchlint.core.errors import BenchlintError, InvalidRunError, UsageError
 from benchlint.core.findings import Finding, Report
-from benchlint.core.options import Options
 from benchlint.core.runs import ImageClefRun, RecordRun, Run, VqaRun
 from benchlint.core.version import __version__
 from benchlint.jobs.check import check
-from benchlint.jobs.describe import normalize
+from benchlint.reading.options import Options
+from benchlint.reading.shelf import Truth
 
 if TYPE_CHECKING:
     from benchlint.jobs.convert import Conversion, convert, read, write
-    from benchlint.jobs.score import Score, Truth, compare, read_truth, score
+    from benchlint.jobs.describe import normalize
+    from benchlint.jobs.score import compare, read_truth, score
+    from benchlint.jobs.score.result import Score
 else:
+    _ON_DEMAND = {
+        **dict.fromkeys(["Conversion", "convert", "read", "write"], "convert"),
+        **dict.fromkeys(["Score", "compare", "read_truth", "score"], "score"),
+        "normalize": "describe",
+    }
 
     def __getattr__(name: str) -> object:
         """`check` should not wait for the writers, nor for numpy, which scoring needs."""
-        if name not in __all__:
+        if name not in _ON_DEMAND:
             raise AttributeError(f"module 'benchlint' has no attribute {name!r}")
-        module = "jobs.convert" if name in ("Conversion", "convert", "read", "write") else "jobs.score"
-        return getattr(import_module(f"benchlint.{module}"), name)
+        return getattr(import_module(f"benchlint.jobs.{_ON_DEMAND[name]}"), name)
 
 
 __all__ = [

@@ -6,12 +6,13 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple, Required, get_args
 
-from benchlint import benchmarks
+from benchlint.benchmarks import BUILT_IN
 from benchlint.containers.document import decode
 from benchlint.containers.source import Source, split_member
 from benchlint.core.errors import UnreadableError, UsageError
-from benchlint.core.options import Settings, flag_of
+from benchlint.core.options import flag_of
 from benchlint.core.wording import quoted, unknown
+from benchlint.reading.options import Settings
 from benchlint.rules.catalog import RULES
 from benchlint.schema.columns import adapter, list_of, typed_dict
 from benchlint.schema.fields import Constraints
@@ -25,9 +26,9 @@ PATH_KEYS = ("questions", "concepts", "ids")
 
 def _choices() -> dict[str, Sequence[str]]:
     return {
-        "benchmark": list(benchmarks.BENCHMARKS),
-        "split": benchmarks.split_names(),
-        "from": benchmarks.format_names(),
+        "benchmark": list(BUILT_IN.benchmarks),
+        "split": list(BUILT_IN.splits),
+        "from": BUILT_IN.formats,
     }
 
 

@@ -8,7 +8,8 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 import benchlint
-from benchlint.benchmarks import BENCHMARKS, imageclef
+from benchlint.benchmarks import BUILT_IN, imageclef
+from benchlint.benchmarks.catalog import Catalog
 from benchlint.benchmarks.declaration import Benchmark
 from benchlint.metrics import accuracy
 from benchlint.schema.annotations import Category, Panel
@@ -34,9 +35,14 @@ RIDDLES = Benchmark("riddles", "Riddles", Reply, Solution, accuracy.VqaAccuracy(
 RUN = [{"riddle": 0, "reply": "An egg", "confidence": 0.5}, {"riddle": 1, "reply": "time", "confidence": 1}]
 
 
+def register(benchmark, monkeypatch):
+    for name, value in vars(Catalog([*BUILT_IN.inferred, benchmark])).items():
+        monkeypatch.setattr(BUILT_IN, name, value)
+
+
 @pytest.fixture(autouse=True)
 def _registered(monkeypatch):
-    monkeypatch.setitem(BENCHMARKS, "riddles", RIDDLES)
+    register(RIDDLES, monkeypatch)
 
 
 @pytest.mark.parametrize(
@@ -91,5 +97,5 @@ def test_a_constraint_on_scores_holds_too(content, monkeypatch):
         decisions: Decisions
 
     bounded = Benchmark("bounded", "Bounded", Line, imageclef.Annotation, imageclef.IMAGECLEF.metric, unit="image")
-    monkeypatch.setitem(BENCHMARKS, "bounded", bounded)
+    register(bounded, monkeypatch)
     assert only_finding("run", content, benchmark="bounded").message.endswith("it must be less than or equal to 1")

@@ -7,7 +7,7 @@ import jsonschema
 import pytest
 
 import benchlint
-from benchlint.benchmarks import BENCHMARKS
+from benchlint.benchmarks import BUILT_IN
 from support import cli, cli_json, put, text_of
 
 
@@ -50,7 +50,7 @@ EXAMPLES = {
 }
 
 
-@pytest.fixture(params=list(BENCHMARKS))
+@pytest.fixture(params=list(BUILT_IN.benchmarks))
 def example(request, _empty_folder):
     example = EXAMPLES[request.param]
     put(example.name, example.perfect), put("truth", example.truth), put("names", "sky\nsea\n")
@@ -88,6 +88,6 @@ def test_a_merge(example):
 
 def test_a_perfect_score_that_follows_its_schema(example):
     report = cli_json(f"score {example.name} --truth truth {example.flags} --per-item items.csv --plot a.svg")
-    assert (report[BENCHMARKS[report["benchmark"]].metric.measure], report["items"]) == (100, 2)
+    assert (report[BUILT_IN.benchmarks[report["benchmark"]].metric.measure], report["items"]) == (100, 2)
     jsonschema.validate(report, json.loads(cli("schema score-report").out))
     assert cli(f"compare {example.name} {example.name} --truth truth {example.flags}").code == 0

@@ -5,7 +5,7 @@ import json
 import pytest
 
 import benchlint
-from benchlint.benchmarks import BENCHMARKS
+from benchlint.benchmarks import BUILT_IN
 from support import ROOT
 
 
@@ -15,7 +15,7 @@ def vectors(name):
 
 @pytest.mark.parametrize(("name", "count"), [("vizwiz", 300), ("docvqa", 300), ("gqa", 60), ("chartqa", 300)])
 def test_each_protocol_gives_its_scorers_results(name, count):
-    benchmark, cases = BENCHMARKS[name], vectors(name)
+    benchmark, cases = BUILT_IN.benchmarks[name], vectors(name)
     id_key, answer_key = benchmark.schema.required_keys
     ids = [number if benchmark.schema.id.base is int else f"{number}.jpg" for number in range(count)]
     run = [{id_key: key, answer_key: case["prediction"]} for key, case in zip(ids, cases, strict=True)]

@@ -82,7 +82,7 @@ def test_an_unreadable_path_does_not_hide_the_other_files():
 
 def test_score_says_what_it_mended_and_refuses_the_rest():
     done = cli(f"score {put('run.json', [*RECORDS, RECORDS[0]])} --truth truth.json")
-    assert (done.code, "96.67" in done.out, "duplicate-id (1)" in done.err) == (0, True, True)
+    assert (done.code, "96.67" in done.out, "collapsed 1 identical repeat" in done.err) == (0, True, True)
     done = cli(f"score {put('run.json', RECORDS[:2])} --truth truth.json")
     assert (done.code, done.out, "error[missing-id]" in done.err) == (1, "", True)
 

@@ -111,7 +111,7 @@ def test_a_truth_scores_and_signs_alike_however_it_is_stored():
         ({"data": [{"question_id": 1, "answers": ["a", None]}]}, "answers holds null"),
         ({"data": [{"question_id": "a1", "answers": ["a", "b"]}]}, "it must be an integer"),
         ({"annotations": [{"question_id": 1, "answers": [{"answer": "a"}, {}]}]}, "holds nothing"),
-        ({"annotations": [annotation(1, "a", True)]}, "answer_type is true"),
+        ({"annotations": [annotation(1, "a", [{}])]}, "holds records, not names"),
         ({"questions": [{"question_id": 1, "question": "On?"}]}, "has no answers"),
         ({"annotations": []}, "no records"),
         (json.dumps({"data": truth()})[:-1], "cut off"),

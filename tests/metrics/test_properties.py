@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import benchlint
 import naive
-from benchlint.benchmarks import BENCHMARKS
+from benchlint.benchmarks import BUILT_IN
 from strategies import cell_texts
 from support import cli, put
 
@@ -32,8 +32,8 @@ def items(draw, name):
 
 
 def files(name, pairs):
-    id_key, answer_key = BENCHMARKS[name].schema.required_keys
-    ids = [row if BENCHMARKS[name].schema.id.base is int else f"0{row}.jpg" for row in range(len(pairs))]
+    id_key, answer_key = BUILT_IN.benchmarks[name].schema.required_keys
+    ids = [row if BUILT_IN.benchmarks[name].schema.id.base is int else f"0{row}.jpg" for row in range(len(pairs))]
     run = [{id_key: key, answer_key: pair[0]} for key, pair in zip(ids, pairs, strict=True)]
     return run, [{id_key: key, "answers": pair[1]} for key, pair in zip(ids, pairs, strict=True)]
 
@@ -42,9 +42,12 @@ def files(name, pairs):
 @given(data=st.data(), random=st.randoms())
 def test_equals_the_oracle_whatever_the_order_and_stays_in_bounds(name, data, random):
     pairs = data.draw(items(name))
-    protocol = data.draw(st.sampled_from(list(BENCHMARKS[name].metric.protocols)))
+    protocol = data.draw(st.sampled_from(list(BUILT_IN.benchmarks[name].metric.protocols)))
     run, truth = files(name, pairs)
-    result, measure = benchlint.score(run, truth, benchmark=name, protocol=protocol), BENCHMARKS[name].metric.measure
+    result, measure = (
+        benchlint.score(run, truth, benchmark=name, protocol=protocol),
+        BUILT_IN.benchmarks[name].metric.measure,
+    )
     assert [item[measure] for item in result.per_item()] == pytest.approx(
         [ORACLES[name](*it, protocol) for it in pairs]
     )
@@ -59,7 +62,7 @@ def test_equals_the_oracle_whatever_the_order_and_stays_in_bounds(name, data, ra
 @given(data=st.data())
 def test_a_safe_fix_never_changes_a_score(name, data):
     run, truth = files(name, data.draw(items(name)))
-    answer_key = BENCHMARKS[name].schema.prediction.name
+    answer_key = BUILT_IN.benchmarks[name].schema.prediction.name
     put("run.json", "\n".join(json.dumps(it | {answer_key: [it[answer_key]]}) for it in [*run, run[0]]))
     before = benchlint.score("run.json", truth, benchmark=name)
     assert cli(f"check run.json --benchmark {name} --fix").code == 0

@@ -2,8 +2,8 @@ import pytest
 
 from benchlint import UsageError
 from benchlint.benchmarks.vqa import VQA
-from benchlint.core.options import Settings
-from benchlint.reading.references import References, Shelf
+from benchlint.reading.options import Settings
+from benchlint.reading.shelf import References, Shelf
 from support import put, truth
 
 
@@ -15,7 +15,7 @@ def read(*paths, **options):
 def test_questions_are_the_same_whenever_they_are_read(shows_questions):
     first, second, third = truth()
     paths = put("a.json", [first]), put("b.json", [second | {"question": "How many?"}, third | {"question": 7}])
-    assert read(*paths, shows_questions=shows_questions).with_role("question") == [None, "How many?", None]
+    assert read(*paths, shows_questions=shows_questions).values("question") == [None, "How many?", None]
 
 
 def test_a_file_that_has_changed_gives_no_questions():
@@ -23,4 +23,4 @@ def test_a_file_that_has_changed_gives_no_questions():
     reference = read(put("a.json", items))
     put("a.json", items[1:])
     with pytest.raises(UsageError, match="has changed since it was read"):
-        reference.with_role("question")
+        reference.values("question")

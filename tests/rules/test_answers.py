@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import benchlint
-from benchlint.benchmarks import BENCHMARKS
+from benchlint.benchmarks import BUILT_IN
 from benchlint.rules.answers import is_ordinary
 
 
@@ -29,6 +29,6 @@ def test_docvqa(answers, counts):
 @given(st.lists(st.sampled_from(["a", "e", "answer", "is", "think", "assistant", "model", "boxed"]), max_size=5))
 def test_no_habit_would_show_in_an_ordinary_answer(words):
     answer = " ".join(words)
-    habits = [habit for benchmark in BENCHMARKS.values() for habit in benchmark.habits]
+    habits = [habit for benchmark in BUILT_IN.benchmarks.values() for habit in benchmark.habits]
     shown = [it for it in habits if (it.shows_in(answer) if it.shows_in else it.repair(answer) != answer)]
     assert not (is_ordinary(answer) and shown)

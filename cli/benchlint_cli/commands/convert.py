@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from benchlint.benchmarks import format_names
+from benchlint.benchmarks import BUILT_IN
 from benchlint.config import Configs
 from benchlint.core.wording import counted
 from benchlint.jobs.convert import convert_runs
@@ -19,7 +19,7 @@ def convert(
     inputs: Annotated[
         list[str] | None, typer.Argument(metavar="IN", help="Runs to merge, a .npy matrix, or - for stdin.")
     ] = None,
-    to: Annotated[str | None, flags.one_of("--to", "The format, if the name does not tell", format_names())] = None,
+    to: Annotated[str | None, flags.one_of("--to", "The format, if the name does not tell", BUILT_IN.formats)] = None,
     on_conflict: Annotated[
         Literal["first", "last"] | None, typer.Option(help="Which of two predictions for one id to keep.")
     ] = None,

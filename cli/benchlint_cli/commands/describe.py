@@ -4,9 +4,9 @@ from typing import Annotated
 
 import typer
 
-from benchlint.core.options import Settings
 from benchlint.jobs.describe import explain as explained
 from benchlint.jobs.describe import json_schema, schema_names
+from benchlint.reading.options import Settings
 from benchlint.rules.catalog import RULES, rule_named
 from benchlint_cli import flags
 from benchlint_cli.reports import rules

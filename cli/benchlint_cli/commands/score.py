@@ -10,8 +10,8 @@ from benchlint import UsageError
 from benchlint.config import Configs
 from benchlint.containers.output import refuse_overwriting
 from benchlint.containers.table.guard import Guard
-from benchlint.core.options import Settings
-from benchlint.reading.references import files_read
+from benchlint.reading.options import Settings
+from benchlint.reading.shelf import files_read
 from benchlint_cli import flags
 from benchlint_cli.terminal import pipe_watched, progress_shown, write_json, write_lines, write_notes, write_text
 
@@ -117,7 +117,7 @@ def _score_and_write(
         else:
             results = score_runs(runs, settings, shows_questions=bool(per_item))
         if per_item:
-            from benchlint.jobs.score.per_item import write_per_item
+            from benchlint.jobs.score.result import write_per_item
 
             write_per_item(results, sys.stdout.buffer if per_item == "-" else per_item, guard)
         if plot:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 
 from benchlint import Score
-from benchlint.core.wording import as_shown, counted, percent
+from benchlint.core.wording import as_shown, counted, natural_order, percent
 from benchlint.metrics.evaluation import Breakdown, Contrast
 from benchlint_cli.reports.layout import Grid
 
@@ -26,9 +26,9 @@ def run_names(scores: Sequence[Score]) -> list[str]:
 
 
 def scope(score: Score) -> str:
-    items = counted(score.of_items, score.unit)
+    items = counted(score.items, score.unit)
     if score.partial:
-        items = f"partial, {score.items:,} of {items}"
+        items = f"partial, {score.items:,} of {counted(score.of_items, score.unit)}"
     return f"{items} of {score.benchmark}, {' '.join(score.evaluation.setting)}{', tidied' if score.tidy else ''}"
 
 
@@ -60,7 +60,7 @@ def side_by_side(breakdowns: Sequence[Breakdown], names: Sequence[str], unit: st
     """One breakdown of several runs. Where it is by a column of their own, their groups may differ."""
     runs = [{group.name: group for group in breakdown.groups} for breakdown in breakdowns]
     rows = []
-    for name in sorted({name for groups in runs for name in groups}):
+    for name in sorted({name for groups in runs for name in groups}, key=natural_order):
         figures = [percent(groups[name].value) if name in groups else "" for groups in runs]
         sizes = [f"{groups[name].items if name in groups else 0:,}" for groups in runs]
         rows.append([name, *figures, sizes[0] if len(set(sizes)) == 1 else " / ".join(sizes)])

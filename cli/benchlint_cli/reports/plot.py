@@ -82,7 +82,9 @@ def _draw_panel(axes: Axes, breakdowns: Sequence[Breakdown], indexes: Sequence[i
             values, positions, 18, f"C{number + 1}", marker=MARKERS[number % len(MARKERS)], clip_on=False, zorder=3
         )
     axes.set_yticks(positions, [f"{shortened(visible(group.name), 28)} ({group.items:,})" for group in first])
-    axes.set(xlim=(0, 100), ylim=(rows - 0.4, -0.6), xlabel=f"{breakdowns[0].measure} (%)", axisbelow=True)
+    scale = max(group.scale for group in breakdowns[0].groups)
+    label = f"{breakdowns[0].measure} ({'%' if scale == 100 else f'of {scale:,.0f}'})"
+    axes.set(xlim=(0, scale), ylim=(rows - 0.4, -0.6), xlabel=label, axisbelow=True)
     axes.grid(axis="x", color="0.9")
     axes.tick_params(axis="y", length=0)
     axes.spines[["top", "right"]].set_visible(False)

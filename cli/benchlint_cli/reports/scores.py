@@ -117,7 +117,7 @@ def _excerpt(text: str, width: int) -> str:
 def _breakdown(breakdown: Breakdown, unit: str, *, show_all: bool) -> Iterator[Block]:
     def grid(title: str, groups: Sequence[Group]) -> Grid:
         rows = [[group.name, percent(group.value), f"{group.items:,}"] for group in groups]
-        return Grid([title, breakdown.measure, f"{unit}s"], rows, [group.value for group in groups])
+        return Grid([title, breakdown.measure, f"{unit}s"], rows, [100 * group.value / group.scale for group in groups])
 
     ranked = sorted(breakdown.groups, key=_rank)
     if len(ranked) > 2 * EXTREMES + 1 and not show_all:

@@ -6,6 +6,7 @@ from typing_extensions import TypedDict
 
 from benchlint.benchmarks import vqa
 from benchlint.benchmarks.declaration import Benchmark, Clues, Split
+from benchlint.benchmarks.harnesses import LMMS_EVAL, VLMEVALKIT, Usage
 from benchlint.metrics.pairs import RelaxedAccuracy, as_it_stands, items_of_a_list
 from benchlint.rules import answers
 from benchlint.schema.annotations import Category, Image, Question, SoleReference
@@ -35,5 +36,9 @@ CHARTQA = Benchmark(
     metric=RelaxedAccuracy({"standard": as_it_stands, "vlmevalkit": items_of_a_list}),
     splits={"chartqa-test": Split(2_500)},
     recognizes=is_chartqa,
+    harnesses={
+        LMMS_EVAL: Usage({"chartqa": "chartqa-test"}, verdicts=("relaxed_overall",)),
+        VLMEVALKIT: Usage({"ChartQA_TEST": "chartqa-test"}),
+    },
     habits=[*answers.CHAT_HABITS, answers.PERIODS, answers.LONG_SENTENCES],
 )

@@ -1,26 +1,36 @@
-"""What a benchmark's declaration says. It is data: the shapes and containers handle the files."""
+"""What a benchmark's declaration says. It is data: reading and the containers handle the files."""
 
-from collections.abc import Callable, Mapping, Sequence
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from benchlint.benchmarks.harnesses import Harness, Usage
+from benchlint.core.errors import UsageError
 from benchlint.core.findings import Findings
-from benchlint.core.options import Settings
-from benchlint.core.reading import Reading
 from benchlint.core.runs import Id
-from benchlint.metrics.evaluation import Metric
+from benchlint.core.wording import quoted, unknown
+from benchlint.metrics.evaluation import Insight, Metric
 from benchlint.rules.answers import Habit
+from benchlint.rules.upload import Purpose
 from benchlint.schema.columns import Schema, schema_of
+from benchlint.schema.fields import Role
 from benchlint.schema.ids import RowNumberType
+from benchlint.schema.items import Items
 from benchlint.schema.scores import ScoresType
 
-Check = Callable[[Reading, Settings, Findings], None]
+Check = Callable[[Items, Purpose, Findings], None]
 """Looks at a whole run without repeats."""
+
+
+NOT_PUBLIC = "its answers are not public; `benchlint convert` writes the file for the organisers"
 
 
 class Split(NamedTuple):
     records: int
     concepts: int | None = None
+    truth: str = ""
+    """Where its answers are to be had, for a split whose logs have none."""
 
 
 class Upload(NamedTuple):
@@ -41,12 +51,13 @@ class Clues(NamedTuple):
     record: Mapping[str, object]
     """The first, with table headers spelt as the schemas spell them."""
     metadata: Mapping[str, object]
-    ids: Sequence[Id]
+    ids: Sequence[Id | None] = ()
+    """Known only once it has been read."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Benchmark:
-    """One declaration."""
+    """One declaration. A wrong one raises UsageError as it is made."""
 
     name: str
     title: str
@@ -60,8 +71,34 @@ class Benchmark:
     habits: Sequence[Habit] = ()
     """What to warn of in the answers, in the order in which the unsafe fixes apply."""
     checks: Sequence[Check] = ()
+    insights: Sequence[Insight] = ()
+    """What else a report should say of where points go, beside what the metric finds."""
+    harnesses: Mapping[Harness, Usage] = field(default_factory=dict)
     upload: Upload = field(default_factory=Upload)
     unit: Literal["question", "image"] = "question"
+
+    def __post_init__(self) -> None:
+        fault = next(self._faults(), None)
+        if fault:
+            raise UsageError(f"the benchmark {quoted(self.name)} cannot be declared: {fault}")
+
+    def __repr__(self) -> str:
+        return f"<Benchmark {self.name}>"
+
+    def _faults(self) -> Iterator[str]:
+        if not re.fullmatch(r"[A-Za-z0-9][\w.-]*", self.name):
+            yield "a name has only letters, digits, dots, hyphens and underscores"
+        needs: list[tuple[type, Role]] = [(self.record, "prediction"), (self.truth, "references")]
+        for record, role in needs:
+            schema = schema_of(record)
+            for needed in ("id", role):
+                if [column.is_required for column in schema.with_role(needed)] != [True]:
+                    yield f"{record.__name__} needs exactly one required field whose type has the role {needed}"
+            if any(column.is_renamed for column in schema.columns) or schema.config.keys() - {"extra", "strict"}:
+                yield f"{record.__name__} has aliases or settings that are not enforced; name and constrain each field"
+        for task, split in (item for usage in self.harnesses.values() for item in usage.tasks.items()):
+            if split is not None and split not in self.splits:
+                yield f"the task {task} has the {unknown('split', split, self.splits)}"
 
     @property
     def schema(self) -> Schema:

@@ -4,7 +4,8 @@ from typing import Annotated, NotRequired
 
 from typing_extensions import TypedDict
 
-from benchlint.benchmarks.declaration import Benchmark, Clues, Split
+from benchlint.benchmarks.declaration import NOT_PUBLIC, Benchmark, Clues, Split
+from benchlint.benchmarks.harnesses import LMMS_EVAL, VLMEVALKIT, Usage
 from benchlint.metrics.pairs import OFFICIAL, PAPER, Anls
 from benchlint.rules import answers
 from benchlint.schema.annotations import Category, Image, Question, References
@@ -32,18 +33,27 @@ def is_docvqa(clues: Clues) -> bool:
     return has_its_ids or str(clues.record.get("image")).startswith("documents/")
 
 
+SPLITS = {
+    "docvqa-val": Split(5_349),
+    "docvqa-test": Split(5_188, truth=NOT_PUBLIC),
+    "infovqa-val": Split(2_801),
+    "infovqa-test": Split(3_288, truth=NOT_PUBLIC),
+}
 DOCVQA = Benchmark(
     name="docvqa",
     title="DocVQA",
     record=Result,
     truth=Annotation,
     metric=Anls({"official": OFFICIAL, "paper": PAPER}),
-    splits={
-        "docvqa-val": Split(5_349),
-        "docvqa-test": Split(5_188),
-        "infovqa-val": Split(2_801),
-        "infovqa-test": Split(3_288),
-    },
+    splits=SPLITS,
     recognizes=is_docvqa,
+    harnesses={
+        LMMS_EVAL: Usage(
+            {split.replace("-", "_"): split for split in SPLITS},
+            ids=("submission.questionId", "doc.questionId"),
+            verdicts=("anls",),
+        ),
+        VLMEVALKIT: Usage(dict(zip(["DocVQA_VAL", "DocVQA_TEST", "InfoVQA_VAL", "InfoVQA_TEST"], SPLITS, strict=True))),
+    },
     habits=[*answers.CHAT_HABITS, answers.PADDING, answers.PERIODS, answers.LONG_SENTENCES],
 )

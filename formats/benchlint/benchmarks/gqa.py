@@ -5,6 +5,7 @@ from typing import Annotated, NotRequired
 from typing_extensions import TypedDict
 
 from benchlint.benchmarks.declaration import Benchmark, Clues, Split
+from benchlint.benchmarks.harnesses import LLAVA, LMMS_EVAL, VLMEVALKIT, Usage
 from benchlint.metrics.pairs import ExactMatch, drop_punctuation, lower_case, strip
 from benchlint.rules.answers import SHORT_ANSWER_HABITS
 from benchlint.schema.annotations import Category, Image, Question, Scored, SoleReference
@@ -41,5 +42,10 @@ GQA = Benchmark(
     metric=ExactMatch({"standard": (strip, lower_case, drop_punctuation), "official": ()}),
     splits={"gqa-testdev": Split(12_578), "gqa-val": Split(132_062)},
     recognizes=is_gqa,
+    harnesses={
+        LMMS_EVAL: Usage({"gqa": "gqa-testdev"}, ids=("doc.id",), verdicts=("exact_match",)),
+        VLMEVALKIT: Usage({"GQA_TestDev_Balanced": "gqa-testdev"}),
+        LLAVA: Usage(ids=("question_id",)),
+    },
     habits=SHORT_ANSWER_HABITS,
 )

@@ -1,7 +1,8 @@
 """TextVQA: questions about the text in an image. Its files are VQA's, and its organisers' scorer is MMF's."""
 
 from benchlint.benchmarks import vqa
-from benchlint.benchmarks.declaration import Benchmark, Clues, Split
+from benchlint.benchmarks.declaration import NOT_PUBLIC, Benchmark, Clues, Split
+from benchlint.benchmarks.harnesses import LMMS_EVAL, VLMEVALKIT, Usage
 from benchlint.metrics import accuracy
 from benchlint.rules.answers import SHORT_ANSWER_HABITS
 
@@ -19,7 +20,13 @@ TEXTVQA = Benchmark(
     record=vqa.Result,
     truth=vqa.Annotation,
     metric=accuracy.VqaAccuracy({"mmf": accuracy.MMF, **vqa.PROTOCOLS}),
-    splits={"textvqa-val": Split(5_000), "textvqa-test": Split(5_734)},
+    splits={"textvqa-val": Split(5_000), "textvqa-test": Split(5_734, truth=NOT_PUBLIC)},
     recognizes=is_textvqa,
+    harnesses={
+        LMMS_EVAL: vqa.IN_LMMS_EVAL._replace(tasks={"textvqa_val": "textvqa-val", "textvqa_test": "textvqa-test"}),
+        VLMEVALKIT: Usage(
+            {"TextVQA_VAL": "textvqa-val", "TextVQA_TEST": "textvqa-test"}, ids=("index",), least_id=VALIDATION_IDS[0]
+        ),
+    },
     habits=SHORT_ANSWER_HABITS,
 )

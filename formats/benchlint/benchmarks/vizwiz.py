@@ -5,6 +5,7 @@ from typing import Annotated, NotRequired
 from typing_extensions import TypedDict
 
 from benchlint.benchmarks.declaration import Benchmark, Clues, Split
+from benchlint.benchmarks.harnesses import LMMS_EVAL, VLMEVALKIT, Usage
 from benchlint.metrics import accuracy
 from benchlint.rules.answers import SHORT_ANSWER_HABITS
 from benchlint.schema.annotations import Category, Image, Panel, Question
@@ -39,7 +40,18 @@ VIZWIZ = Benchmark(
     record=Result,
     truth=Annotation,
     metric=accuracy.VqaAccuracy({"official": accuracy.VIZWIZ, "mmf": accuracy.MMF, "vlmevalkit": accuracy.VLMEVALKIT}),
-    splits={"vizwiz-val": Split(4_319), "vizwiz-test": Split(8_000)},
+    splits={
+        "vizwiz-val": Split(4_319),
+        "vizwiz-test": Split(8_000, truth="its server has closed, and its answers are said to be public at vizwiz.org"),
+    },
     recognizes=is_vizwiz,
+    harnesses={
+        LMMS_EVAL: Usage(
+            {"vizwiz_vqa_val": "vizwiz-val", "vizwiz_vqa_test": "vizwiz-test"},
+            ids=("submission.image", "submission.question_id", "doc.question_id"),
+            verdicts=("exact_match",),
+        ),
+        VLMEVALKIT: Usage({"VizWiz": "vizwiz-val"}),
+    },
     habits=SHORT_ANSWER_HABITS,
 )

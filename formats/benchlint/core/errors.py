@@ -41,3 +41,11 @@ class UnreadableError(BenchlintError):
 
 class IncompleteCheckError(Exception):
     """Some paths could not be checked. Each argument is a reason."""
+
+
+def raise_first(findings: Findings) -> None:
+    """For a file that is only of use if it is faultless, as a reference is."""
+    for finding in findings.listed:
+        if finding.rule in findings.blocking and finding.fix is None:
+            rule = next(rule for rule, _ in findings.tally if rule.name == finding.rule)
+            raise UnreadableError(rule, finding.message, Place(finding.path, finding.line, finding.column))

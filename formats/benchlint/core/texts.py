@@ -112,9 +112,10 @@ class TextLists:
         starts = sizes.cumsum() - sizes
         return self.codes[np.repeat(self.starts[indexes] - starts, sizes) + np.arange(sizes.sum())], starts
 
-    def take(self, indexes: Integers) -> "TextLists":
+    def take(self, indexes: Sequence[int] | Integers) -> "TextLists":
         """A few items get a vocabulary of their own, so that working on them costs no more than they do."""
-        codes, sizes = self.codes_of(indexes)[0], self.sizes[indexes]
+        rows = np.asarray(indexes, np.intp)
+        codes, sizes = self.codes_of(rows)[0], self.sizes[rows]
         if len(codes) > len(self.vocabulary):
             return TextLists(self.vocabulary, codes, sizes)
         used, codes = np.unique(codes, return_inverse=True)

@@ -1,5 +1,7 @@
 """Small pieces of English for messages."""
 
+import math
+import re
 from collections.abc import Iterable, Sequence
 
 
@@ -55,3 +57,9 @@ def percent(value: float) -> str:
 def as_shown(value: float) -> float:
     """Rounded as `percent` writes it."""
     return float(percent(value))
+
+
+def natural_order(name: str) -> tuple[float, list[str]]:
+    """Numbers by their size, ahead of other names; within those, part-2 before part-10."""
+    number = float(name) if re.fullmatch(r"-?[0-9]+(?:\.[0-9]+)?", name) else math.inf
+    return number, [piece.zfill(20) if piece.isdecimal() else piece for piece in re.split("([0-9]+)", name)]

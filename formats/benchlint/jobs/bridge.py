@@ -1,65 +1,67 @@
 """Between the two shapes: an answer, or a set of concepts, is a selection from a concept list."""
 
 import re
-from dataclasses import replace
 from itertools import compress
-from typing import Any, cast
+from typing import cast
 
 from benchlint.core.errors import UsageError
 from benchlint.core.findings import Findings, Place
-from benchlint.core.reading import Reading
-from benchlint.core.runs import ImageClefRun, Run, score_layout
+from benchlint.core.runs import Id, score_layout
 from benchlint.core.wording import counted, quoted
-from benchlint.reading.loading import Loaded, held_against, refusal
-from benchlint.reading.references import References
+from benchlint.reading.identify import Plan
+from benchlint.reading.loading import Loaded, held_against_references, refusal
+from benchlint.reading.shelf import References
 from benchlint.rules.answers import NOT_A_CHOICE
-from benchlint.rules.lines import CONCEPT_COUNT, NO_DECISIONS
+from benchlint.rules.lines import NO_DECISIONS
 from benchlint.schema.columns import Column
 from benchlint.schema.ids import ID_TYPE
+from benchlint.schema.items import Items, as_matrix
+from benchlint.schema.scores import CONCEPT_COUNT
 
 
-def crossed(loaded: Loaded, run: Run[Any, Any], references: References, findings: Findings) -> Loaded:
+def crossed(loaded: Loaded, references: References, findings: Findings) -> Loaded:
     """The run as one of another benchmark, held against that one's references."""
-    source, target = loaded.benchmark, references.benchmark
+    run, source, target = loaded.items, loaded.benchmark, references.benchmark
     if source.is_matrix == target.is_matrix or len(target.schema.required_keys) > 2 + target.is_matrix:
         raise UsageError(f"{source.name} runs cannot be written as {target.name}; if it is one, pass --benchmark")
-    concepts = references.concepts or loaded.reading.concepts
+    concepts = references.concepts or run.concepts
     if concepts is None:
         raise UsageError(f"converting from {source.name} to {target.name} needs the concept list: pass --concepts")
-    ids = _ids_as(target.schema.id, loaded.reading, findings)
+    ids, column = _ids_as(target.schema.id, run, findings), target.schema.prediction
     if target.is_matrix:
-        rows = _selections(replace(loaded.reading, predictions=run.predictions), concepts, findings)
-        reading = Reading(ids, rows, loaded.reading.locator, "lines", concept_count=len(concepts), concepts=concepts)
-    elif target.schema.prediction.base is not str:
-        sets = _selected_concepts(cast(ImageClefRun, run), target.schema.prediction, loaded.reading, concepts, findings)
-        reading = Reading(ids, sets, loaded.reading.locator, "json")
+        rows = _selections(run, concepts, findings)
+        items = Items(ids, {column: list(rows)}, run.locator, concept_count=len(concepts), concepts=concepts)
+    elif column.base is not str:
+        items = Items(ids, {column: _selected_concepts(run, column, concepts, findings)}, run.locator)
     else:
-        answers = _best_concepts(cast(ImageClefRun, run), loaded.reading, concepts, findings)
-        reading = Reading(ids, answers, loaded.reading.locator, "json")
+        items = Items(ids, {column: list(_best_concepts(run, concepts, findings))}, run.locator)
+    split = references.settings.split
+    plan = Plan(run.name, target, references.settings, split, target.splits[split].records if split else None)
+    loaded = Loaded(plan, references, items, items, loaded.shard)
     if not findings.blocking:
-        reading = held_against(reading, references, findings)
+        loaded = held_against_references(loaded, findings)
     if findings.blocking:
         raise refusal(findings)
-    return loaded._replace(reading=reading, as_written=reading, references=references)
+    return loaded
 
 
-def _ids_as(column: Column, reading: Reading, findings: Findings) -> list[Any]:
-    ids: list[object] = list(map(str, reading.ids))
+def _ids_as(column: Column, run: Items, findings: Findings) -> list[Id | None]:
+    ids: list[object] = list(map(str, run.ids))
     if column.base is int:
         ids = [int(key) if re.fullmatch(r"0|-?[1-9][0-9]{0,18}", key) else key for key in map(str, ids)]
 
     def describe(index: int) -> tuple[str, Place]:
         message = f"the id {quoted(ids[index])} cannot be a {column.name}, which must {column.demand(ids[index])}"
-        return message, reading.locator.place(index, "id")
+        return message, run.locator.place(index, "id")
 
     findings.add_each(ID_TYPE, column.refused(ids), describe)
-    return ids
+    return cast(list[Id | None], ids)
 
 
-def _selections(reading: Reading, concepts: tuple[str, ...], findings: Findings) -> list[bytes | None]:
+def _selections(run: Items, concepts: tuple[str, ...], findings: Findings) -> list[bytes | None]:
     """Each predicted concept gets score 1 and decision 1, and every other 0 and 0."""
     positions = {name: position for position, name in enumerate(concepts)}
-    sets = [tuple(it) if isinstance(it, list) else (str(it),) for it in reading.predictions]
+    sets = [tuple(it) if isinstance(it, list) else (str(it),) for it in run.predictions]
     rows = {}
     for names in set(sets):
         if positions.keys() >= set(names):
@@ -70,27 +72,25 @@ def _selections(reading: Reading, concepts: tuple[str, ...], findings: Findings)
 
     def describe(index: int) -> tuple[str, Place]:
         stray = next(name for name in sets[index] if name not in positions)
-        return f"{quoted(stray)} is not in the concept list", reading.locator.place(index, "prediction")
+        return f"{quoted(stray)} is not in the concept list", run.locator.place(index, "prediction")
 
     strays = [index for index, names in enumerate(sets) if names not in rows]
     findings.add_each(NOT_A_CHOICE, strays, describe, remedy="Add it to the concept list, spelt exactly so.")
     return list(map(rows.get, sets))
 
 
-def _selected_concepts(
-    run: ImageClefRun, column: Column, reading: Reading, concepts: tuple[str, ...], findings: Findings
-) -> list[object]:
+def _selected_concepts(run: Items, column: Column, concepts: tuple[str, ...], findings: Findings) -> list[object]:
     strays = column.items.refused(list(concepts))
     if strays:
         name = concepts[strays[0]]
         raise UsageError(
             f"the concept list does not suit {column.name}: {column.type.complaint(column.name, [name], '')}"
         )
-    sets: list[object] = [list(compress(concepts, row[-len(concepts) :])) for row in run.predictions]
+    sets: list[object] = [list(compress(concepts, row[-len(concepts) :])) for row in as_matrix(run).predictions]
 
     def describe(index: int) -> tuple[str, Place]:
         message = column.type.complaint(column.name, sets[index], column.demand(sets[index]))
-        return message, reading.locator.place(index, "id")
+        return message, run.locator.place(index, "id")
 
     remedy = "Select fewer, with a higher --threshold or with --top-k."
     findings.add_each(CONCEPT_COUNT, column.refused(sets), describe, remedy=remedy)
@@ -98,17 +98,17 @@ def _selected_concepts(
     return sets
 
 
-def _best_concepts(run: ImageClefRun, reading: Reading, concepts: tuple[str, ...], findings: Findings) -> list[str]:
+def _best_concepts(run: Items, concepts: tuple[str, ...], findings: Findings) -> list[str]:
     import numpy as np
 
-    scores, selected = run.matrices()
+    scores, selected = as_matrix(run).matrices()
     undecided = ~np.asarray(selected.any(axis=1))
     candidates = np.where(selected | undecided[:, None], scores, -np.inf)
     tied = (candidates == candidates.max(axis=1, keepdims=True)).sum(axis=1)
 
     def describe(index: int) -> tuple[str, Place]:
         message = f"{quoted(run.ids[index])} has no answer: nothing is selected and all scores are equal"
-        return message, reading.locator.place(index, "id")
+        return message, run.locator.place(index, "id")
 
     unanswered = np.flatnonzero(undecided & (tied == len(concepts))).tolist()
     remedy = "Select a concept, or give the line scores."

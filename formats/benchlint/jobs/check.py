@@ -1,22 +1,21 @@
 """`check`: everything that is wrong with a run."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from typing import NamedTuple, Unpack
 
-from benchlint import benchmarks
+from benchlint.benchmarks.catalog import Catalog
 from benchlint.containers.source import content_suffix
 from benchlint.core.collector import collection_paused
 from benchlint.core.errors import UsageError
 from benchlint.core.findings import DEFAULT_MAX_FINDINGS, Findings, Report
-from benchlint.core.options import Options, Settings
 from benchlint.core.wording import counted, listed
 from benchlint.reading.loading import Loaded, RunInput, input_name, load
 from benchlint.reading.opening import SUFFIXES
-from benchlint.reading.references import References, Shelf
+from benchlint.reading.options import Options, Settings
+from benchlint.reading.shelf import References, Shelf
 from benchlint.rules.answers import CAPITALS_AND_PERIODS, SENTENCES, Habit, Occurrence, report_habits, survey, tidied
-from benchlint.rules.catalog import hidden_rules
-from benchlint.rules.upload import NOT_UPLOADABLE
-from benchlint.shapes import shape_of
+from benchlint.rules.upload import NOT_UPLOADABLE, Purpose
 
 NOT_EDITABLE = "only plain text files are fixed in place; see `benchlint convert` and its --tidy"
 HARNESS_FILE = "a harness's file is never rewritten; see `benchlint convert` and its --tidy"
@@ -29,7 +28,7 @@ class Inspection(NamedTuple):
 
     def reported_again(self, settings: Settings) -> "Inspection":
         """After more has been found."""
-        old, hidden = self.report, hidden_rules(settings)
+        old, hidden = self.report, settings.hidden_rules()
         report = self.findings.report(old.benchmark, old.format, old.records, hidden=hidden, strict=settings.strict)
         return self._replace(report=report)
 
@@ -53,18 +52,18 @@ def check(
 def inspect(
     run: RunInput, settings: Settings, shelf: Shelf, *, keep_edits: bool = False, edited: bytes | None = None
 ) -> Inspection:
-    hidden = hidden_rules(settings)
+    hidden = settings.hidden_rules()
     findings = Findings(input_name(run), settings.max_findings, keep_edits=keep_edits)
     loaded = load([run], settings, shelf, findings, edited)
     if loaded is None:
-        report = findings.report(settings.benchmark, _format_by_name(findings.path), hidden=hidden)
+        report = findings.report(settings.benchmark, _format_by_name(findings.path, settings.catalog), hidden=hidden)
         return Inspection(report, findings, None)
-    format_name = benchmarks.format_name(loaded.benchmark, loaded.reading.format)
+    format_name = settings.catalog.format_name(loaded.benchmark, loaded.items.format)
     if settings.submission:
         _check_uploadable(loaded, format_name, findings)
     review(loaded, findings)
     if not loaded.is_editable:
-        findings.why_unfixable = findings.why_unfixable or (HARNESS_FILE if loaded.reading.harness else NOT_EDITABLE)
+        findings.why_unfixable = findings.why_unfixable or (HARNESS_FILE if loaded.plan.harness else NOT_EDITABLE)
     records = len(loaded.as_written)
     report = findings.report(loaded.benchmark.name, format_name, records, hidden=hidden, strict=settings.strict)
     if settings.submission and report.unchecked and not report.errors:
@@ -74,19 +73,23 @@ def inspect(
 
 def review(loaded: Loaded, findings: Findings) -> list[Occurrence]:
     """Report what shows only in a whole run, and what could not be checked."""
-    benchmark, references, settings = loaded.benchmark, loaded.references, loaded.references.settings
-    if not loaded.reading.whole:
+    benchmark, references, settings = loaded.benchmark, loaded.references, loaded.plan.settings
+    if not loaded.items.whole:
         findings.unchecked.append("ids not checked: part of the file could not be read")
-    if not loaded.reading.whole or not len(loaded.reading):
+    if not loaded.items.whole or not len(loaded.items):
         return []
     if benchmark.id_option not in settings.given():
         flag = f"--{benchmark.id_option}"
         by_number = f"only the number of ids was checked: pass {flag} to check each"
         flags = f"{flag} or --split" if benchmark.splits and not settings.submission else flag
-        findings.unchecked.append(by_number if settings.split else f"ids not checked: pass {flags}")
-    shape_of(benchmark).review(loaded.reading, references, findings)
+        findings.unchecked.append(by_number if loaded.plan.split else f"ids not checked: pass {flags}")
+    if benchmark.is_matrix:
+        from benchlint.reading.matrix.runs import review_concepts
+
+        review_concepts(loaded.items, references, findings)
+    purpose: Purpose = "upload" if settings.submission else "check" if settings.truth is None else "score"
     for run_check in benchmark.checks:
-        run_check(loaded.reading, settings, findings)
+        run_check(loaded.items, purpose, findings)
     found = survey(loaded.as_written.predictions, habits_of(references))
     report_habits(loaded.as_written, found, [split.records for split in benchmark.splits.values()], findings)
     return found
@@ -94,21 +97,28 @@ def review(loaded: Loaded, findings: Findings) -> list[Occurrence]:
 
 def habits_of(references: References) -> list[Habit]:
     """Multiple choices dictate how answers are spelt."""
-    dictated = (CAPITALS_AND_PERIODS, SENTENCES) if references.questions and references.questions.choices else ()
+    dictated = (
+        (CAPITALS_AND_PERIODS, SENTENCES) if references.questions and references.questions.column("choices") else ()
+    )
     return [habit for habit in references.benchmark.habits if habit not in dictated]
 
 
-def tidy_answers(answers: list[str], references: References, findings: Findings) -> list[str]:
-    if references.questions and references.questions.choices:
+def tidied_run(loaded: Loaded, findings: Findings) -> Loaded:
+    """As --tidy asks, if it is given."""
+    if not loaded.plan.settings.tidy:
+        return loaded
+    if loaded.references.questions and loaded.references.questions.column("choices"):
         raise UsageError("--tidy would change answers that must be verbatim among the choices")
-    changed = tidied(answers, habits_of(references))
+    answers = loaded.items.answers
+    changed = tidied(answers, habits_of(loaded.references))
     findings.note(f"tidied {counted(sum(map(str.__ne__, changed, answers)), 'answer')} of {findings.path}")
-    return changed
+    items = loaded.items.with_predictions(changed)
+    return replace(loaded, items=items, as_written=items)
 
 
 def _check_uploadable(loaded: Loaded, format_name: str, findings: Findings) -> None:
     benchmark, schema = loaded.benchmark, loaded.benchmark.schema
-    wanted = benchmarks.format_name(benchmark, benchmark.upload.container)
+    wanted = loaded.plan.settings.catalog.format_name(benchmark, benchmark.upload.container)
     if format_name != wanted:
         findings.add(NOT_UPLOADABLE, f"{format_name} is a working format; the server takes only {wanted}")
     elif benchmark.upload.zipped_as:
@@ -121,11 +131,11 @@ def _check_uploadable(loaded: Loaded, format_name: str, findings: Findings) -> N
             )
     elif loaded.source and loaded.source.archived:
         findings.add(NOT_UPLOADABLE, "the run is in an archive; the server takes the plain file")
-    elif not loaded.reading.has_own_keys:
+    elif loaded.plan.keys and not loaded.plan.keys.spells(schema):
         findings.add(NOT_UPLOADABLE, f"the server reads only the keys {listed(schema.required_keys)}")
 
 
-def _format_by_name(path: str) -> str:
+def _format_by_name(path: str, catalog: Catalog) -> str:
     container = SUFFIXES.get(content_suffix(path), "unknown")
-    owners = [benchmark.name for benchmark in benchmarks.BENCHMARKS.values() if benchmark.upload.container == container]
+    owners = [benchmark.name for benchmark in catalog.inferred if benchmark.upload.container == container]
     return owners[0] if owners and container != "csv" else container

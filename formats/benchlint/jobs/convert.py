@@ -5,8 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple, Unpack, cast
 
-from benchlint import benchmarks
-from benchlint.benchmarks import BENCHMARKS
+from benchlint.benchmarks.catalog import Catalog
 from benchlint.benchmarks.declaration import Benchmark
 from benchlint.containers.output import Target, refuse_overwriting, write_bytes
 from benchlint.containers.source import content_suffix
@@ -14,19 +13,19 @@ from benchlint.containers.table.guard import Guard
 from benchlint.core.collector import collection_paused
 from benchlint.core.errors import UsageError
 from benchlint.core.findings import Findings
-from benchlint.core.options import Data, OnConflict, Options, Settings, as_path
-from benchlint.core.reading import Reading
-from benchlint.core.runs import ImageClefRun, RecordRun, Run
+from benchlint.core.options import Data, OnConflict, as_path
+from benchlint.core.runs import Id, RecordRun, Run, VqaRun
 from benchlint.core.wording import counted, listed
 from benchlint.jobs.bridge import crossed
-from benchlint.jobs.check import tidy_answers
-from benchlint.reading import identify
+from benchlint.jobs.check import tidied_run
+from benchlint.jobs.writing import run_chunks
 from benchlint.reading.loading import Loaded, RunInput, input_name, load_for_use, require_real_ids
+from benchlint.reading.matrix.runs import decided
 from benchlint.reading.opening import SUFFIXES
-from benchlint.reading.references import References, Shelf, files_read
-from benchlint.rules.ids import CONFLICTING_ID
+from benchlint.reading.options import Options, Settings
+from benchlint.reading.shelf import References, Shelf, files_read
 from benchlint.schema.concepts import is_cui
-from benchlint.shapes import shape_of
+from benchlint.schema.items import Items, as_matrix, concatenated, id_list
 
 
 class Conversion(NamedTuple):
@@ -46,11 +45,16 @@ class Output(NamedTuple):
 def read(run: RunInput, *, on_conflict: OnConflict | None = None, **options: Unpack[Options]) -> Run[Any, Any]:
     """A typed run, with the safe fixes applied. Raises InvalidRunError for other errors."""
     loaded = load_for_use([run], Settings.of(options, on_conflict=on_conflict), Shelf(), Findings(input_name(run)))
-    require_real_ids(loaded.reading)
-    typed, benchmark = loaded.run(), loaded.benchmark
-    if isinstance(typed, RecordRun) and benchmark is not benchmarks.sharing_format(benchmark)[0]:
-        return replace(typed, benchmark=benchmark.name)
-    return typed
+    items, benchmark = loaded.items, loaded.benchmark
+    require_real_ids(items)
+    if benchmark.is_matrix:
+        return as_matrix(decided(items, loaded.references))
+    is_told_by_keys = benchmark is loaded.plan.settings.catalog.sharing_format(benchmark)[0]
+    kind = VqaRun if benchmark.schema.prediction.base is str else RecordRun
+    keys = benchmark.schema.id.name, benchmark.schema.prediction.name
+    return kind(
+        cast(list[Id], items.ids), items.answers, keys, items.further, None if is_told_by_keys else benchmark.name
+    )
 
 
 def write(run: RunInput, target: Target, *, to: str | None = None, **options: Unpack[Options]) -> Conversion:
@@ -79,42 +83,38 @@ def convert_runs(
     runs = _each_run(inputs, settings.decisions)
     refuse_overwriting(target, [*runs, *files_read(settings)])
     path, shelf, findings = as_path(target), Shelf(), Findings(input_name(*runs))
-    _require_known_format(to, path)
+    _require_known_format(to, path, settings.catalog)
     # Until the run has been read, it is open whether an option is for its benchmark or for the output's.
     either = replace(settings, lenient=settings.lenient | (settings.given() - {"encoding"}))
     loaded = load_for_use(runs, either, shelf, findings)
-    output = _output(to or _upload_named(path, loaded.reading), path, loaded.benchmark)
-    foreign = identify.foreign_options(settings, [loaded.benchmark, output.benchmark])
-    foreign |= identify.foreign_options(settings, [output.benchmark]) & {"pad"}
-    identify.refuse_options(foreign - settings.lenient, settings, f"{output.benchmark.title} runs")
-    require_real_ids(loaded.reading)
-    _note_losses(settings, findings)
-    if loaded.reading.format == "npy" and loaded.references.ids:
-        findings.note(
-            f"the matrix's rows were named by {loaded.references.ids.name}, in its order; nothing can check that"
-        )
-    run = _tidied(loaded, loaded.run(), findings)
+    output = _output(
+        to or _upload_named(path, loaded.items, settings.catalog), path, loaded.benchmark, settings.catalog
+    )
+    foreign = settings.foreign_options([loaded.benchmark, output.benchmark])
+    foreign |= settings.foreign_options([output.benchmark]) & {"pad"}
+    settings.refuse(foreign - settings.lenient, f"{output.benchmark.title} runs")
+    require_real_ids(loaded.items)
+    _note_losses(loaded, findings)
+
+    loaded = _finished(loaded, findings)
     if output.benchmark is not loaded.benchmark:
-        foreign = identify.foreign_options(settings, [output.benchmark])
-        references = References(output.benchmark, settings.without(foreign - {"concepts"}), shelf)
-        loaded = crossed(loaded, run, references, findings)
-        run = _tidied(loaded, loaded.run(), findings)
-    if loaded.references.settings.pad is not None:
-        run = _padded(cast(RecordRun[Any], run), loaded.references, findings)
-    if isinstance(run, ImageClefRun) and output.container == "lines" and run.concepts and settings.concepts is None:
+        own = settings.without(settings.foreign_options([output.benchmark]) - {"concepts"})
+        loaded = _finished(crossed(loaded, References(output.benchmark, own, shelf), findings), findings)
+    run = loaded.items if loaded.plan.settings.pad is None else _padded(loaded, findings)
+    if output.container == "lines" and run.concepts and settings.concepts is None:
         findings.note(f"lines cannot hold the names of the concepts; their order is {listed(run.concepts)}")
-    guard = Guard(settings.guard)
-    chunks = shape_of(output.benchmark).chunks(run, output.container, guard, is_long=to == "csv-long")
-    upload = output.benchmark.upload
+
+    guard, upload = Guard(settings.guard), output.benchmark.upload
+    chunks = run_chunks(run, output.benchmark, output.container, guard, is_long=to == "csv-long")
     write_bytes(target, chunks, upload.zipped_as if output.container == upload.container else None)
     return Conversion(len(run), output.format, (*findings.notes, *guard.notes_of_writing()))
 
 
-def _each_run(inputs: Any, decisions: Data | None) -> list[RunInput]:
+def _each_run(inputs: RunInput | Sequence[RunInput], decisions: Data | None) -> list[RunInput]:
     """A list is several inputs, unless it is a list of records."""
     inputs = list(inputs) if isinstance(inputs, Iterator) else inputs
     if not isinstance(inputs, list | tuple) or (inputs and isinstance(inputs[0], Mapping)):
-        return [inputs]
+        return [cast(RunInput, inputs)]
     if inputs:
         return list(inputs)
     if decisions is None:
@@ -122,69 +122,71 @@ def _each_run(inputs: Any, decisions: Data | None) -> list[RunInput]:
     return [decisions]
 
 
-def _require_known_format(to: str | None, path: str | None) -> None:
+def _require_known_format(to: str | None, path: str | None, catalog: Catalog) -> None:
     if to is not None:
-        benchmarks.container_of_format(to)
+        catalog.container_of_format(to)
     elif path is not None and content_suffix(path) not in SUFFIXES and not _is_bare_zip(path):
-        raise UsageError(f"the output's name does not tell its format; pass --to {'|'.join(benchmarks.format_names())}")
+        raise UsageError(f"the output's name does not tell its format; pass --to {'|'.join(catalog.formats)}")
 
 
 def _is_bare_zip(path: str | None) -> bool:
     return path is not None and path.lower().endswith(".zip") and content_suffix(path) not in SUFFIXES
 
 
-def _upload_named(path: str | None, reading: Reading) -> str | None:
+def _upload_named(path: str | None, run: Items, catalog: Catalog) -> str | None:
     """A matrix of CUIs that is written under the upload's name is meant as the upload, not as a wide table."""
-    if path is None or not reading.concepts or not all(map(is_cui, reading.concepts)):
+    if path is None or not run.concepts or not all(map(is_cui, run.concepts)):
         return None
-    return next((it.name for it in BENCHMARKS.values() if it.upload.zipped_as == os.path.basename(path)), None)
+    return next((it.name for it in catalog.inferred if it.upload.zipped_as == os.path.basename(path)), None)
 
 
-def _output(to: str | None, path: str | None, source: Benchmark) -> Output:
+def _output(to: str | None, path: str | None, source: Benchmark, catalog: Catalog) -> Output:
     suffix = content_suffix(path or "")
     if to is None and _is_bare_zip(path):
-        to = next(benchmark.name for benchmark in BENCHMARKS.values() if benchmark.upload.zipped_as)
-        if source.unit != BENCHMARKS[to].unit:
+        to = next(benchmark.name for benchmark in catalog.inferred if benchmark.upload.zipped_as)
+        if source.unit != catalog.benchmarks[to].unit:
             raise UsageError("the output's name does not tell its format; name it NAME.json.zip, or pass --to")
-    container = benchmarks.container_of_format(to) if to else SUFFIXES.get(suffix, source.upload.container)
+    container = catalog.container_of_format(to) if to else SUFFIXES.get(suffix, source.upload.container)
     if suffix == ".parquet" and container in ("lines", "json", "jsonl"):
         raise UsageError(f"--to {to} writes text, which could not be read back from a name that ends in .parquet")
-    if to in BENCHMARKS:
-        named = BENCHMARKS[to]
+    if to and to in catalog.benchmarks:
+        named = catalog.benchmarks[to]
         return Output(source if named.record is source.record else named, container, to)
     benchmark = source
     if container == "lines" or (container in ("json", "jsonl") and source.is_matrix):
         uploaded = "lines" if container == "lines" else "json"
-        benchmark = next(it for it in BENCHMARKS.values() if it.upload.container == uploaded)
+        benchmark = next(it for it in catalog.inferred if it.upload.container == uploaded)
     if container == "csv-long" and not source.is_matrix:
         raise UsageError(f"{source.name} runs cannot be written as csv-long")
-    name = benchmarks.format_name(benchmark, container)
+    name = catalog.format_name(benchmark, container)
     if container in ("csv", "csv-long"):
         container = {".tsv": "tsv", ".xlsx": "xlsx", ".parquet": "parquet"}.get(suffix, "csv")
-        name = name if container == "csv" or name not in BENCHMARKS else container
+        name = name if container == "csv" or name not in catalog.benchmarks else container
     return Output(benchmark, container, name)
 
 
-def _note_losses(settings: Settings, findings: Findings) -> None:
-    conflicts = findings.counts[CONFLICTING_ID.name]
-    if conflicts:
-        findings.note(f"kept the {settings.on_conflict} prediction in {counted(conflicts, 'conflict')}")
+def _note_losses(loaded: Loaded, findings: Findings) -> None:
     if findings.left_out:
         left_out = listed(list(dict.fromkeys(findings.left_out)), 20)
         findings.note(f"dropped the keys or columns that the format does not have: {left_out}")
+    if loaded.items.format == "npy" and loaded.references.ids:
+        findings.note(
+            f"the matrix's rows were named by {loaded.references.ids.name}, in its order; nothing can check that"
+        )
 
 
-def _tidied(loaded: Loaded, run: Run[Any, Any], findings: Findings) -> Run[Any, Any]:
-    if not loaded.references.settings.tidy:
-        return run
-    return replace(run, predictions=tidy_answers(run.predictions, loaded.references, findings))
+def _finished(loaded: Loaded, findings: Findings) -> Loaded:
+    """With the decisions or the tidying that the options ask for."""
+    if loaded.benchmark.is_matrix:
+        return replace(loaded, items=decided(loaded.items, loaded.references))
+    return tidied_run(loaded, findings)
 
 
-def _padded(run: RecordRun[Any], references: References, findings: Findings) -> RecordRun[Any]:
-    settings = references.settings
-    if settings.questions is None and not settings.split:
+def _padded(loaded: Loaded, findings: Findings) -> Items:
+    run, references, settings = loaded.items, loaded.references, loaded.plan.settings
+    if settings.questions is None and not loaded.plan.split:
         raise UsageError("--pad would hide a lost shard: say with --questions or --split what must be answered")
-    if len(references.benchmark.schema.required_keys) > len(run.keys):
+    if len(references.benchmark.schema.required_keys) > 2:
         raise UsageError(f"--pad cannot make up {listed(references.benchmark.schema.required_keys)}")
     wanted = references.read(settings.pad, "questions")
     answered = set(run.ids)
@@ -195,5 +197,5 @@ def _padded(run: RecordRun[Any], references: References, findings: Findings) -> 
     added = [key for key in wanted.ids if key not in answered]
     empty = f" ({run.predictions.count(''):,} of them empty already)" if "" in run.predictions else ""
     findings.note(f'{len(run):,} answered{empty}, {len(added):,} padded with ""; the padded part scores 0')
-    further = {key: values + [None] * len(added) for key, values in run.further.items()}
-    return replace(run, ids=run.ids + added, predictions=run.predictions + [""] * len(added), further=further)
+    padding = id_list(wanted.name, added).with_columns({references.benchmark.schema.prediction: [""] * len(added)})
+    return concatenated(run.name, [run, padding])

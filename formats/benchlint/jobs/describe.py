@@ -3,22 +3,21 @@
 from collections.abc import Callable
 from functools import reduce
 from operator import or_
-from typing import Any, NotRequired
+from typing import Any
 
 from typing_extensions import TypedDict
 
-from benchlint.benchmarks import BENCHMARKS, benchmark_named
+from benchlint.benchmarks import BUILT_IN
 from benchlint.benchmarks.declaration import Benchmark
 from benchlint.config import config_schema
 from benchlint.core.errors import UsageError
 from benchlint.core.findings import Fix, Severity
-from benchlint.core.options import Settings
 from benchlint.core.wording import unknown
-from benchlint.metrics.evaluation import AnswerMetric, Contrast
-from benchlint.reading import identify
-from benchlint.reading.references import References, Shelf
+from benchlint.metrics.evaluation import AnswerMetric
+from benchlint.reading.matrix.concepts import concept_demand
+from benchlint.reading.options import Settings
+from benchlint.reading.shelf import References, Shelf
 from benchlint.schema.columns import adapter, list_of, typed_dict
-from benchlint.shapes import shape_of
 
 Figures = dict[str, float]
 
@@ -50,42 +49,30 @@ class CheckReport(TypedDict):
     files: list[FileEntry]
 
 
-def _score_of(benchmark: Benchmark, contrast: Any) -> Any:
+def _score_of(benchmark: Benchmark) -> type:
+    from benchlint.jobs.score.result import ScoreReport
+
     metric = benchmark.metric
     by_protocol = {"protocol": str, "other_protocols": Figures, "points_lost": dict[str, Figures]}
     keys = {
-        "path": str,
-        "benchmark": str,
-        "items": int,
-        "partial": bool,
+        **ScoreReport.__annotations__,
         **dict.fromkeys(metric.labels, float),
         **{f"per_{column.name}": Figures for column in benchmark.truth_schema.with_role("category")},
         **(by_protocol if metric.protocols else {}),
         **metric.detail_types,
-        "intervals": dict[str, tuple[float, float]],
-        "clusters": int | None,
-        "by": dict[str, Figures],
-        "warnings": dict[str, int],
-        "remarks": list[str],
-        "advice": str | None,
-        "signature": str,
-        "logged": NotRequired[Figures],
-        "versus_first": NotRequired[dict[str, contrast]],
-        "moved": NotRequired[Figures],
     }
     return typed_dict(f"{benchmark.name.title().replace('-', '')}Score", keys)
 
 
-def _score_report() -> Any:
-    contrast = typed_dict("Contrast", dict(Contrast.__annotations__))
-    return reduce(or_, (_score_of(benchmark, contrast) for benchmark in BENCHMARKS.values()))
+def _score_report() -> object:
+    return reduce(or_, map(_score_of, BUILT_IN.inferred))
 
 
-def _compare_report() -> Any:
+def _compare_report() -> object:
     return typed_dict("CompareReport", {"runs": list_of(_score_report())})
 
 
-def _check_report() -> Any:
+def _check_report() -> object:
     return CheckReport
 
 
@@ -98,19 +85,28 @@ _OTHERS: dict[str, Callable[[], object]] = {
 
 
 def schema_names() -> list[str]:
-    return [*BENCHMARKS, *_OTHERS]
+    return [*BUILT_IN.benchmarks, *_OTHERS]
 
 
 def json_schema(name: str, settings: Settings) -> dict[str, Any]:
     if name not in schema_names():
         raise UsageError(unknown("schema", name, schema_names()))
-    benchmark = BENCHMARKS.get(name)
-    identify.refuse_options(identify.foreign_options(settings, [benchmark] if benchmark else []), settings, name)
-    if benchmark:
-        schema = shape_of(benchmark).json_schema(References(benchmark, settings, Shelf()))
-    else:
-        schema = adapter(_OTHERS[name]()).json_schema()
+    benchmark = settings.catalog.benchmarks.get(name)
+    settings.refuse(settings.foreign_options([benchmark] if benchmark else []), name)
+    schema = _schema_of_run(benchmark, settings) if benchmark else adapter(_OTHERS[name]()).json_schema()
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}
+
+
+def _schema_of_run(benchmark: Benchmark, settings: Settings) -> dict[str, object]:
+    record = benchmark.record
+    if benchmark.is_matrix:
+        from benchlint.reading.matrix.rows import counted_schema
+
+        demand = concept_demand(References(benchmark, settings, Shelf()))
+        line = counted_schema(benchmark.schema, demand.size) if demand else record
+        return adapter(line).json_schema() | {"title": f"{benchmark.title} line"}
+    items = adapter(list_of(record)).json_schema()["$defs"][record.__name__]
+    return {"title": f"{benchmark.title} results", "type": "array", "minItems": 1, "items": items}
 
 
 def normalize(text: str, protocol: str | None = None, *, benchmark: str = "vqa") -> str:
@@ -120,7 +116,7 @@ def normalize(text: str, protocol: str | None = None, *, benchmark: str = "vqa")
 
 def explain(text: str, protocol: str | None, benchmark: str) -> list[tuple[str, str]]:
     """The input, and then the name of each step with the text after it."""
-    metric = benchmark_named(benchmark).metric
+    metric = BUILT_IN.named(benchmark).metric
     if not isinstance(metric, AnswerMetric):
         raise UsageError(f"{benchmark} has no answers to normalize")
     stages = [("input", text)]

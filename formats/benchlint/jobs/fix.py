@@ -8,11 +8,11 @@ from benchlint.core.collector import collection_paused
 from benchlint.core.edits import Diff, apply_edits
 from benchlint.core.errors import UsageError
 from benchlint.core.findings import Edit, Fix, Report, Rule
-from benchlint.core.options import Settings
-from benchlint.core.reading import Reading
 from benchlint.jobs.check import Inspection, inspect
-from benchlint.reading.references import Shelf
+from benchlint.reading.options import Settings
+from benchlint.reading.shelf import Shelf
 from benchlint.rules.lines import SEPARATOR
+from benchlint.schema.items import Items
 
 MOST_PASSES = 32
 
@@ -48,13 +48,14 @@ def fix(
             tracker.follow(edits)
     else:
         raise UsageError(f"{path} was left as it is: its fixes do not come to an end")
-    if ENCODING.name in original.report.counts:  # any pass repairs it, as documents are held in UTF-8
+    is_recoded = document.codec != "utf-8" and ENCODING.name not in settings.hidden_rules()
+    if is_recoded:  # any pass does that, as documents are held in UTF-8
         fixed[ENCODING.name] = 1
     fixed = {name: count - current.report.counts.get(name, 0) for name, count in fixed.items()}
     if tracker:
         return Outcome(original.report, fixed, tracker.unified(path, data))
     if fixed:
-        file.replace(data if ENCODING.name in fixed else data.decode().encode(document.codec))
+        file.replace(data if is_recoded else data.decode().encode(document.codec))
     return Outcome(current.report, fixed)
 
 
@@ -74,12 +75,12 @@ def _next_step(inspection: Inspection, unsafe: bool) -> tuple[Rule, Fix, list[Ed
 
 def _verify(path: str, before: Inspection, after: Inspection, *, same_run: bool) -> None:
     if after.loaded and before.loaded and not after.findings.why_unfixable:
-        old, new = before.loaded.reading, after.loaded.reading
+        old, new = before.loaded.items, after.loaded.items
         is_same = _content(old) == _content(new) if same_run else old.ids == new.ids
         if is_same:
             return
     raise UsageError(f"{path} was left as it is: the fixed text does not read back as the same run")
 
 
-def _content(reading: Reading) -> object:
-    return reading.ids, reading.predictions, reading.further, reading.concepts
+def _content(run: Items) -> object:
+    return run.ids, run.predictions, run.further, run.concepts

@@ -1,30 +1,23 @@
 """Checking the files and folders of a repository, each under its configuration."""
 
-import json
 import os
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing
 from typing import Any, Literal
 
-from benchlint.benchmarks import BENCHMARKS
+from benchlint.benchmarks import BUILT_IN
 from benchlint.config import Configs, shortest_path
 from benchlint.containers.output import WatchedFile
-from benchlint.containers.source import Source
 from benchlint.core import progress
 from benchlint.core.collector import collect_recent
-from benchlint.core.errors import BenchlintError, UsageError
-from benchlint.core.options import Settings
+from benchlint.core.errors import UsageError
 from benchlint.core.wording import listed
 from benchlint.jobs.check import Inspection, inspect
 from benchlint.jobs.fix import Outcome, fix
-from benchlint.reading import identify
-from benchlint.reading.references import Shelf
-from benchlint.rules.catalog import hidden_rules
-from benchlint.rules.keys import UNKNOWN_KEY
+from benchlint.reading.likeness import Likeness, likeness_of
+from benchlint.reading.options import Settings
+from benchlint.reading.shelf import Shelf
 from benchlint.rules.upload import RUN_QUOTA
-from benchlint.shapes import shape_of
-from benchlint.shapes.base import Likeness
 
 Mode = Literal["check", "fix", "diff"]
 FOREIGN_FOLDERS = ("node_modules", "__pycache__", "site-packages")
@@ -45,7 +38,7 @@ class Project:
         self._shelf = Shelf()
         self._uploads: Counter[str] = Counter()
         self._unused_flags = set(flags)
-        hidden_rules(Settings(**flags))
+        Settings(**flags).hidden_rules()
 
     def check(self, paths: Sequence[str], *, only_runs: bool = False) -> list[Outcome]:
         runs = {run: likeness for path in paths for run, likeness in self._runs_at(path, only_runs)}
@@ -76,8 +69,8 @@ class Project:
         inspection = inspect(path, settings, self._shelf, keep_edits=self._mode != "check")
         self.notes += inspection.findings.notes
         if inspection.loaded:
-            self._unused_flags &= identify.foreign_options(settings, [inspection.loaded.benchmark])
-        if likeness is Likeness.LIKELY or (likeness and UNKNOWN_KEY.name in inspection.findings.counts):
+            self._unused_flags &= settings.foreign_options([inspection.loaded.benchmark])
+        if likeness is Likeness.LIKELY or (likeness and inspection.loaded and inspection.loaded.shard.has_unknown_keys):
             inspection.findings.why_unfixable = NOT_CERTAIN
         is_over_quota = settings.submission and self._count_upload(inspection)
         inspection = inspection.reported_again(settings)
@@ -92,7 +85,7 @@ class Project:
             return False
         most = loaded.benchmark.upload.most_runs
         for name, split in loaded.benchmark.splits.items():
-            if split.concepts == loaded.reading.concept_count:
+            if split.concepts == loaded.items.concept_count:
                 self._uploads[name] += 1
                 if self._uploads[name] > most:
                     message = f"this is run {self._uploads[name]} for {name}, which takes at most {most}"
@@ -102,7 +95,7 @@ class Project:
 
     def _fail_on_unused_flags(self) -> None:
         try:
-            identify.refuse_options(self._unused_flags, Settings(**self._flags), "any of these runs")
+            Settings(**self._flags).refuse(self._unused_flags, "any of these runs")
         except UsageError as error:
             self._fail(str(error))
 
@@ -123,7 +116,7 @@ class Project:
         for path in paths:
             config = self._configs.of(path)
             if not config.excludes(path):
-                likeness = None if config.entries(path) else _likeness(path)
+                likeness = None if config.entries(path) else likeness_of(path, BUILT_IN)
                 if likeness is not Likeness.NONE:
                     yield path, likeness
 
@@ -155,13 +148,3 @@ class Project:
     def _fail(self, reason: str) -> None:
         if reason not in self.failures:
             self.failures.append(reason)
-
-
-def _likeness(path: str) -> Likeness:
-    try:
-        with closing(Source(path).chunks()) as chunks:
-            raw = next(chunks, b"")
-    except BenchlintError:
-        return Likeness.NONE
-    head = raw.decode(json.detect_encoding(raw), errors="replace")
-    return max(shape_of(benchmark).likeness(os.path.basename(path), head) for benchmark in BENCHMARKS.values())

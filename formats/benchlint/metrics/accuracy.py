@@ -1,12 +1,14 @@
 """VQA accuracy, and the protocols under which scorers compute it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
-from typing import TYPE_CHECKING, ClassVar, NamedTuple
+from typing import TYPE_CHECKING, ClassVar
 
-from benchlint.metrics.evaluation import AnswerMetric, ItemColumns
+from benchlint.metrics.evaluation import AnswerMetric, ItemColumns, Marks
+from benchlint.metrics.insights import references_in_sentences, stemmed_references
 from benchlint.metrics.normalizer import (
     Steps,
+    Treatment,
     apply_steps,
     marks,
     marks_sparing_numbers,
@@ -17,17 +19,10 @@ from benchlint.metrics.normalizer import (
     vizwiz_words,
     words,
 )
+from benchlint.schema.items import Items
 
 if TYPE_CHECKING:
-    from benchlint.core.texts import TextLists
-    from benchlint.metrics.statistics import Floats
-
-
-class Treatment(NamedTuple):
-    prediction: Steps
-    references: Steps
-    if_unanimous: "Treatment | None" = None
-    """Used instead for a question whose references, so treated, are all identical."""
+    pass
 
 
 _USUAL = (trim, marks, words)
@@ -44,6 +39,7 @@ class VqaAccuracy(AnswerMetric):
     """The mean of min(1, matches / 3) over all ways to leave one person out."""
 
     labels: ClassVar = {"accuracy": "accuracy"}
+    insights = (references_in_sentences, stemmed_references)
 
     def __init__(self, protocols: Mapping[str, Treatment]) -> None:
         self.protocols: Mapping[str, Treatment] = protocols
@@ -51,15 +47,16 @@ class VqaAccuracy(AnswerMetric):
     def steps(self, protocol: str) -> Steps:
         return self.protocols[protocol].prediction
 
-    def scores(self, answers: list[str], references: "TextLists") -> Mapping[str, "Floats"]:
+    def marks(self, items: Items, protocols: Sequence[str]) -> Mapping[str, Marks]:
         from benchlint.metrics.matching import Matcher
 
-        matcher = Matcher(answers, references)
-        return {name: matcher.accuracy(treatment) for name, treatment in self.protocols.items()}
+        matcher = Matcher(items.answers, items.references)
+        return {name: Marks(matcher.accuracy(self.protocols[name])) for name in protocols}
 
-    def workings(self, answers: list[str], references: "TextLists", protocol: str) -> ItemColumns:
+    def workings(self, items: Items, protocol: str) -> ItemColumns:
         from benchlint.metrics.matching import Matcher
 
+        answers, references = items.answers, items.references
         matcher, usual = Matcher(answers, references), self.protocols[protocol]
         steps = [usual.prediction] * len(answers)
         if usual.if_unanimous:

@@ -3,7 +3,8 @@
 from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING, ClassVar
 
-from benchlint.metrics.evaluation import Evaluation, Metric, Sample
+from benchlint.metrics.evaluation import Evaluation, Method, Metric
+from benchlint.schema.items import Items
 
 if TYPE_CHECKING:
     from benchlint.core.texts import TextLists
@@ -26,10 +27,10 @@ class AnnotationMeasures(Metric):
     }
     sorts_items = True  # so that random ties do not depend on the order of the lines
 
-    def evaluate(self, sample: Sample) -> Evaluation:
+    def evaluate(self, items: Items, method: Method) -> Evaluation:
         from benchlint.metrics.annotation_scores import evaluate
 
-        return evaluate(sample)
+        return evaluate(items, method)
 
     def digest(self, ids: Sequence[object], references: "TextLists") -> str:
         from benchlint.metrics.digests import digest_of_lines
@@ -48,7 +49,7 @@ class ConceptF1(Metric):
     def __init__(self, manual_concepts: Collection[str]) -> None:
         self.manual_concepts = frozenset(manual_concepts)
 
-    def evaluate(self, sample: Sample) -> Evaluation:
+    def evaluate(self, items: Items, method: Method) -> Evaluation:
         from benchlint.metrics.concept_scores import evaluate
 
-        return evaluate(sample, self.manual_concepts)
+        return evaluate(items, self.manual_concepts)

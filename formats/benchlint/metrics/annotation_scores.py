@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import cast
 
 import numpy as np
 
@@ -12,44 +11,45 @@ from benchlint.core.runs import ImageClefRun
 from benchlint.core.texts import TextLists
 from benchlint.core.wording import counted, listed
 from benchlint.metrics.digests import digest_of_lines
-from benchlint.metrics.evaluation import Breakdown, Evaluation, Group, ItemColumns, Measure, Sample, Setting
+from benchlint.metrics.evaluation import Breakdown, Evaluation, Group, ItemColumns, Measure, Method, Setting
 from benchlint.metrics.measures import NO_INTERVAL, MacroF, Mean
 from benchlint.metrics.statistics import Booleans, Floats, f_measure, ratio
+from benchlint.schema.items import Items, as_matrix
 
 BLOCK_PAIRS = 2**15
 
 
-def evaluate(sample: Sample) -> Evaluation:
-    run = cast(ImageClefRun, sample.run)
+def evaluate(items: Items, method: Method) -> Evaluation:
+    run = as_matrix(items)
     written = run.labels()
     # In a fixed order, so that no figure depends on the order of the columns.
     columns = sorted(range(run.concept_count), key=written.__getitem__)
     concepts = sorted(written)
-    true = _true_matrix(sample.references, concepts)
+    true = _true_matrix(items.references, concepts)
     labelled = np.asarray(true.any(axis=1))
     if not labelled.any():
         raise UsageError("the truth gives none of these images a concept")
-    selected, average_precisions, has_scores = _rank(run, columns, true, sample)
+    selected, average_precisions, has_scores = _rank(run, columns, true, method)
     macro = MacroF(true, selected)
     per_image = _precision_recall_f(macro.hits, true, selected, axis=1)
     measures: dict[str, Measure] = {
         "mf_samples": Mean(per_image[2]),
         "mf_concepts": macro,
-        "map": Mean(average_precisions[labelled]),
+        "map": Mean.among(average_precisions, labelled),
     }
     signature = [f"concepts:{digest_of_lines(concepts)}"]
-    if sample.seen is not None:
-        unseen = _unseen(concepts, sample.seen)
+    if method.seen is not None:
+        unseen = _unseen(concepts, method.seen)
         measures["mf_concepts_unseen"] = MacroF(true[:, unseen], selected[:, unseen])
-        signature.append(f"seen:{digest_of_lines(set(sample.seen).intersection(concepts))}")
+        signature.append(f"seen:{digest_of_lines(set(method.seen).intersection(concepts))}")
     by_name = _per_concept(concepts, macro.hits, true, selected)
     without_truth = {"image": int((~labelled).sum()), "concept": int((~true.any(axis=0)).sum())}
     groups = [Group(name, row["f"], int(row["support"])) for name, row in by_name.items()]
-    remarks = list(_remarks(without_truth, sorted(set(sample.seen or ()).difference(concepts)), has_scores))
+    remarks = list(_remarks(without_truth, sorted(set(method.seen or ()).difference(concepts)), has_scores))
     if any(isinstance(measure, MacroF) and measure.has_many_rare_concepts() for measure in measures.values()):
         remarks.insert(0, NO_INTERVAL)
     return Evaluation(
-        setting=Setting("ties", sample.ties),
+        setting=Setting("ties", method.ties),
         measures=measures,
         values=per_image[2],
         item_columns=partial(_item_columns, per_image, average_precisions, labelled),
@@ -72,9 +72,9 @@ def _true_matrix(labels: TextLists, concepts: list[str]) -> Booleans:
     return true
 
 
-def _rank(run: ImageClefRun, columns: list[int], true: Booleans, sample: Sample) -> tuple[Booleans, Floats, bool]:
+def _rank(run: ImageClefRun, columns: list[int], true: Booleans, method: Method) -> tuple[Booleans, Floats, bool]:
     """The decisions, each image's AP, and whether any line ranks anything. In blocks, which stay in cache."""
-    shuffler = np.random.default_rng(sample.seed) if sample.ties == "random" else None
+    shuffler = np.random.default_rng(method.seed) if method.ties == "random" else None
     selected, precisions, has_scores = np.empty_like(true), np.empty(len(run)), False
     step = 1 + BLOCK_PAIRS // run.concept_count
     for start in range(0, len(run), step):

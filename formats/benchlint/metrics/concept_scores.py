@@ -2,15 +2,17 @@
 
 from collections.abc import Collection
 from functools import partial
+from typing import cast
 
 import numpy as np
 
 from benchlint.core.errors import UsageError
 from benchlint.core.texts import Coded, Integers, TextLists
 from benchlint.metrics.digests import digest_of_lists
-from benchlint.metrics.evaluation import Breakdown, Evaluation, Group, ItemColumns, Measure, Sample, Setting
+from benchlint.metrics.evaluation import Breakdown, Evaluation, Group, ItemColumns, Measure, Setting
 from benchlint.metrics.measures import Mean
 from benchlint.metrics.statistics import Floats, ratio
+from benchlint.schema.items import Items
 
 
 class _Overlap:
@@ -46,32 +48,33 @@ def _distinct(cells: Integers) -> Integers:
     return cells[np.diff(cells, prepend=-1) > 0]
 
 
-def evaluate(sample: Sample, manual_concepts: Collection[str]) -> Evaluation:
-    predicted = TextLists.of(sample.run.predictions)
-    overlap = _Overlap(predicted, sample.references)
+def evaluate(items: Items, manual_concepts: Collection[str]) -> Evaluation:
+    predicted = TextLists.of(cast(list[list[str]], items.predictions))
+    overlap = _Overlap(predicted, items.references)
     values, _ = overlap.per_image()
     measures: dict[str, Measure] = {"f1": Mean(values)}
     manual_column: ItemColumns = {}
     signature = []
-    if sample.manual is not None:
-        manual, true_concepts = _Overlap(predicted, sample.manual, among=manual_concepts).per_image()
+    manual_truth = items.texts("manual")
+    if manual_truth is not None:
+        manual, true_concepts = _Overlap(predicted, manual_truth, among=manual_concepts).per_image()
         is_counted = true_concepts > 0
         if not is_counted.any():
             raise UsageError("--manual gives none of these images a concept that manual F1 counts")
-        measures["f1_manual"] = Mean(manual[is_counted])
+        measures["f1_manual"] = Mean.among(manual, is_counted)
         manual_column["f1_manual"] = np.where(is_counted, manual, np.array(None)).tolist()
-        signature.append(f"manual:{digest_of_lists(sample.run.ids, sample.manual)}")
+        signature.append(f"manual:{digest_of_lists(items.ids, manual_truth)}")
     return Evaluation(
         setting=Setting("protocol", "official"),
         measures=measures,
         values=values,
-        item_columns=partial(_item_columns, sample, values, manual_column),
+        item_columns=partial(_item_columns, items, values, manual_column),
         breakdowns=[Breakdown("concept", "F1", overlap.per_concept())],
         details={"f1_manual": None, "other_protocols": {}},
         signature=signature,
     )
 
 
-def _item_columns(sample: Sample, values: Floats, further: ItemColumns) -> ItemColumns:
-    columns = {"prediction": sample.run.predictions, "references": list(sample.references), "f1": values.tolist()}
+def _item_columns(items: Items, values: Floats, further: ItemColumns) -> ItemColumns:
+    columns = {"prediction": items.predictions, "references": list(items.references), "f1": values.tolist()}
     return {**columns, **further}

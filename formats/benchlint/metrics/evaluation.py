@@ -1,35 +1,34 @@
-"""What a metric is given, and what it hands over: per-item values, from which every figure is derived."""
+"""What a metric is given, the whole item table, and what it hands over: measures, from which every figure comes."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol, Self
+from typing import TYPE_CHECKING, ClassVar, NamedTuple, Protocol, Self, cast
 
 from benchlint.core.errors import UsageError
 from benchlint.core.options import Ties
-from benchlint.core.runs import Run
 from benchlint.core.wording import unknown
 from benchlint.metrics.normalizer import Steps, apply_steps
+from benchlint.schema.items import Items
 
 if TYPE_CHECKING:
     from benchlint.core.texts import Integers, TextLists
-    from benchlint.metrics.statistics import Floats
+    from benchlint.metrics.statistics import Booleans, Floats
 
 ItemColumns = dict[str, Sequence[object]]
 
 
-class Sample(NamedTuple):
-    """The items to score, and the choices that decide their figures."""
+class Method(NamedTuple):
+    """The choices that decide the figures."""
 
-    run: Run[Any, Any]
-    references: "TextLists"
-    clusters: "Integers | None" = None
-    """Each item's image, if the images are the sample."""
     protocol: str | None = None
     ties: Ties = "expected"
     seed: int = 0
     seen: Sequence[str] | None = None
-    manual: "TextLists | None" = None
+    clusters: "Integers | None" = None
+    """Each item's image, if the images are the sample."""
+    partial: bool = False
+    compares_protocols: bool = True
 
 
 class Contrast(NamedTuple):
@@ -52,10 +51,53 @@ class Measure(Protocol):
     @property
     def value(self) -> float: ...
 
+    @property
+    def scale(self) -> float:
+        """The best possible value."""
+
+    def subset(self, rows: "Integers") -> Self:
+        """The same measure over some of the items."""
+
     def interval(self) -> tuple[float, float] | None:
         """A 95% interval, or None if the sample is too thin for one that can be trusted."""
 
     def versus(self, first: Self, seed: int) -> Contrast: ...
+
+
+class Marks(NamedTuple):
+    """What each answer earns under one protocol."""
+
+    earned: "Floats"
+    """From 0 to 100."""
+    unread: "Booleans | None" = None
+    """Where an answer has to be read before it is compared: those that could not be."""
+
+    def replaced(self, rows: Sequence[int], new: "Marks") -> "Marks":
+        earned, unread = self.earned.copy(), None if self.unread is None else self.unread.copy()
+        earned[rows] = new.earned
+        if unread is not None:
+            unread[rows] = False if new.unread is None else new.unread
+        return Marks(earned, unread)
+
+
+class Cause(NamedTuple):
+    """Something that costs points, or wins undue ones."""
+
+    points: float | None
+    """Under the protocol in use, or the most that it may cost; None if that cannot be measured."""
+    remark: str
+    rule: str | None = None
+    """That of the warning, if there is one."""
+    warning: str = ""
+
+    def in_words(self) -> str:
+        if not self.rule:
+            return self.remark
+        return (
+            f"warning[{self.rule}] {self.warning}. {self.remark}"
+            if self.warning
+            else f"warning[{self.rule}] {self.remark}"
+        )
 
 
 class Group(NamedTuple):
@@ -64,6 +106,7 @@ class Group(NamedTuple):
     name: str
     value: float
     items: int
+    scale: float = 100
 
 
 class Breakdown(NamedTuple):
@@ -85,13 +128,17 @@ class Evaluation(NamedTuple):
     values: "Floats"
     """What each item earns under the first measure."""
     item_columns: Callable[[], ItemColumns]
-    by_protocol: Mapping[str, "Floats"] = {}
+    by_protocol: Mapping[str, Marks] = {}
     breakdowns: Sequence[Breakdown] = ()
     details: Mapping[str, object] = {}
     """The metric's own keys in the JSON report."""
     remarks: Sequence[str] = ()
     signature: Sequence[str] = ()
     """What else the figures depend on."""
+
+    @property
+    def headline(self) -> Measure:
+        return next(iter(self.measures.values()))
 
 
 class Metric(ABC):
@@ -108,7 +155,14 @@ class Metric(ABC):
         return next(iter(self.labels))
 
     @abstractmethod
-    def evaluate(self, sample: Sample) -> Evaluation: ...
+    def evaluate(self, items: Items, method: Method) -> Evaluation:
+        """`items` has the predictions beside all that is known of the items."""
+
+    def sample(self, items: Items) -> "Integers | None":
+        """Each item's image, numbered from 0; None if the items are the sample."""
+        from benchlint.metrics.statistics import clusters_of
+
+        return clusters_of(items.values("image"))
 
     def digest(self, ids: Sequence[object], references: "TextLists") -> str:
         from benchlint.metrics.digests import digest_of_lists
@@ -117,68 +171,73 @@ class Metric(ABC):
 
 
 class AnswerMetric(Metric):
-    """Gives each answer a percentage under each of several protocols. The first of them is the default."""
+    """Marks each answer under each of several protocols. The first of them is the default."""
 
     options = ("protocol",)
+    insights: Sequence["Insight"] = ()
 
     @abstractmethod
-    def scores(self, answers: list[str], references: "TextLists") -> Mapping[str, "Floats"]: ...
+    def marks(self, items: Items, protocols: Sequence[str]) -> Mapping[str, Marks]:
+        """An answer's mark depends on its own item alone."""
+
+    def measures(self, marks: Marks, items: Items, clusters: "Integers | None" = None) -> Mapping[str, Measure]:
+        from benchlint.metrics.measures import Mean
+
+        return {self.measure: Mean(marks.earned, clusters)}
 
     @abstractmethod
     def steps(self, protocol: str) -> Steps:
         """What an answer goes through before it is compared."""
+
+    def workings(self, items: Items, protocol: str) -> ItemColumns:
+        """The per-item columns that stand between the prediction and the score."""
+        steps = self.steps(protocol)
+        return {
+            "normalized": [apply_steps(steps, answer) for answer in items.answers],
+            "references": list(items.references),
+        }
 
     def protocol_named(self, name: str | None) -> str:
         if name is not None and name not in self.protocols:
             raise UsageError(unknown("protocol", name, self.protocols))
         return name or next(iter(self.protocols))
 
-    @abstractmethod
-    def workings(self, answers: list[str], references: "TextLists", protocol: str) -> ItemColumns:
-        """The per-item columns that stand between the prediction and the score."""
-
-    def evaluate(self, sample: Sample) -> Evaluation:
-        from benchlint.metrics.measures import Mean
-
-        protocol = self.protocol_named(sample.protocol)
-        scores = self.scores(sample.run.predictions, sample.references)
+    def evaluate(self, items: Items, method: Method) -> Evaluation:
+        protocol = self.protocol_named(method.protocol)
+        by_protocol = self.marks(items, list(self.protocols) if method.compares_protocols else [protocol])
+        marks = by_protocol[protocol]
         return Evaluation(
             setting=Setting("protocol", protocol),
-            measures={self.measure: Mean(scores[protocol], sample.clusters)},
-            values=scores[protocol],
-            item_columns=partial(self._item_columns, sample, protocol, scores[protocol]),
-            by_protocol=scores,
+            measures=self.measures(marks, items, method.clusters),
+            values=marks.earned,
+            item_columns=partial(self._item_columns, items, protocol, marks),
+            by_protocol=by_protocol,
+            details={} if marks.unread is None else {"unread": int(marks.unread.sum())},
         )
 
-    def _item_columns(self, sample: Sample, protocol: str, values: "Floats") -> ItemColumns:
-        answers = sample.run.predictions
-        return {
-            "prediction": answers,
-            **self.workings(answers, sample.references, protocol),
-            self.measure: values.tolist(),
-        }
+    def _item_columns(self, items: Items, protocol: str, marks: Marks) -> ItemColumns:
+        name = self.measure if len(self.labels) == 1 else "score"
+        return {"prediction": items.answers, **self.workings(items, protocol), name: marks.earned.tolist()}
 
 
-class PairMetric(AnswerMetric):
-    """An answer earns the best that it gets against any one reference."""
+class Marked(NamedTuple):
+    """A run under one protocol. It tells what the headline would be if some answers were others."""
 
-    @abstractmethod
-    def credit(self, answer: str, reference: str, protocol: str) -> float:
-        """From 0 to 1."""
+    metric: AnswerMetric
+    items: Items
+    protocol: str
+    marks: Marks
 
-    def scores(self, answers: list[str], references: "TextLists") -> Mapping[str, "Floats"]:
-        import numpy as np
+    def value(self) -> float:
+        return self.metric.measures(self.marks, self.items)[self.metric.measure].value
 
-        pairs = zip(map(answers.__getitem__, references.owners().tolist()), references.texts(), strict=True)
-        distinct: dict[tuple[str, str], int] = {}
-        numbers = np.array([distinct.setdefault(pair, len(distinct)) for pair in pairs], np.intp)
-        credits = [self.credit(answer, text, protocol) for answer, text in distinct for protocol in self.protocols]
-        by_protocol = np.array(credits, np.float64).reshape(-1, len(self.protocols)).T
-        return {
-            protocol: 100 * np.maximum.reduceat(earned[numbers], references.starts)
-            for protocol, earned in zip(self.protocols, by_protocol, strict=True)
-        }
+    def gain_if(self, rows: Sequence[int], earned: "Floats | float") -> float:
+        """If these items earned that."""
+        return self._replace(marks=self.marks.replaced(rows, Marks(cast("Floats", earned)))).value() - self.value()
 
-    def workings(self, answers: list[str], references: "TextLists", protocol: str) -> ItemColumns:
-        steps = self.steps(protocol)
-        return {"normalized": [apply_steps(steps, answer) for answer in answers], "references": list(references)}
+    def earned_by(self, items: Items) -> "Floats":
+        return self.metric.marks(items, [self.protocol])[self.protocol].earned
+
+
+Insight = Callable[[Marked], Iterable[Cause]]
+"""Finds where points go, once the habits have been repaired."""

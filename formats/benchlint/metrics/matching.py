@@ -1,27 +1,21 @@
 """Counting, for each question, the references that an answer matches."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from benchlint.core.texts import Coded, Integers, TextLists
-from benchlint.metrics.accuracy import Treatment
-from benchlint.metrics.normalizer import Step, Steps, fingerprint, is_plain
+from benchlint.metrics.normalizer import Step, Steps, Treatment, is_plain
 from benchlint.metrics.statistics import Floats, ratio
 
 
 class Matcher:
-    """Protocols can differ only on an answer and a reference of which one is not plain, and whose fingerprints agree.
-
-    Only those few pairs are normalized, and each distinct text once.
-    """
+    """Protocols can differ only where an answer or a reference is not plain. Only those are normalized, each once."""
 
     def __init__(self, answers: list[str], references: TextLists) -> None:
         self._references = references
         self._numbering = Coded()
         self._numbering.numbers(references.vocabulary)
         self._texts: list[str] = []
-        self._results: dict[object, Integers] = {}
+        self._results: dict[Step, Integers] = {}
         self._counts: dict[tuple[Steps, Steps], Integers] = {}
         predicted, given = self._numbering.numbers(answers), references.codes
 
@@ -31,10 +25,8 @@ class Matcher:
         self._sure = np.add.reduceat(both_plain & equal, references.starts, dtype=np.intc)
 
         unsure = np.flatnonzero(~both_plain)
-        rows = np.searchsorted(references.starts, unsure, "right") - 1
-        predicted, given = predicted[rows], given[unsure]
-        alike = self._computed(fingerprint, predicted) == self._computed(fingerprint, given)
-        self._rows, self._predicted, self._given = rows[alike], predicted[alike], given[alike]
+        self._rows = np.searchsorted(references.starts, unsure, "right") - 1
+        self._predicted, self._given = predicted[self._rows], given[unsure]
 
     def accuracy(self, treatment: Treatment) -> Floats:
         agree, people = self.matches(treatment), self._references.sizes
@@ -69,16 +61,15 @@ class Matcher:
             numbers = self._computed(step, numbers)
         return numbers
 
-    def _computed(self, function: Step | Callable[[str], int], numbers: Integers) -> Integers:
-        """The function's result for each numbered text; a text as its own number."""
+    def _computed(self, step: Step, numbers: Integers) -> Integers:
+        """The number of what the step makes of each numbered text."""
         texts = self._known_texts()
-        known = self._results.get(function, np.empty(0, np.intc))
-        results = self._results[function] = np.append(known, np.full(len(texts) - len(known), -1, np.intc))
+        known = self._results.get(step, np.empty(0, np.intc))
+        results = self._results[step] = np.append(known, np.full(len(texts) - len(known), -1, np.intc))
         is_wanted = np.zeros(len(results), np.bool_)
         is_wanted[numbers] = True
         missing = np.flatnonzero(is_wanted & (results < 0))
-        computed = [function(texts[number]) for number in missing.tolist()]
-        results[missing] = computed if function is fingerprint else self._numbering.numbers(list(map(str, computed)))
+        results[missing] = self._numbering.numbers([step(texts[number]) for number in missing.tolist()])
         return results[numbers]
 
     def _known_texts(self) -> list[str]:

@@ -50,6 +50,10 @@ class Mean:
         self.values, self.clusters, self.unit_of = values, clusters, unit_of
         self.value = ordered_sum(values) / max(len(values), 1)
 
+    @classmethod
+    def among(cls, values: Floats, is_counted: Booleans) -> Self:
+        return cls(values[is_counted], unit_of=np.where(is_counted, is_counted.cumsum() - 1, -1))
+
     def subset(self, rows: Integers) -> Self:
         if self.unit_of is None:
             return type(self)(self.values[rows], _pick(self.clusters, rows))

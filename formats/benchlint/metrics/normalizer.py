@@ -3,11 +3,19 @@
 import re
 import string
 import unicodedata
-import zlib
 from collections.abc import Callable
+from typing import NamedTuple
 
 Step = Callable[[str], str]
 Steps = tuple[Step, ...]
+
+
+class Treatment(NamedTuple):
+    prediction: Steps
+    references: Steps
+    if_unanimous: "Treatment | None" = None
+    """Used instead for a question whose references, so treated, are all identical."""
+
 
 MARKS = frozenset(';/[]"{}()=+\\_-><@`,?!')
 MOST_PERIODS = 32
@@ -121,12 +129,3 @@ _REPLACED = frozenset(_WORDS | _PAGE_WORDS | _VIZWIZ_WORDS)
 def is_plain(text: str) -> bool:
     """A quick test that holds only for texts that no step changes, which most answers are."""
     return _plain_words(text) is not None and _REPLACED.isdisjoint(text.split())
-
-
-_LASTING_LETTERS = set(string.ascii_lowercase) - set("".join((*NUMBERS, *ARTICLES)))
-_OTHER_BYTES = bytes(byte for byte in range(256) if chr(byte) not in _LASTING_LETTERS)
-
-
-def fingerprint(text: str) -> int:
-    """A number that no step changes, as it comes from the letters that no article or number word has."""
-    return zlib.crc32(text.lower().encode().translate(None, _OTHER_BYTES)) >> 1

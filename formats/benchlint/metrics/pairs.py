@@ -1,15 +1,42 @@
 """Metrics that set an answer beside one reference at a time: exact match, relaxed accuracy and ANLS."""
 
 import string
-from collections.abc import Callable, Mapping
+from abc import abstractmethod
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache, lru_cache
 from typing import ClassVar, NamedTuple
 
-from benchlint.metrics.evaluation import PairMetric
+from benchlint.metrics.evaluation import AnswerMetric, Insight, Marks
+from benchlint.metrics.insights import references_in_sentences
 from benchlint.metrics.normalizer import Steps, apply_steps
 from benchlint.schema.annotations import python_literal
+from benchlint.schema.items import Items
 
 _NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
+
+
+class PairMetric(AnswerMetric):
+    """An answer earns the best that it gets against any one reference."""
+
+    insights: Sequence[Insight] = (references_in_sentences,)
+
+    @abstractmethod
+    def credit(self, answer: str, reference: str, protocol: str) -> float:
+        """From 0 to 1."""
+
+    def marks(self, items: Items, protocols: Sequence[str]) -> Mapping[str, Marks]:
+        import numpy as np
+
+        answers, references = items.answers, items.references
+        pairs = zip(map(answers.__getitem__, references.owners().tolist()), references.texts(), strict=True)
+        distinct: dict[tuple[str, str], int] = {}
+        numbers = np.array([distinct.setdefault(pair, len(distinct)) for pair in pairs], np.intp)
+        credits = [self.credit(answer, text, protocol) for answer, text in distinct for protocol in protocols]
+        by_protocol = np.array(credits, np.float64).reshape(-1, len(protocols)).T
+        return {
+            protocol: Marks(100 * np.maximum.reduceat(earned[numbers], references.starts))
+            for protocol, earned in zip(protocols, by_protocol, strict=True)
+        }
 
 
 def strip(text: str) -> str:

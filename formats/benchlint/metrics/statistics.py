@@ -2,17 +2,18 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from benchlint.core.texts import Integers
+from benchlint.core.texts import Coded, Integers
 
 Floats = NDArray[np.float64]
 Booleans = NDArray[np.bool_]
 
 Z_95 = 1.959963984540054
+FEWEST_CLUSTERS = 20
 ROUNDING = 1e-9
 
 
@@ -23,6 +24,16 @@ def ratio(numerator: Any, denominator: Any) -> Floats:
 
 def f_measure(hits: Any, errors: Any) -> Floats:
     return ratio(2 * hits, 2 * hits + errors)
+
+
+def clusters_of(images: Sequence[object] | None) -> Integers | None:
+    """Each item's image, numbered from 0; None if one has none, or there are too few."""
+    types = set(map(type, images or ()))
+    if not images or not types <= {int, str}:
+        return None
+    numbers = np.array(images) if types == {int} else Coded().numbers(cast(Sequence[str], images))
+    distinct, clusters = np.unique(numbers, return_inverse=True)
+    return None if len(distinct) < FEWEST_CLUSTERS else clusters
 
 
 class Precision(NamedTuple):

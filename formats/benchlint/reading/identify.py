@@ -1,25 +1,42 @@
-"""Which benchmark a run is for. Every sign must agree, or the user has to say."""
+"""What a file is, decided once from its name, its head, the heads of the references and the options.
+
+Every sign must agree, or the user has to say.
+"""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from benchlint import benchmarks
-from benchlint.benchmarks import BENCHMARKS
+from benchlint.benchmarks.catalog import Catalog, Task
 from benchlint.benchmarks.declaration import Benchmark, Clues
-from benchlint.benchmarks.vqa import VQA
+from benchlint.benchmarks.harnesses import HARNESSES, LLAVA, VLMEVALKIT, Harness
 from benchlint.containers.base import Container
 from benchlint.containers.table.sheet import column_name
 from benchlint.core.errors import UsageError
-from benchlint.core.options import Settings, flag_of
-from benchlint.core.wording import listed
+from benchlint.core.runs import Id
+from benchlint.core.wording import listed, quoted
 from benchlint.metrics.evaluation import AnswerMetric
-from benchlint.reading.harnesses import LLAVA, Harness, data_set_of, harness_of
-from benchlint.reading.matrix.labels import check_names
-from benchlint.reading.opening import Content, Fit
-from benchlint.reading.references import References, Shelf
+from benchlint.reading.keys import FileKeys, keys_in
+from benchlint.reading.opening import Content, Fit, fit_of
+from benchlint.reading.options import Settings
 from benchlint.schema.annotations import ImageType
-from benchlint.shapes import shape_of
+
+
+@dataclass(frozen=True)
+class Plan:
+    name: str
+    benchmark: Benchmark
+    settings: Settings
+    """Without the options that are meant for other runs."""
+    split: str | None = None
+    rows: int | None = None
+    """How many records a whole run has."""
+    harness: Harness | None = None
+    task: Task | None = None
+    keys: FileKeys | None = None
+    """None for a matrix."""
+    signs: Sequence["Sign"] = ()
+    """Those that hold against whatever the references show once they are read."""
 
 
 class Sign(NamedTuple):
@@ -28,65 +45,73 @@ class Sign(NamedTuple):
     """Those that it agrees with."""
 
     def __str__(self) -> str:
-        return f"{self.source} is for {' or '.join(benchmark.name for benchmark in self.benchmarks)}"
+        return f"{self.source} is for {' or '.join(benchmark.name for benchmark in self.benchmarks[:3])}"
 
 
-def resolve(name: str, content: Content, known: str | None, settings: Settings, shelf: Shelf) -> References:
-    """Choose the benchmark, and with it what the settings mean for this run. A typed run may know its own."""
-    shape = _sign_of_shape(name, content, settings)
+def identify(
+    name: str, content: Content, settings: Settings, references: Iterable[Container] = (), known: str | None = None
+) -> Plan:
+    """Nothing is read beyond the heads. A typed run may know its own benchmark."""
+    catalog, container = settings.catalog, content if isinstance(content, Container) else None
+    harness = harness_of(container, catalog) if container else None
+    shape = _sign_of_shape(name, None if harness else container, settings, is_matrix=container is None)
     kind = "a run of scores and decisions" if shape.benchmarks[0].is_matrix else "a run of records"
-    foreign = foreign_options(settings, shape.benchmarks)
-    refuse_options(foreign - settings.lenient, settings, f"{name}, {kind}")
+    foreign = settings.foreign_options(shape.benchmarks)
+    settings.refuse(foreign - settings.lenient, f"{name}, {kind}")
     settings = settings.without(foreign)
-    harness = harness_of(content) if isinstance(content, Container) else None
-    data_set = data_set_of(harness, name) if harness else None
-    first = _signs_of_flags(settings)
-    if data_set:
-        first.append(Sign(f"the name of {name}", [benchmarks.benchmark_of_split(data_set.split)]))
-    if known:
-        first.append(Sign(name, [benchmarks.benchmark_named(known)]))
-    keys = [] if harness else _signs_of_keys(content, shape, settings)
 
-    clues_by_file = [] if shape.benchmarks[0].is_matrix else shelf.clues(settings)
-    signs = [*first, *signs_of_references(clues_by_file, is_harness_run=harness is not None), *keys]
-    if harness and not signs and not _is_spelt_out(harness, settings):
-        raise UsageError(f"{name} is a file of {harness.name}, but nothing tells its benchmark: pass --benchmark")
-    benchmark = choose([shape, *signs], settings)
+    task = catalog.task_of_file(harness, name) if harness else None
+    signs = _signs_of_flags(settings)
+    signs += [Sign(f"the name of {name}", [task.benchmark])] if task else []
+    signs += [Sign(name, [catalog.named(known)])] if known else []
+    heads = [] if shape.benchmarks[0].is_matrix else [(it.name, clues_of(it, settings)) for it in references]
+    by_heads = signs_of_references(heads, settings, is_harness_run=harness is not None)
+    by_keys = _signs_of_keys(container, shape, settings) if container and not harness else []
+    if harness and not signs and not by_heads and not _is_spelt_out(harness, settings):
+        raise UsageError(_unknown_task(name, harness))
+    benchmark = choose([shape, *signs, *by_heads, *by_keys], settings)
     if benchmark not in shape.benchmarks:
         raise UsageError(
             f"{name} is {kind}, which {benchmark.title} does not take; "
             f"to make one of it, use `benchlint convert --to {benchmark.name}` without --benchmark"
         )
-    if not benchmark.is_matrix:
-        later = signs_of_references(_references(benchmark, settings, shelf).all_clues())
-        benchmark = choose([Sign(name, benchmarks.sharing_format(benchmark)), *first, *later, *keys], settings)
-    if data_set and data_set.is_whole and data_set.split in benchmark.splits:
-        settings = replace(settings, split=settings.split or data_set.split)
-    return _references(benchmark, settings, shelf)
+    return _for_benchmark(Plan(name, benchmark, settings, harness=harness, task=task, signs=signs + by_keys), content)
 
 
-def _is_spelt_out(harness: Harness, settings: Settings) -> bool:
-    """With key flags for what VQA's keys do not cover, the file is read as any other."""
-    return bool(settings.benchmark or (settings.answer_key and (settings.id_key or harness is LLAVA)))
+def confirmed(plan: Plan, content: Content, clues: Iterable[tuple[str, Clues]]) -> Plan:
+    """The one look after reading: TextVQA's references may differ from VQA's only in their ids."""
+    settings = plan.settings
+    alike = Sign(plan.name, [it for it in settings.catalog.benchmarks.values() if it.truth is plan.benchmark.truth])
+    if len(alike.benchmarks) == 1:
+        return plan
+    benchmark = choose([alike, *plan.signs, *signs_of_references(clues, settings, is_harness_run=True)], settings)
+    return plan if benchmark is plan.benchmark else _for_benchmark(replace(plan, benchmark=benchmark), content)
 
 
-def _references(benchmark: Benchmark, settings: Settings, shelf: Shelf) -> References:
-    foreign = foreign_options(settings, [benchmark])
+def _for_benchmark(plan: Plan, content: Content) -> Plan:
+    """With all that follows from its benchmark."""
+    benchmark, task = plan.benchmark, plan.task if plan.task and plan.task.benchmark is plan.benchmark else None
+    foreign = plan.settings.foreign_options([benchmark])
     # Among benchmarks of one shape, a split of the wrong one is a mistake even in a configuration.
-    passed_over = (foreign & settings.lenient) - {"split"}
-    refuse_options(foreign - passed_over, settings, f"{benchmark.title} runs")
-    references = References(benchmark, settings.without(passed_over), shelf)
+    passed_over = (foreign & plan.settings.lenient) - {"split"}
+    plan.settings.refuse(foreign - passed_over, f"{benchmark.title} runs")
+    settings = plan.settings.without(passed_over)
     if isinstance(benchmark.metric, AnswerMetric):
         benchmark.metric.protocol_named(settings.protocol)
-    if benchmark.is_matrix and references.concepts and references.truth:
-        check_names(references.truth, references.concepts)  # so that a wrong truth is named before the run is blamed
-    return references
+
+    split, rows = settings.split, benchmark.splits[settings.split].records if settings.split else None
+    if task and settings.split in (None, task.split):
+        split, rows = task.split, task.rows
+    keys = None
+    if isinstance(content, Container) and not benchmark.is_matrix:
+        keys = keys_in(content, benchmark, settings, plan.harness, is_named=plan.task is not None)
+    return replace(plan, settings=settings, split=split, rows=rows, keys=keys)
 
 
 def choose(signs: Iterable[Sign], settings: Settings) -> Benchmark:
     if settings.benchmark is not None:
-        return benchmarks.benchmark_named(settings.benchmark)
-    agreeing, narrowest = list(BENCHMARKS.values()), None
+        return settings.catalog.named(settings.benchmark)
+    agreeing, narrowest = list(settings.catalog.benchmarks.values()), None
     for sign in signs:
         still = [benchmark for benchmark in agreeing if benchmark in sign.benchmarks]
         if not still:
@@ -94,69 +119,89 @@ def choose(signs: Iterable[Sign], settings: Settings) -> Benchmark:
             raise UsageError(f"{narrowest}, but {sign}. {wanted}; or say with --benchmark which it is")
         if len(still) < len(agreeing):
             agreeing, narrowest = still, sign
-    if agreeing[0] is not VQA and len({benchmark.record for benchmark in agreeing}) > 1:
+    is_default = agreeing[0] is settings.catalog.inferred[0]
+    if not is_default and len({benchmark.record for benchmark in agreeing}) > 1:
         raise UsageError(f"{narrowest}; say with --benchmark which it is")
     return agreeing[0]
 
 
-def _sign_of_shape(name: str, content: Content, settings: Settings) -> Sign:
+def harness_of(container: Container, catalog: Catalog) -> Harness | None:
+    for harness in HARNESSES:
+        if all(map(container.find, harness.marks)):
+            # Any table may have an index; beside a question's id, it is only that of pandas.
+            has_other_id = harness is VLMEVALKIT and any(map(container.find, ("question_id", "questionId")))
+            return None if has_other_id and catalog.task_of_file(harness, container.name) is None else harness
+    return None
+
+
+def _is_spelt_out(harness: Harness, settings: Settings) -> bool:
+    """With key flags for what VQA's keys do not cover, the file is read as any other."""
+    return bool(settings.benchmark or (settings.answer_key and (settings.id_key or harness is LLAVA)))
+
+
+def _unknown_task(name: str, harness: Harness) -> str:
+    tasks = harness.task_names(name)
+    if not tasks:
+        return f"{name} is a file of {harness.name}, but nothing tells its benchmark: pass --benchmark"
+    return (
+        f"{name} is {harness.name}'s run of {quoted(tasks[0])}, a task that benchlint does not score. Only if that is "
+        "a variant of one that it does, with the same measure, pass --benchmark"
+    )
+
+
+def _sign_of_shape(name: str, container: Container | None, settings: Settings, *, is_matrix: bool) -> Sign:
     """Lines and arrays are matrices, and so are tables whose header fits one best."""
-    is_matrix = not isinstance(content, Container)
-    if isinstance(content, Container) and content.has_header and harness_of(content) is None:
-        fits = _fits(content, settings)
+    if container and container.has_header:
+        fits = _fits(container, settings)
         is_matrix = max(fits, key=fits.__getitem__).is_matrix
-    return Sign(name, [benchmark for benchmark in BENCHMARKS.values() if benchmark.is_matrix == is_matrix])
+    return Sign(name, [it for it in settings.catalog.benchmarks.values() if it.is_matrix == is_matrix])
 
 
 def _fits(container: Container, settings: Settings) -> dict[Benchmark, Fit]:
     names = [column_name(str(key)) for key in container.first_record]
-    return {benchmark: shape_of(benchmark).fit(names, settings) for benchmark in BENCHMARKS.values()}
+    return {benchmark: fit_of(benchmark, names, settings) for benchmark in settings.candidates}
 
 
 def _signs_of_flags(settings: Settings) -> list[Sign]:
-    signs = []
+    catalog, signs = settings.catalog, []
     if settings.split is not None:
-        signs.append(Sign(f"--split {settings.split}", [benchmarks.benchmark_of_split(settings.split)]))
-    if settings.format in BENCHMARKS:
-        signs.append(Sign(f"--from {settings.format}", benchmarks.sharing_format(BENCHMARKS[settings.format])))
+        signs.append(Sign(f"--split {settings.split}", [catalog.of_split(settings.split)]))
+    if settings.format and settings.format in catalog.benchmarks:
+        signs.append(Sign(f"--from {settings.format}", catalog.sharing_format(catalog.named(settings.format))))
     return signs
 
 
-def signs_of_references(clues_by_file: Iterable[tuple[str, Clues]], *, is_harness_run: bool = False) -> list[Sign]:
-    """In LLaVA's question files, a textual question_id is no sign of VQA: they have one for any benchmark."""
-    signs = []
-    for name, clues in clues_by_file:
-        recognizing = [it for it in BENCHMARKS.values() if it.recognizes and it.recognizes(clues)]
-        signs += [Sign(name, [benchmark]) for benchmark in recognizing]
-        key = clues.record.get(VQA.schema.id.name)
-        may_be_llavas = is_harness_run or "text" in clues.record
-        is_doubtful = may_be_llavas and isinstance(key, str) and "answers" not in clues.record
-        if not recognizing and key is not None and not is_doubtful:
-            signs.append(Sign(name, benchmarks.sharing_format(VQA)))
-    return signs
-
-
-def _signs_of_keys(content: Content, shape: Sign, settings: Settings) -> list[Sign]:
-    if not isinstance(content, Container) or settings.id_key or settings.answer_key:
+def _signs_of_keys(container: Container, shape: Sign, settings: Settings) -> list[Sign]:
+    if settings.id_key or settings.answer_key:
         return []
-    fits = _fits(content, settings.without(["truth_key"]))
-    fitting = [benchmark for benchmark in shape.benchmarks if fits[benchmark] >= Fit.GOOD]
+    fits = _fits(container, settings.without(["truth_key"]))
+    fitting = [benchmark for benchmark in shape.benchmarks if fits.get(benchmark, Fit.NONE) >= Fit.GOOD]
     # Beside another id, an image is only context.
     fitting = [benchmark for benchmark in fitting if benchmark.schema.id.name not in ImageType.aliases] or fitting
     keys = list(dict.fromkeys(key for benchmark in fitting for key in benchmark.schema.required_keys))
     return [Sign(f"a run with the keys {listed(keys)}", fitting)] if fitting else []
 
 
-def foreign_options(settings: Settings, candidates: Sequence[Benchmark]) -> set[str]:
-    """The given options that none of these benchmarks takes."""
-    special = {option for benchmark in BENCHMARKS.values() for option in benchmark.options}
-    foreign = settings.given() & (special - {option for benchmark in candidates for option in benchmark.options})
-    if settings.split is not None and benchmarks.benchmark_of_split(settings.split) not in candidates:
-        foreign.add("split")
-    return foreign
+def clues_of(container: Container, settings: Settings, ids: Sequence[Id | None] = ()) -> Clues:
+    keys = {key for it in settings.catalog.inferred for column in it.truth_schema.columns for key in column.keys}
+    spellings, record = {key: container.find(key) or "" for key in keys}, container.first_record
+    return Clues({key: record[found] for key, found in spellings.items() if found in record}, container.metadata, ids)
 
 
-def refuse_options(options: Iterable[str], settings: Settings, subject: str) -> None:
-    flags = [f"--split {settings.split}" if option == "split" else flag_of(option) for option in sorted(options)]
-    if flags:
-        raise UsageError(f"{' and '.join(flags)} {'do' if flags[1:] else 'does'} not apply to {subject}")
+def signs_of_references(
+    clues_by_file: Iterable[tuple[str, Clues]], settings: Settings, *, is_harness_run: bool = False
+) -> list[Sign]:
+    """In LLaVA's question files, a textual question_id is no sign of VQA: they have one for any benchmark."""
+    inferred, signs = settings.catalog.inferred, []
+    usual_id = inferred[0].schema.id.name
+    for name, clues in clues_by_file:
+        recognizing = [it for it in inferred if it.recognizes and it.recognizes(clues)]
+        signs += [Sign(name, [benchmark]) for benchmark in recognizing]
+        key = clues.record.get(usual_id)
+        may_be_llavas = is_harness_run or "text" in clues.record
+        is_doubtful = may_be_llavas and isinstance(key, str) and "answers" not in clues.record
+        if not recognizing and key is not None and not is_doubtful:
+            signs.append(
+                Sign(name, [it for it in settings.catalog.benchmarks.values() if it.schema.id.name == usual_id])
+            )
+    return signs

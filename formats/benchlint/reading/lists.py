@@ -12,8 +12,8 @@ from benchlint.core import limits
 from benchlint.core.errors import UsageError
 from benchlint.core.options import as_path
 from benchlint.core.wording import quoted
-from benchlint.rules.ids import IdList
 from benchlint.schema.columns import Column
+from benchlint.schema.items import Items, id_list
 
 Entry = tuple[int, object]
 """A line number, or a position in a list, with its value."""
@@ -27,9 +27,9 @@ def read_concepts(data: object) -> tuple[str, ...]:
     return tuple(_distinct_values(name, entries, _CONCEPT_NAME, "concept name"))
 
 
-def read_ids(data: object, column: Column) -> IdList:
+def read_ids(data: object, column: Column) -> Items:
     name, entries = _entries(data, "ids", _id_lines)
-    return IdList(name, list(_distinct_values(name, entries, column, "image id")))
+    return id_list(name, list(_distinct_values(name, entries, column, "image id")))
 
 
 def _id_lines(document: Document) -> Iterator[Entry]:

@@ -1,64 +1,54 @@
-"""From paths or data in memory to a reading that has been held against its references: the one way in."""
+"""The one way in, for every command: open, identify, read, join, and hold against the references."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field, replace
 
-from benchlint import benchmarks
-from benchlint.benchmarks import BENCHMARKS
 from benchlint.benchmarks.declaration import Benchmark
-from benchlint.containers.base import Container, TextContainer
+from benchlint.containers.base import TextContainer
 from benchlint.containers.document import Document
 from benchlint.containers.rules import EMPTY_FILE, ENCODING, LIMIT, TOO_DEEP
 from benchlint.containers.source import Source
-from benchlint.containers.table.sheet import Table
 from benchlint.core.errors import InvalidRunError, UnreadableError, UsageError
 from benchlint.core.findings import Findings
-from benchlint.core.options import Data, Settings, as_path
-from benchlint.core.reading import ROW_KEY, IdKind, Reading
-from benchlint.core.runs import RecordRun, Run
+from benchlint.core.options import Data, as_path
+from benchlint.core.runs import ImageClefRun, RecordRun, VqaRun
 from benchlint.core.wording import counted
-from benchlint.reading import identify
-from benchlint.reading.harnesses import HARNESSES
-from benchlint.reading.joining import identified
-from benchlint.reading.matrix.fields import looks_like_lines
-from benchlint.reading.opening import Expectation, Fit, Opened, open_input
-from benchlint.reading.references import References, Shelf
+from benchlint.reading.identify import Plan, confirmed, identify
+from benchlint.reading.joining import has_ids_of_images, identified
+from benchlint.reading.opening import Content, expecting_a_run, open_input
+from benchlint.reading.options import Settings
+from benchlint.reading.runs import Shard, read_run
+from benchlint.reading.shelf import References, Shelf
 from benchlint.rules import ids
 from benchlint.rules.answers import check_choices
+from benchlint.rules.ids import Repeats
 from benchlint.rules.upload import in_order_of
-from benchlint.shapes import shape_of
+from benchlint.schema.items import IdKind, Items, concatenated
 
-RunInput = Data | Run[Any, Any]
+RunInput = Data | ImageClefRun | RecordRun[object] | VqaRun
 
 
-class Shard(NamedTuple):
-    """One input, as it was read."""
-
-    reading: Reading
+@dataclass(frozen=True)
+class Loaded:
+    plan: Plan
     references: References
-    source: Source | None
-    document: Document | None
+    items: Items
+    """With one record for each id, once the shards have been merged."""
+    as_written: Items
+    shard: Shard
+    """The first, as are the source and the document."""
+    source: Source | None = None
+    document: Document | None = None
     """Its text, if that is in a format that `check --fix` edits."""
-
-
-class Loaded(NamedTuple):
-    reading: Reading
-    """With one record for each id."""
-    as_written: Reading
-    references: References
-    source: Source | None
-    document: Document | None
+    repeats: Repeats = field(default_factory=Repeats)
 
     @property
     def benchmark(self) -> Benchmark:
-        return self.references.benchmark
+        return self.plan.benchmark
 
     @property
     def is_editable(self) -> bool:
         return self.document is not None and self.source is not None and self.source.is_plain_file
-
-    def run(self) -> Run[Any, Any]:
-        return shape_of(self.benchmark).run(self.reading, self.references)
 
 
 def input_name(*runs: RunInput) -> str:
@@ -86,11 +76,11 @@ def load(
     except UnreadableError as error:
         error.report_to(findings)
         return None
-    reading = as_written
-    if reading.id_kind is not IdKind.OWN_OR_IMAGE and not _has_image_ids(reading, first.references, findings):
-        reading = ids.without_repeats(reading, findings, settings.on_conflict)
-        reading = held_against(reading, first.references, findings, first.document)
-    return Loaded(reading, as_written, first.references, first.source, first.document)
+    loaded = replace(first, items=as_written, as_written=as_written)
+    if as_written.id_kind is IdKind.OWN_OR_IMAGE or _has_image_ids(as_written, first.references, findings):
+        return loaded
+    items, repeats = ids.without_repeats(as_written, findings, settings.on_conflict)
+    return held_against_references(replace(loaded, items=items, repeats=repeats), findings)
 
 
 def load_for_use(runs: Sequence[RunInput], settings: Settings, shelf: Shelf, findings: Findings) -> Loaded:
@@ -99,10 +89,13 @@ def load_for_use(runs: Sequence[RunInput], settings: Settings, shelf: Shelf, fin
     if loaded is None or findings.blocking:
         raise refusal(findings)
     fixed = {rule.name: findings.counts[rule.name] for rule, fix in findings.tally if fix == "safe"}
-    repeats = findings.counts[ids.DUPLICATE_ID.name]
-    if repeats and (len(runs) > 1 or ids.DUPLICATE_ID.name not in fixed):
+    if loaded.repeats.identical:
         fixed.pop(ids.DUPLICATE_ID.name, None)
-        findings.note(f"collapsed {counted(repeats, 'identical repeat')}")
+        findings.note(f"collapsed {counted(loaded.repeats.identical, 'identical repeat')}")
+    if loaded.repeats.conflicting:
+        findings.note(
+            f"kept the {settings.on_conflict} prediction in {counted(loaded.repeats.conflicting, 'conflict')}"
+        )
     if fixed:
         counts = ", ".join(f"{name} ({count:,})" for name, count in fixed.items())
         findings.note(f"{findings.path}: read as if fixed, with no change to the input: {counts}")
@@ -113,120 +106,101 @@ def refusal(findings: Findings) -> InvalidRunError:
     return InvalidRunError([findings.report(hidden=findings.counts.keys() - findings.blocking)])
 
 
-def _read(run: RunInput, settings: Settings, shelf: Shelf, findings: Findings, edited: bytes | None) -> Shard | None:
+def _read(run: RunInput, settings: Settings, shelf: Shelf, findings: Findings, edited: bytes | None) -> Loaded | None:
+    if isinstance(run, RecordRun):  # it has the format's own keys
+        settings = settings.without(["id_key", "answer_key", "truth_key"])
     try:
-        opened = open_input(run, findings.path, _expectation(settings), edited)
-        if isinstance(run, RecordRun):  # it has the format's own keys
-            settings = settings.without(["id_key", "answer_key", "truth_key"])
-        references = identify.resolve(findings.path, opened.content, getattr(run, "benchmark", None), settings, shelf)
-        reading = shape_of(references.benchmark).read(opened.content, references, findings)
+        content, source = open_input(run, findings.path, expecting_a_run(settings), edited)
+        plan = identify(findings.path, content, settings, shelf.containers(settings), getattr(run, "benchmark", None))
+        plan = confirmed(plan, content, References(plan.benchmark, plan.settings, shelf).clues())
+        references = References(plan.benchmark, plan.settings, shelf)
+        shard = read_run(plan, content, references, findings)
     except UnreadableError as error:
         error.report_to(findings)
         return None
     except RecursionError:  # Python's own JSON parser gives up a little before orjson does
         findings.add(LIMIT, TOO_DEEP)
         return None
-    document = _editable_text(opened, reading, references.benchmark)
-    if reading.whole and not len(reading):
+    document = None if plan.harness else _editable_text(content, shard.items.format, plan.benchmark)
+    if shard.items.whole and not shard.items:
         findings.clear()
         findings.add(EMPTY_FILE, "there are no records")
     elif document and document.codec != "utf-8":
         fault = "begins with a byte-order mark" if document.codec == "utf-8-sig" else f"is {document.codec.upper()}"
         findings.add(ENCODING, f"the file {fault}; it must be plain UTF-8", fix="safe")
-    return Shard(reading, references, opened.source, document)
+    return Loaded(plan, references, shard.items, shard.items, shard, source, document)
 
 
-def _expectation(settings: Settings) -> Expectation:
-    def header_fit(table: Table) -> Fit:
-        if any(set(harness.marks) <= set(table.names) for harness in HARNESSES):
-            return Fit.EXACT
-        fit = max(shape_of(benchmark).fit(table.names, settings) for benchmark in BENCHMARKS.values())
-        # With bare tabs, a matrix's table could as well be lines under a header line.
-        return Fit.FAINT if fit == Fit.GOOD and table.sheet.plain_tabs else fit
-
-    id_keys = {benchmark.schema.id.name for benchmark in BENCHMARKS.values() if not benchmark.is_matrix}
-    return Expectation(
-        id_keys={settings.id_key} if settings.id_key else id_keys | {harness.own_id for harness in HARNESSES},
-        header_fit=header_fit,
-        implied_header=benchmarks.implied_header,
-        looks_like_lines=looks_like_lines,
-        container=None if settings.format is None else benchmarks.container_of_format(settings.format),
-        encoding=settings.encoding,
-        is_encoding_a_default="encoding" in settings.lenient,
-        guard=settings.guard,
-    )
+def _editable_text(content: Content, format_name: str, benchmark: Benchmark) -> Document | None:
+    if isinstance(content, TextContainer):
+        return content.document if format_name in ("json", "jsonl", benchmark.upload.container) else None
+    return content if isinstance(content, Document) else None
 
 
-def _editable_text(opened: Opened, reading: Reading, benchmark: Benchmark) -> Document | None:
-    if reading.harness:
-        return None
-    if isinstance(opened.content, Container):
-        is_edited = reading.format in ("json", "jsonl", benchmark.upload.container)
-        return opened.content.document if is_edited and isinstance(opened.content, TextContainer) else None
-    return opened.content if isinstance(opened.content, Document) else None
-
-
-def _merged(shards: Sequence[Shard], findings: Findings) -> Reading:
-    references, readings = shards[0].references, [shard.reading for shard in shards]
-    if any(shard.references.benchmark is not references.benchmark for shard in shards):
+def _merged(shards: Sequence[Loaded], findings: Findings) -> Items:
+    references, parts = shards[0].references, [shard.items for shard in shards]
+    if any(shard.benchmark is not references.benchmark for shard in shards):
         raise UsageError("the inputs are runs for different benchmarks; convert them one at a time")
-    if len(readings) > 1 and any(reading.id_kind is IdKind.POSITION for reading in readings):
+    if len(parts) > 1 and any(part.id_kind is IdKind.POSITION for part in parts):
         raise UsageError("runs without ids cannot be merged: nothing tells where each belongs")
-    shape, known = shape_of(references.benchmark), [it for it in (references.questions, references.truth) if it]
+    if references.benchmark.is_matrix:
+        from benchlint.reading.matrix.runs import with_concepts_of
+
+        parts[1:] = [with_concepts_of(parts[0], part) for part in parts[1:]]
     # Shards of one kind are joined as one, because an image's questions may be spread over them.
-    if len(readings) > 1 and len({(reading.harness, reading.id_kind) for reading in readings}) == 1:
-        readings = [shape.merged(readings)]
+    if len({(shard.plan.harness, shard.items.id_kind) for shard in shards}) == 1:
+        parts = [concatenated(findings.path, parts)]
+    known = [it for it in (references.questions, references.truth) if it]
     if not findings.blocking:
-        readings = [identified(reading, known, references.benchmark, findings) for reading in readings]
-    if len({reading.id_kind for reading in readings}) > 1:
-        require_real_ids(next(reading for reading in readings if reading.id_kind is not IdKind.REAL))
-    return readings[0] if len(readings) == 1 else shape.merged(readings)
+        parts = [identified(part, known, references.benchmark, findings) for part in parts]
+    if len({part.id_kind for part in parts}) > 1:
+        require_real_ids(next(part for part in parts if part.id_kind is not IdKind.REAL))
+    return concatenated(findings.path, parts)
 
 
-def require_real_ids(reading: Reading) -> None:
-    if reading.id_kind is not IdKind.REAL:
-        raise UsageError(f"{reading.locator.name} has {reading.id_kind.value}; pass --questions to find the real ids")
+def require_real_ids(run: Items) -> None:
+    if run.id_kind is not IdKind.REAL:
+        raise UsageError(f"{run.name} has {run.id_kind.value}; pass --questions to find the real ids")
 
 
-def _has_image_ids(reading: Reading, references: References, findings: Findings) -> bool:
+def _has_image_ids(run: Items, references: References, findings: Findings) -> bool:
     """Then its repeats are real answers, and every other finding about ids would mislead."""
     for reference in filter(None, (references.truth, references.questions)):
-        if reading.id_kind is IdKind.REAL and reference.takes_for_images(reading.ids):
+        if run.id_kind is IdKind.REAL and has_ids_of_images(run, reference):
             message = f"the ids are those of the images in {reference.name}, not of its questions"
             remedy = "Write each question's own id. An image has several questions, so do not drop the repeats."
-            findings.add(ids.UNKNOWN_ID, message, reading.locator.place(0, "id"), covers=len(reading), remedy=remedy)
+            findings.add(ids.UNKNOWN_ID, message, run.locator.place(0, "id"), covers=len(run), remedy=remedy)
             findings.why_unfixable = findings.why_unfixable or "the ids must be corrected first"
             return True
     return False
 
 
-def held_against(
-    reading: Reading, references: References, findings: Findings, document: Document | None = None
-) -> Reading:
-    """Check a run without repeats against its references. It comes back in their order, if the upload needs that."""
-    if references.questions and references.questions.choices:
-        check_choices(reading, references.questions.choices, findings)
-    if not reading.whole or not len(reading):
-        return reading
-    _check_ids(reading, references, findings)
-    if references.benchmark.upload.in_order and references.ids and references.ids.positions.keys() == set(reading.ids):
-        return in_order_of(reading, references.ids, document.data if document else b"", findings)
-    return reading
+def held_against_references(loaded: Loaded, findings: Findings) -> Loaded:
+    """Check a run without repeats. It comes back in the order of its list of ids, if the upload needs that."""
+    run, references = loaded.items, loaded.references
+    if references.questions and references.questions.column("choices"):
+        check_choices(run, references.questions, findings)
+    if not run.whole or not run:
+        return loaded
+    _check_ids(loaded, findings)
+    if loaded.benchmark.upload.in_order and references.ids and references.ids.positions.keys() == set(run.ids):
+        text = loaded.document.data if loaded.document else b""
+        return replace(loaded, items=in_order_of(run, references.ids, text, findings))
+    return loaded
 
 
-def _check_ids(reading: Reading, references: References, findings: Findings) -> None:
+def _check_ids(loaded: Loaded, findings: Findings) -> None:
     """One cause gives one finding."""
-    settings = references.settings
-    split_size = references.benchmark.splits[settings.split].records if settings.split else None
-    is_explained = False
-    known = (references.truth, references.questions, references.ids) if reading.id_kind is IdKind.REAL else ()
+    run, plan, references, settings = loaded.items, loaded.plan, loaded.references, loaded.plan.settings
+    is_explained = bool(loaded.repeats.conflicting) and not settings.on_conflict
+    known = (references.truth, references.questions, references.ids) if run.id_kind is IdKind.REAL else ()
     for expected in filter(None, known):
         required = expected.ids if settings.submission else expected.scored
-        is_explained = is_explained or split_size in (len(expected.ids), len(expected.scored))
-        if not ids.check_against(reading, expected, [] if settings.partial else required, findings):
+        is_explained = is_explained or plan.rows in (len(expected), len(expected.scored))
+        if not ids.check_against(run, expected, [] if settings.partial else required, findings):
             break
-    if settings.split and not is_explained and ids.CONFLICTING_ID.name not in findings.blocking:
-        sizes = {name: split.records for it in BENCHMARKS.values() for name, split in it.splits.items()}
-        ids.check_count(len(reading), settings.split, sizes, findings, partial=settings.partial)
-    if ROW_KEY in reading.carried and not settings.partial and not findings.blocking:
-        ids.check_rows(reading.carried[ROW_KEY], findings)
+    if plan.split and plan.rows and not is_explained and not (settings.partial and len(run) < plan.rows):
+        sizes = {name: benchmark.splits[name].records for name, benchmark in settings.catalog.splits.items()}
+        ids.check_count(len(run), plan.split, plan.rows, sizes, findings)
+    if not settings.partial and not findings.blocking:
+        ids.check_rows(run.values("row") or (), findings)

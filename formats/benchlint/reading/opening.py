@@ -7,6 +7,8 @@ from enum import IntEnum
 from itertools import islice
 from typing import NamedTuple
 
+from benchlint.benchmarks.declaration import Benchmark
+from benchlint.benchmarks.harnesses import HARNESSES
 from benchlint.containers.base import HOLDER_KEYS, Container
 from benchlint.containers.document import Document, Text, decode
 from benchlint.containers.memory import Columns, MemoryRecords, as_column, is_column
@@ -21,6 +23,8 @@ from benchlint.core.findings import Place
 from benchlint.core.options import as_path
 from benchlint.core.runs import ImageClefRun, RecordRun
 from benchlint.core.wording import listed
+from benchlint.reading.matrix.fields import LONG_COLUMNS, looks_like_lines
+from benchlint.reading.options import Settings
 
 HEAD_BYTES = 2**14
 PARQUET_MAGIC = b"PAR1\x15"
@@ -60,12 +64,11 @@ Content = Container | Document | Array
 
 
 class Expectation(NamedTuple):
-    """What the caller knows of an input, which itself knows no benchmark."""
+    """What tells where the records of an input begin."""
 
     id_keys: Collection[str]
     header_fit: Callable[[Table], Fit]
     implied_header: Callable[[Sequence[Row]], Sequence[str] | None]
-    looks_like_lines: Callable[[str], bool]
     is_run: bool = True
     container: str | None = None
     encoding: str | None = None
@@ -169,7 +172,7 @@ def _in_text(document: Document, source: Source, expectation: Expectation) -> Co
         raise UnreadableError(EMPTY_FILE, "the file is empty", Place(document.name))
     chosen = expectation.container
     named = chosen or SUFFIXES.get(source.suffix)
-    is_lines = expectation.looks_like_lines(document.data[:HEAD_BYTES].decode(errors="ignore"))
+    is_lines = expectation.is_run and looks_like_lines(document.data[:HEAD_BYTES].decode(errors="ignore"))
     is_json = bool(_begins_like_json(document.data)) or named in ("json", "jsonl")
     is_named_table = named not in (None, "json", "jsonl", "lines")
     if chosen == "lines" or (is_lines and not chosen and not is_named_table):
@@ -249,3 +252,59 @@ def _best(candidates: Iterable[tuple[Fit, Table | None]]) -> tuple[Fit, Table | 
 def _no_header(name: str) -> UnreadableError:
     remedy = "Begin it with column names, such as question_id,answer, or see --id-key and --answer-key."
     return UnreadableError(INVALID_TABLE, "the table has no known header", Place(name), remedy)
+
+
+def fit_of(benchmark: Benchmark, names: Collection[str], settings: Settings) -> Fit:
+    """Of a header or a record's keys, as `column_name` spells them."""
+    schema = benchmark.schema
+    id_name = column_name(settings.id_key or schema.id.name)
+    if not benchmark.is_matrix:
+        chosen = {
+            schema.id.name: settings.id_key or settings.truth_key,  # a run with references needs no ids
+            schema.prediction.name: settings.answer_key,
+        }
+        present = [column_name(chosen.get(key) or key) in names for key in schema.required_keys]
+        return Fit.EXACT if all(present) else Fit(any(present))
+    if set(LONG_COLUMNS).issubset(names):
+        return Fit.EXACT if id_name in names else Fit.FAINT
+    if any(name.endswith("_decision") for name in names):
+        return Fit.GOOD if id_name in names else Fit.FAINT
+    return Fit(schema.id.name in names)
+
+
+def expecting_a_run(settings: Settings) -> Expectation:
+    def header_fit(table: Table) -> Fit:
+        if any(set(harness.marks) <= set(table.names) for harness in HARNESSES):
+            return Fit.EXACT
+        fit = max(fit_of(benchmark, table.names, settings) for benchmark in settings.candidates)
+        # With bare tabs, a matrix's table could as well be lines under a header line.
+        return Fit.FAINT if fit == Fit.GOOD and table.sheet.plain_tabs else fit
+
+    id_keys = {benchmark.schema.id.name for benchmark in settings.candidates if not benchmark.is_matrix}
+    return Expectation(
+        id_keys={settings.id_key} if settings.id_key else id_keys | {harness.own_id for harness in HARNESSES},
+        header_fit=header_fit,
+        implied_header=settings.catalog.implied_header,
+        container=None if settings.format is None else settings.catalog.container_of_format(settings.format),
+        encoding=settings.encoding,
+        is_encoding_a_default="encoding" in settings.lenient,
+        guard=settings.guard,
+    )
+
+
+def expecting_a_reference(settings: Settings) -> Expectation:
+    id_keys = {it.truth_schema.id.name for it in settings.candidates if it.unit == "question"}
+    id_keys.update(filter(None, [settings.id_key]))
+    field_keys = id_keys | {
+        key for it in settings.candidates for column in it.truth_schema.columns for key in column.keys
+    }
+    known = set(map(column_name, field_keys))
+
+    def header_fit(table: Table) -> Fit:
+        matches = len(known.intersection(table.names))
+        if table.header_row > 0:  # between tabs, any line may be an image with concepts of such names
+            return Fit.GOOD if matches > 1 and not table.sheet.plain_tabs else Fit.NONE
+        first_name = next(filter(None, table.names), "")  # pandas writes its index first, with no name
+        return Fit.GOOD if matches > 1 or first_name in known else Fit.NONE
+
+    return Expectation(id_keys, header_fit, settings.catalog.implied_header, is_run=False, field_keys=field_keys)

@@ -8,10 +8,9 @@ from itertools import filterfalse
 from typing import NamedTuple, cast
 
 from benchlint.core.findings import Edit, Findings, Fix, Place, Rule
-from benchlint.core.reading import Reading
-from benchlint.core.runs import Id
 from benchlint.core.wording import listed, quoted
 from benchlint.rules.wrappers import is_cut_off, unwrapped, without_tokens
+from benchlint.schema.items import Items
 
 NOT_A_CHOICE = Rule(
     "not-a-choice",
@@ -251,41 +250,41 @@ def tidied(answers: list[str], habits: Sequence[Habit]) -> list[str]:
     return answers
 
 
-def report_habits(
-    reading: Reading, found: Sequence[Occurrence], split_sizes: Collection[int], findings: Findings
-) -> None:
-    answers = reading.predictions
+def report_habits(items: Items, found: Sequence[Occurrence], split_sizes: Collection[int], findings: Findings) -> None:
+    answers = items.predictions
     for occurrence in found:
-        is_padding = occurrence.habit is EMPTY and len(reading) - occurrence.answers in split_sizes
+        is_padding = occurrence.habit is EMPTY and len(items) - occurrence.answers in split_sizes
         changes: Mapping[object, str] = dict(occurrence.changes.items())
         if occurrence.is_reported and not is_padding:
             first = next(index for index, answer in enumerate(answers) if answer in changes)
-            _report(occurrence, reading, reading.locator.place(first, "prediction"), findings)
+            _report(occurrence, items, items.locator.place(first, "prediction"), findings)
         if occurrence.habit.repair and occurrence is not found[-1]:
             answers = list(map(changes.get, answers, answers))
 
 
-def _report(occurrence: Occurrence, reading: Reading, place: Place, findings: Findings) -> None:
+def _report(occurrence: Occurrence, items: Items, place: Place, findings: Findings) -> None:
     habit, changes, count, _ = occurrence
 
     def edits() -> Iterator[Edit]:
-        for index, answer in enumerate(reading.predictions):
+        for index, answer in enumerate(items.predictions):
             if isinstance(answer, str) and answer in changes:
-                yield reading.locator.replacement(index, changes[answer])
+                yield items.locator.replacement(index, changes[answer])
 
-    message, remedy = occurrence.message(len(reading)), None
-    if habit is EMPTY and count <= FEW_EMPTY * len(reading):
+    message, remedy = occurrence.message(len(items)), None
+    if habit is EMPTY and count <= FEW_EMPTY * len(items):
         remedy = 'Did an answer processor drop the article from "A" or "the"? Keep the answer as the model gave it.'
     fix: Fix | None = "unsafe" if habit.repair else None
     findings.add(habit.rule, message, place, covers=count, remedy=remedy, fix=fix, edits=edits)
 
 
-def check_choices(reading: Reading, choices: Mapping[Id | None, list[str]], findings: Findings) -> None:
-    def describe(index: int) -> tuple[str, Place]:
-        message = f"{quoted(reading.predictions[index])} is not among the choices {listed(choices[reading.ids[index]])}"
-        return message, reading.locator.place(index, "prediction")
+def check_choices(items: Items, questions: Items, findings: Findings) -> None:
+    choices = {key: texts for key, texts in zip(questions.ids, questions.texts("choices") or (), strict=False) if texts}
 
-    records = enumerate(zip(reading.ids, reading.predictions, strict=True))
+    def describe(index: int) -> tuple[str, Place]:
+        message = f"{quoted(items.predictions[index])} is not among the choices {listed(choices[items.ids[index]])}"
+        return message, items.locator.place(index, "prediction")
+
+    records = enumerate(zip(items.ids, items.predictions, strict=True))
     strays = [
         index for index, (key, answer) in records if answer is not None and answer not in choices.get(key, [answer])
     ]

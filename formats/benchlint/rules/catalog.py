@@ -6,10 +6,9 @@ from types import ModuleType
 from benchlint.containers import rules as files
 from benchlint.core.errors import UsageError
 from benchlint.core.findings import Rule
-from benchlint.core.options import Settings
 from benchlint.core.wording import unknown
 from benchlint.rules import answers, ids, keys, lines, upload
-from benchlint.schema import concepts, fields
+from benchlint.schema import concepts, fields, scores
 from benchlint.schema import ids as id_fields
 
 _SECTIONS: dict[str, list[ModuleType]] = {
@@ -17,7 +16,7 @@ _SECTIONS: dict[str, list[ModuleType]] = {
     "Keys and values": [keys, id_fields, fields],
     "Ids": [ids],
     "Answers": [answers],
-    "Concepts": [lines, concepts],
+    "Concepts": [scores, lines, concepts],
     "Uploads": [upload],
 }
 
@@ -42,11 +41,11 @@ def rule_named(name: str) -> Rule:
     return RULES[name]
 
 
-def hidden_rules(settings: Settings) -> set[str]:
+def hidden_rules(select: Collection[str] | None, ignore: Collection[str], *, submission: bool) -> set[str]:
     """No error may be hidden from the question "can I upload this?"."""
-    selected = RULES if settings.select is None else _known(settings.select)
-    hidden = (RULES.keys() - selected) | _known(settings.ignore)
-    return {name for name in hidden if not settings.submission or RULES[name].severity != "error"}
+    selected = RULES if select is None else _known(select)
+    hidden = (RULES.keys() - selected) | _known(ignore)
+    return {name for name in hidden if not submission or RULES[name].severity != "error"}
 
 
 def _known(names: Collection[str]) -> set[str]:

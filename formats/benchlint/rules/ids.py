@@ -2,14 +2,15 @@
 
 import os
 from collections.abc import Collection, Mapping, Sequence
-from functools import cached_property, partial
+from functools import partial
 from itertools import count, islice
+from typing import NamedTuple
 
 from benchlint.core.findings import Edit, Findings, Place, Rule
 from benchlint.core.options import OnConflict
-from benchlint.core.reading import Reading
 from benchlint.core.runs import Id
 from benchlint.core.wording import counted, listed, quoted
+from benchlint.schema.items import Items, RefusedId
 
 DUPLICATE_ID = Rule(
     "duplicate-id",
@@ -55,45 +56,30 @@ RECORD_COUNT = Rule(
 )
 
 
-class IdList:
-    """The distinct ids of a reference, in its order."""
-
-    def __init__(self, name: str, ids: list[Id]) -> None:
-        self.name = name
-        self.ids = ids
-
-    @cached_property
-    def positions(self) -> dict[Id, int]:
-        return dict(zip(self.ids, range(len(self.ids)), strict=True))
-
-    @cached_property
-    def scored(self) -> list[Id]:
-        """Those that a run must have, unless it is an upload."""
-        return self.ids
-
-    def has_all(self, ids: Sequence[Id | None]) -> bool:
-        return ids == self.ids or all(map(self.positions.__contains__, ids))
+class Repeats(NamedTuple):
+    identical: int = 0
+    conflicting: int = 0
 
 
-def without_repeats(reading: Reading, findings: Findings, on_conflict: OnConflict | None = None) -> Reading:
+def without_repeats(items: Items, findings: Findings, on_conflict: OnConflict | None = None) -> tuple[Items, Repeats]:
     """Report repeated ids, and keep one record for each."""
-    if not reading.unreadable_ids and len(set(reading.ids)) == len(reading):
-        return reading
-    _report_repeats(reading, findings, conflicts_waived=on_conflict is not None)
+    if len(set(items.ids)) == len(items):
+        return items, Repeats()
+    repeats = _report_repeats(items, findings, conflicts_waived=on_conflict is not None)
     chosen: dict[object, int] = {}
-    for index, key in enumerate(reading.ids):
+    for index, key in enumerate(items.ids):
         if key is None:
             chosen[key, index] = index
         elif key not in chosen or on_conflict == "last":
             chosen[key] = index
-    return reading.take(list(chosen.values()))
+    return items.take(list(chosen.values())), repeats
 
 
-def _report_repeats(reading: Reading, findings: Findings, *, conflicts_waived: bool) -> None:
-    locator, columns = reading.locator, [reading.predictions, *reading.further.values()]
+def _report_repeats(items: Items, findings: Findings, *, conflicts_waived: bool) -> Repeats:
+    locator, columns = items.locator, [items.predictions, *items.further.values()]
     first: dict[Id | None, int] = {}
     same, annotated, conflicts = list[int](), list[int](), list[int]()
-    for index, (key, prediction) in enumerate(zip(reading.ids, reading.predictions, strict=True)):
+    for index, (key, prediction) in enumerate(zip(items.ids, items.predictions, strict=True)):
         earlier = index if key is None or prediction is None else first.setdefault(key, index)
         if earlier == index:
             continue
@@ -105,7 +91,7 @@ def _report_repeats(reading: Reading, findings: Findings, *, conflicts_waived: b
             same.append(index)
 
     def describe(relation: str, index: int) -> tuple[str, Place]:
-        key = reading.ids[index]
+        key = items.ids[index]
         return f"id {quoted(key)} {relation} {locator.place(first[key], 'id')}", locator.place(index, "id")
 
     def removal(index: int) -> list[Edit]:
@@ -118,26 +104,28 @@ def _report_repeats(reading: Reading, findings: Findings, *, conflicts_waived: b
     findings.add_each(
         CONFLICTING_ID, conflicts, partial(describe, "has another prediction at"), harmless=conflicts_waived
     )
+    return Repeats(len(same) + len(annotated), len(conflicts))
 
 
 def check_against(
-    reading: Reading, expected: IdList, required: Sequence[Id], findings: Findings, remedy: str | None = None
+    items: Items, expected: Items, required: Sequence[Id | None], findings: Findings, remedy: str | None = None
 ) -> bool:
     """Report missing and unknown ids in a reading without repeats, and say whether there were none."""
-    if (not required or len(reading) == len(expected.ids)) and expected.has_all(reading.ids):
+    if (not required or len(items) == len(expected.ids)) and expected.has_all(items.ids):
         return True
-    known, id_type = expected.positions, type(expected.ids[0])
-    unknown = [key for key in reading.ids if key not in known and key is not None and type(key) is id_type]
+    known = expected.positions
+    readable = [key for key in items.ids if key is not None and not isinstance(key, RefusedId)]
+    unknown = [key for key in readable if key not in known]
     respelt = _respelt(unknown, known)
     if unknown:
         message = f"{counted(len(unknown), 'id')} not in {expected.name}: {listed(unknown)}"
-        place = reading.locator.place(reading.ids.index(unknown[0]), "id")
-        message += _likely_cause(unknown, respelt, len(reading))
+        place = items.locator.place(items.ids.index(unknown[0]), "id")
+        message += _likely_cause(unknown, respelt, len(items))
         findings.add(UNKNOWN_ID, message, place, covers=len(unknown), remedy=remedy)
-    present = {*reading.ids, *respelt.values()}
+    present = {*items.ids, *respelt.values()}
     missing = [key for key in required if key not in present]
     # A record whose id is unreadable may well be a missing one, and has its finding already.
-    if len(missing) <= reading.unreadable_ids:
+    if len(missing) <= len(items) - len(readable):
         return not unknown
     cause = "" if unknown else "; is a shard lost, or did the job stop early?"
     message = f"{len(missing):,} of the {counted(len(required), 'id')} in {expected.name} missing: {listed(missing)}"
@@ -145,7 +133,7 @@ def check_against(
     return False
 
 
-def _respelt(unknown: Sequence[Id], known: Collection[Id]) -> dict[str, str]:
+def _respelt(unknown: Sequence[Id], known: Collection[Id | None]) -> dict[str, str]:
     """Unknown ids that are known ones with quotes, a folder or a suffix, or without leading zeros."""
     if not unknown or not isinstance(unknown[0], str):
         return {}
@@ -165,12 +153,12 @@ def _likely_cause(unknown: Sequence[Id], respelt: dict[str, str], total: int) ->
     return f"{cause}, without the {written.removeprefix(meant)} suffix" if written.startswith(meant) else cause
 
 
-def check_count(size: int, split: str, sizes: Mapping[str, int], findings: Findings, *, partial: bool) -> None:
-    if size == sizes[split] or (partial and size < sizes[split]):
-        return
-    message = f"the run has {counted(size, 'id')}, but {split} has {sizes[split]:,}"
-    matching = " and ".join(name for name in sizes if sizes[name] == size)
-    findings.add(RECORD_COUNT, f"{message}; that is the size of {matching}" if matching else message)
+def check_count(size: int, whose: str, wanted: int, sizes: Mapping[str, int], findings: Findings) -> None:
+    """`sizes` are those of all splits."""
+    if size != wanted:
+        message = f"the run has {counted(size, 'id')}, but {whose} has {wanted:,}"
+        matching = " and ".join(name for name in sizes if sizes[name] == size)
+        findings.add(RECORD_COUNT, f"{message}; that is the size of {matching}" if matching else message)
 
 
 def check_rows(rows: Sequence[object], findings: Findings) -> None:

@@ -17,7 +17,7 @@ from benchlint.rules.key_names import (
     reads_like_context,
     reads_like_output,
 )
-from benchlint.schema.columns import Schema
+from benchlint.schema.columns import Column, Schema
 from benchlint.schema.fields import described
 
 MISSING_KEY = Rule(
@@ -55,7 +55,7 @@ class KeyReview:
         self,
         container: Container,
         schema: Schema,
-        keys: Mapping[str, str],
+        keys: Mapping[Column, str],
         carried: Collection[str],
         *,
         may_be_truth: bool,
@@ -67,7 +67,7 @@ class KeyReview:
         used = [*keys.values(), *carried]
         self._known = {*used, *(key.partition(".")[0] for key in used)}
         self._carried = list(carried)
-        self._required = [keys[name] for name in schema.required_keys if name in keys]
+        self._required = [key for column, key in keys.items() if column.is_required]
         self._unknown: Counter[str] = Counter()
         self._first_with: dict[str, int] = {}
         self._first_value: dict[str, object] = {}
@@ -141,7 +141,9 @@ class KeyReview:
         findings.left_out += [*(key for key in self._carried if key not in self._keys.values()), *self._unknown]
         rival = self.rival()
         if rival is None:
-            findings.add_each(UNKNOWN_KEY, [] if are_unknown_keys_expected else list(self._unknown), describe)
+            is_forbidden = self._schema.config.get("extra") == "forbid"
+            rule = UNKNOWN_KEY._replace(severity="error") if is_forbidden else UNKNOWN_KEY
+            findings.add_each(rule, [] if are_unknown_keys_expected else list(self._unknown), describe, harmless=True)
             return
         own = self._schema.prediction.name
         choice = choice_of_key(self._to_text(rival), own)
@@ -153,8 +155,8 @@ class KeyReview:
         # LLaVA's question files have the question under "text", as its answer files have the answer.
         others = [str(key) for key in record if key not in self._known and not (key == "text" and _asks(record[key]))]
         hints = {
-            self._keys.get(self._schema.id.name): ("--id-key", likely_id_key),
-            self._keys[self._schema.prediction.name]: ("--answer-key", likely_answer_key),
+            self._keys.get(self._schema.id): ("--id-key", likely_id_key),
+            self._keys[self._schema.prediction]: ("--answer-key", likely_answer_key),
         }
         parts = []
         for key in (key for key in self._required if reach(record, key) is ABSENT):

@@ -1,46 +1,17 @@
-"""The rules for runs that score every concept. The readers of shapes/matrix find those about single lines."""
+"""The rules for runs that score every concept. The readers in reading/matrix find those about single lines."""
 
 from collections.abc import Iterator
 from itertools import compress
 from typing import cast
 
 from benchlint.core.findings import Findings, Rule
-from benchlint.core.options import Settings
-from benchlint.core.reading import Reading
 from benchlint.core.runs import score_layout
+from benchlint.rules.upload import Purpose
+from benchlint.schema.items import Items
 
 SAMPLED_LINES = 200
 INVERTED_SHARE = 0.8
 
-CONCEPT_COUNT = Rule(
-    "concept-count",
-    "error",
-    finds="Another number of pairs than there are concepts, or than most lines have; or over 100 CUIs.",
-    why="Concepts are known only by their position, so every later pair goes to the wrong one.",
-    example="a 0.9 1 0.2 0 0.5 1\nb 0.1 0 0.8 1",
-    remedy="Give each line a score and a decision for every concept.",
-    stops_fixes=True,
-)
-SCORE_VALUE = Rule(
-    "score-value",
-    "error",
-    finds="A score that is not a finite decimal number.",
-    why="It stops the scorer, or ranks the concept at random.",
-    example="a 0,9 1 nan 0",
-    remedy="Write a finite number with a decimal point; 0 stands for no score.",
-    fix="Safe for `0,5`. None for `nan`, `inf`, `1_0` and words.",
-    stops_fixes=True,
-)
-DECISION_VALUE = Rule(
-    "decision-value",
-    "error",
-    finds="A decision that is not `0` or `1`.",
-    why="The task allows nothing else; `numpy.savetxt` writes `1.000000e+00`.",
-    example="a 0.9 1.0 0.2 False",
-    remedy="Write 1 for a selected concept and 0 for the others.",
-    fix="Safe for `1.0` and `True`. None for `2` and `0.7`.",
-    stops_fixes=True,
-)
 SWAPPED_COLUMNS = Rule(
     "swapped-columns",
     "error",
@@ -123,31 +94,31 @@ NO_DECISIONS = Rule(
 )
 
 
-def decides_something(reading: Reading, settings: Settings, findings: Findings) -> None:
-    if next(_deciding(reading), None) is None and None not in reading.predictions:
+def decides_something(items: Items, purpose: Purpose, findings: Findings) -> None:
+    if next(_deciding(items), None) is None and None not in items.predictions:
         findings.add(NO_DECISIONS, "no concept is selected for any image")
 
 
-def lists_concepts(reading: Reading, settings: Settings, findings: Findings) -> None:
+def lists_concepts(items: Items, purpose: Purpose, findings: Findings) -> None:
     """The same, for a run that lists each image's concepts."""
-    if not any(reading.predictions) and None not in reading.predictions:
+    if not any(items.predictions) and None not in items.predictions:
         findings.add(NO_DECISIONS, "no concept is selected for any image")
 
 
-def ranks_upwards(reading: Reading, settings: Settings, findings: Findings) -> None:
-    deciding, rows = list(_deciding(reading)), cast(list[bytes], reading.predictions)
+def ranks_upwards(items: Items, purpose: Purpose, findings: Findings) -> None:
+    deciding, rows = list(_deciding(items)), cast(list[bytes], items.predictions)
     sampled = deciding[:: 1 + len(deciding) // SAMPLED_LINES]
-    leads = {index: _lead(rows[index], reading.concept_count) for index in sampled}
+    leads = {index: _lead(rows[index], items.concept_count) for index in sampled}
     inverted = [index for index, lead in leads.items() if lead < 0]
     if len(inverted) > INVERTED_SHARE * sum(map(bool, leads.values())):
-        place = reading.locator.place(inverted[0], "prediction")
+        place = items.locator.place(inverted[0], "prediction")
         findings.add(INVERTED_SCORES, "the selected concepts have the lowest scores", place)
 
 
-def _deciding(reading: Reading) -> Iterator[int]:
+def _deciding(items: Items) -> Iterator[int]:
     """The lines that select a concept."""
-    rows = enumerate(reading.predictions)
-    return (index for index, row in rows if isinstance(row, bytes) and 1 in row[-reading.concept_count :])
+    rows = enumerate(items.predictions)
+    return (index for index, row in rows if isinstance(row, bytes) and 1 in row[-items.concept_count :])
 
 
 def _lead(row: bytes, concepts: int) -> float:

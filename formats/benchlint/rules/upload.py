@@ -1,12 +1,14 @@
 """What the organisers' server demands beyond the records themselves."""
 
 from collections.abc import Callable, Iterator
+from typing import Literal
 
 from benchlint.core.findings import Edit, Findings, Rule
-from benchlint.core.options import Settings
-from benchlint.core.reading import Reading
 from benchlint.core.wording import quoted
-from benchlint.rules.ids import IdList
+from benchlint.schema.items import Items
+
+Purpose = Literal["check", "upload", "score"]
+"""Why a run is looked at."""
 
 NOT_UPLOADABLE = Rule(
     "not-uploadable",
@@ -43,30 +45,30 @@ ROW_ORDER = Rule(
 )
 
 
-def in_order_of(reading: Reading, expected: IdList, text: bytes, findings: Findings) -> Reading:
-    """For a reading that has exactly the expected ids."""
-    if reading.ids == expected.ids:
-        return reading
-    index_of = {key: index for index, key in enumerate(reading.ids)}
+def in_order_of(items: Items, expected: Items, text: bytes, findings: Findings) -> Items:
+    """For a run that has exactly the expected ids."""
+    if items.ids == expected.ids:
+        return items
+    index_of = {key: index for index, key in enumerate(items.ids)}
     order = [index_of[key] for key in expected.ids]
 
     def edits() -> Iterator[Edit]:
-        spans = list(map(reading.locator.span, range(len(reading))))
+        spans = list(map(items.locator.span, range(len(items))))
         return ((*span, text[slice(*spans[index])]) for span, index in zip(spans, order, strict=True))
 
     misplaced = [position for position, index in enumerate(order) if position != index]
     first = misplaced[0]
-    message = f"{quoted(reading.ids[first])} stands where {expected.name} has {quoted(expected.ids[first])}"
-    findings.add(ROW_ORDER, message, reading.locator.place(first, "id"), covers=len(misplaced), fix="safe", edits=edits)
-    return reading.take(order)
+    message = f"{quoted(items.ids[first])} stands where {expected.name} has {quoted(expected.ids[first])}"
+    findings.add(ROW_ORDER, message, items.locator.place(first, "id"), covers=len(misplaced), fix="safe", edits=edits)
+    return items.take(order)
 
 
-def whole_test_set(test_dev: int, test: int) -> Callable[[Reading, Settings, Findings], None]:
+def whole_test_set(test_dev: int, test: int) -> Callable[[Items, Purpose, Findings], None]:
     """For a server that wants every test question, even to score test-dev."""
 
-    def check(reading: Reading, settings: Settings, findings: Findings) -> None:
-        if len(reading) == test_dev and settings.truth is None:
-            rule = NOT_UPLOADABLE if settings.submission else TEST_DEV_ONLY
+    def check(items: Items, purpose: Purpose, findings: Findings) -> None:
+        if len(items) == test_dev and purpose != "score":
+            rule = NOT_UPLOADABLE if purpose == "upload" else TEST_DEV_ONLY
             message = f"{test_dev:,} records are test-dev alone; the server wants all {test:,}"
             findings.add(rule, message, remedy=TEST_DEV_ONLY.remedy)
 

@@ -7,9 +7,11 @@ from typing import Annotated
 
 import orjson
 
-from benchlint.containers.base import Numeral, RetypedCell
+from benchlint.containers.base import RetypedCell
 from benchlint.core import limits
-from benchlint.schema.fields import Constraints, FieldType, JsonValue, Role, described
+from benchlint.core.wording import quoted
+from benchlint.schema.fields import Constraints, FieldType, JsonValue, Role, as_name, described, is_gap
+from benchlint.schema.ids import integer_in
 
 _STRING = r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\""""
 # numpy leaves out the commas, and Python would then join the strings into one.
@@ -67,6 +69,9 @@ class TextsType(FieldType):
     list_marks = "["
     """A text that spells a list has one of these."""
 
+    def meant(self, values: list[object]) -> list[object]:
+        return list(map(self.as_list, values))
+
     def as_list(self, value: object) -> object:
         if isinstance(value, RetypedCell) and value.kind.startswith("text"):
             value = value.text[1:]
@@ -93,8 +98,8 @@ class TextsType(FieldType):
 
 
 class ReferencesType(TextsType):
-    role = "references"
-    aliases = ("answers", "answer")
+    role: Role = "references"
+    aliases: tuple[str, ...] = ("answers", "answer")
 
     def as_list(self, value: object) -> object:
         """As in a test split, an empty list or cell stands for no answers."""
@@ -127,26 +132,56 @@ class SoleReferenceType(ReferencesType):
         return [value] if isinstance(value, str) and not _is_list_of_one(value) else super().as_list(value)
 
 
+class UnstemmedType(ReferencesType):
+    role = "unstemmed"
+    aliases = ()
+    is_dispensable = True
+
+
+class ManualType(TextsType):
+    """A second truth."""
+
+    role = "manual"
+
+
 class ScoredType(JsonValue):
     role = "scored"
     wanted = "true or false"
-    aliases = ("is_balanced",)
+    aliases: tuple[str, ...] = ("is_balanced",)
 
     def repaired(self, value: object) -> object:
-        number = float(value.spelling) if isinstance(value, Numeral) else value
-        return bool(number) if number in (0, 1) else None
+        return {"true": True, "1": True, "false": False, "0": False}.get(str(as_name(value)).lower())
+
+
+class LoggedType(JsonValue):
+    """A harness's own score for an item, from 0 to 1."""
+
+    role = "logged"
+    is_dispensable = True
+
+    def meant(self, values: list[object]) -> list[object]:
+        return [float(value) if isinstance(value, int) else value for value in values]
 
 
 class CategoryType(TextsType):
     role: Role = "category"
-    wanted = "a string, or a list of them"
+    wanted = "a name, or a list of them"
 
     def as_list(self, value: object) -> object:
-        return None if value == "" else super().as_list(value)
+        return None if value == "" or is_gap(value) else super().as_list(as_name(value))
+
+    def _as_text(self, item: object) -> object:
+        return as_name(item)
+
+    def complaint(self, key: str, value: object, demand: str) -> str:
+        if isinstance(value, dict) or (isinstance(value, list) and dict in map(type, value)):
+            return f"{quoted(key)} holds records, not names; a dot reaches into one, as in {key}.name"
+        return super().complaint(key, value, demand)
 
 
-class ChoicesType(CategoryType):
+class ChoicesType(ReferencesType):
     role = "choices"
+    aliases = ()
 
 
 class QuestionType(FieldType):
@@ -154,11 +189,25 @@ class QuestionType(FieldType):
     aliases = ("question", "query", "sent", "text")
     is_dispensable = True
 
+    def from_cells(self, cells: list[object]) -> list[object]:
+        return [cell.text if isinstance(cell, RetypedCell) else cell for cell in cells]
+
 
 class ImageType(FieldType):
     role = "image"
     aliases = ("image_id", "imageId", "imgname", "docId", "image")
     is_dispensable = True
+
+    def meant(self, values: list[object]) -> list[object]:
+        if set(map(type, values)) == {int}:
+            return values
+        return list(map(self._image, values))
+
+    def _image(self, value: object) -> object:
+        """500, 500.0 and "500" are one image."""
+        name = value if isinstance(value, str) else as_name(value)
+        number = integer_in(name)
+        return (name or None) if number is None else number
 
 
 Text = Annotated[str, Constraints(max_length=limits.ANSWER_CHARACTERS)]
@@ -167,6 +216,8 @@ Panel = Annotated[list[Text], Constraints(min_length=2), PanelType()]
 Category = Annotated[list[Text], CategoryType()]
 """The types that an item is counted under. The field `answer_type` gives the breakdown `per_answer_type`."""
 Choices = Annotated[list[Text], ChoicesType()]
+Unstemmed = Annotated[list[Text], UnstemmedType()]
+"""What people wrote, where the references are the stems of it."""
 Question = Annotated[str, QuestionType()]
 Image = Annotated[int | str, ImageType()]
 References = Annotated[list[Text], Constraints(min_length=1), AlternativesType()]

@@ -1,6 +1,6 @@
 """A record's schema as columns. Validating columns is several times as quick as validating records."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Annotated, Any, NotRequired, Required, cast, get_args, get_origin, get_type_hints
 
@@ -22,12 +22,14 @@ def adapter(hint: Any) -> "TypeAdapter[object]":
 
 
 def plain_core_schema(hint: object) -> dict[str, object] | None:
-    """That of a constrained integer or text, like any id or answer; None for all else, which pydantic has to build.
+    """That of a constrained number or text, like any id or answer; None for all else, which pydantic has to build.
 
     Importing pydantic's builder takes a third of a small check, and its validator a twentieth.
     """
     base, *metadata = get_args(hint) if get_origin(hint) is Annotated else (hint,)
-    if base not in (int, str) or not all(isinstance(item, Constraints | FieldType | Alias) for item in metadata):
+    if base not in (int, str, float, bool) or not all(
+        isinstance(item, Constraints | FieldType | Alias) for item in metadata
+    ):
         return None
     schema: dict[str, object] = {"type": base.__name__}
     for item in metadata:
@@ -58,6 +60,11 @@ class Column:
         aliases = [key for item in metadata if isinstance(item, Alias) for key in item.keys]
         self.keys = tuple(dict.fromkeys([name, *aliases, *self.type.aliases]))
         """Where a reference may hold it, in order of preference."""
+        varying = [key for item in metadata if isinstance(item, Alias) and item.varies for key in item.keys]
+        self.varying_keys = tuple(varying)
+        self.role = self.type.role
+        self.is_renamed = any(getattr(item, "validation_alias", None) for item in metadata)
+        """By pydantic's `Field(alias=...)`."""
 
     @cached_property
     def items(self) -> "Column":
@@ -104,24 +111,23 @@ class Schema:
         self.record = record
         hints = get_type_hints(record, include_extras=True)
         self.columns = tuple(Column(name, hint) for name, hint in hints.items())
-        self.id = next(self.with_role("id"))
         self.required_keys = tuple(column.name for column in self.columns if column.is_required)
+        self.config: Mapping[str, object] = getattr(record, "__pydantic_config__", {})
+
+    @cached_property
+    def id(self) -> Column:
+        return self.with_role("id")[0]
 
     @cached_property
     def prediction(self) -> Column:
-        return next(self.with_role("prediction"))
+        return self.with_role("prediction")[0]
 
-    @property
-    def further(self) -> list[Column]:
-        return [column for column in self.columns if column not in (self.id, self.prediction)]
-
-    @property
+    @cached_property
     def references(self) -> Column:
-        """Of a truth's schema."""
-        return next(self.with_role("references"))
+        return self.with_role("references")[0]
 
-    def with_role(self, role: Role) -> Iterator[Column]:
-        return (column for column in self.columns if column.type.role == role)
+    def with_role(self, *roles: Role) -> list[Column]:
+        return [column for column in self.columns if column.role in roles]
 
 
 schema_of = cache(Schema)

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Annotated
 
 from benchlint.core.findings import Rule
 from benchlint.core.wording import quoted
-from benchlint.rules.lines import CONCEPT_COUNT
 from benchlint.schema.annotations import TextsType, list_in
 from benchlint.schema.fields import Constraints, FieldType
+from benchlint.schema.scores import CONCEPT_COUNT
 
 if TYPE_CHECKING:
     from pydantic_core import CoreSchema

@@ -2,17 +2,34 @@
 
 import math
 from collections.abc import Callable, Mapping
+from itertools import filterfalse
 from typing import Annotated, Literal
 
 import orjson
 
-from benchlint.containers.base import ABSENT, Numeral, RetypedCell
+from benchlint.containers.base import ABSENT, Gap, Numeral, RetypedCell
 from benchlint.containers.rules import LIMIT
 from benchlint.core import limits
 from benchlint.core.findings import Rule
 from benchlint.core.wording import quoted, shortened
 
-Role = Literal["id", "prediction", "references", "question", "image", "category", "choices", "scored", "other"]
+Role = Literal[
+    "id",
+    "prediction",
+    "other",
+    "references",
+    "manual",
+    "unstemmed",
+    "question",
+    "image",
+    "category",
+    "choices",
+    "options",
+    "scored",
+    "row",
+    "logged",
+]
+"""Those of a run's format; of a reference, which a run may carry too; and of a harness's log."""
 
 FIELD_VALUE = Rule(
     "field-value",
@@ -40,10 +57,11 @@ FILE_NAME = "<file>"
 
 
 class Alias:
-    """Other keys under which a reference may hold a field."""
+    """Other keys under which a reference may hold a field. With `varies`, each record has one or another."""
 
-    def __init__(self, *keys: str) -> None:
+    def __init__(self, *keys: str, varies: bool = False) -> None:
         self.keys = keys
+        self.varies = varies
 
 
 class FieldType:
@@ -61,6 +79,14 @@ class FieldType:
         """The values that a table's cells spell. What spells none stays, for the schema to refuse."""
         return cells
 
+    def meant(self, values: list[object]) -> list[object]:
+        """What values stand for, in whatever container they came."""
+        return values
+
+    def gathered(self, columns: list[list[object]]) -> list[object]:
+        """One value from those under several keys."""
+        return [next(filterfalse(is_gap, row), ABSENT) for row in zip(*columns, strict=True)]
+
     def to_cell(self, value: object) -> object:
         return value
 
@@ -76,6 +102,30 @@ class FieldType:
         if isinstance(value, RetypedCell):
             return f"a spreadsheet seems to have turned this cell into {value.kind}: {quoted(value.text)}"
         return f"{key} is {described(value)}; it must {demand}"
+
+
+def is_gap(value: object) -> bool:
+    """As each container spells that a value is not there."""
+    return value is None or isinstance(value, Gap) or (type(value) is float and math.isnan(value))
+
+
+def decimal_in(value: object) -> float | None:
+    """A number with a point, however its container holds one."""
+    if isinstance(value, Numeral):
+        return float(value.spelling)
+    if isinstance(value, RetypedCell) and value.kind == "a number":
+        return float(value.text)
+    return value if type(value) is float and math.isfinite(value) else None
+
+
+def as_name(value: object) -> object:
+    """A number or a truth value that only names something, as text. pandas makes 5.0 of 5 in a column with a gap."""
+    number = decimal_in(value)
+    if number is not None:
+        return str(int(number)) if number.is_integer() else repr(number)
+    if isinstance(value, RetypedCell):
+        return value.text.lower() if value.kind == "a truth value" else value.text
+    return str(value).lower() if isinstance(value, int) else value
 
 
 class JsonValue(FieldType):

@@ -10,7 +10,7 @@ from benchlint.containers.base import Numeral, RetypedCell
 from benchlint.containers.rules import LIMIT
 from benchlint.core import limits
 from benchlint.core.findings import Rule
-from benchlint.schema.fields import Constraints, FieldType
+from benchlint.schema.fields import Constraints, FieldType, Role
 
 ID_TYPE = Rule(
     "id-type",
@@ -43,7 +43,7 @@ def integer_in(value: object) -> int | None:
 
 
 class IntegerIdType(FieldType):
-    role = "id"
+    role: Role = "id"
     rule = ID_TYPE
     wanted = "an integer"
 
@@ -87,6 +87,13 @@ class RowNumberType(IntegerIdType):
     def __init__(self, first_file: str) -> None:
         self.first_file = first_file
         """The file whose name holds this comes first."""
+
+
+class RowType(IntegerIdType):
+    """An item's row in the split, beside its id."""
+
+    role = "row"
+    is_dispensable = True
 
 
 class HarnessIdType(IntegerIdType):

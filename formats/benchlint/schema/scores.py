@@ -2,10 +2,40 @@
 
 from typing import Annotated
 
-from benchlint.rules.lines import DECISION_VALUE, SCORE_VALUE
+from benchlint.core.findings import Rule
 from benchlint.schema.annotations import Text, TextsType
 from benchlint.schema.fields import Constraints, FieldType
 from benchlint.schema.ids import TextIdType
+
+CONCEPT_COUNT = Rule(
+    "concept-count",
+    "error",
+    finds="Another number of pairs than there are concepts, or than most lines have; or over 100 CUIs.",
+    why="Concepts are known only by their position, so every later pair goes to the wrong one.",
+    example="a 0.9 1 0.2 0 0.5 1\nb 0.1 0 0.8 1",
+    remedy="Give each line a score and a decision for every concept.",
+    stops_fixes=True,
+)
+SCORE_VALUE = Rule(
+    "score-value",
+    "error",
+    finds="A score that is not a finite decimal number.",
+    why="It stops the scorer, or ranks the concept at random.",
+    example="a 0,9 1 nan 0",
+    remedy="Write a finite number with a decimal point; 0 stands for no score.",
+    fix="Safe for `0,5`. None for `nan`, `inf`, `1_0` and words.",
+    stops_fixes=True,
+)
+DECISION_VALUE = Rule(
+    "decision-value",
+    "error",
+    finds="A decision that is not `0` or `1`.",
+    why="The task allows nothing else; `numpy.savetxt` writes `1.000000e+00`.",
+    example="a 0.9 1.0 0.2 False",
+    remedy="Write 1 for a selected concept and 0 for the others.",
+    fix="Safe for `1.0` and `True`. None for `2` and `0.7`.",
+    stops_fixes=True,
+)
 
 
 class PerConcept(FieldType):

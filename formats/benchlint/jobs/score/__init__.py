@@ -1,24 +1,26 @@
-"""`score` and `compare`: runs against the truth."""
+"""`score`, `compare` and `read_truth`: runs against the truth."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Unpack
 
+from benchlint.benchmarks.declaration import Benchmark
 from benchlint.core.collector import collection_paused
 from benchlint.core.errors import InvalidRunError, UsageError
 from benchlint.core.findings import Report
-from benchlint.core.options import Data, ScoreOptions, Settings
-from benchlint.jobs.score.advice import advice_for
-from benchlint.jobs.score.comparison import versus_first
-from benchlint.jobs.score.context import Context
-from benchlint.jobs.score.entries import Entry, enter, on_common_items
+from benchlint.core.options import Data
+from benchlint.core.wording import listed
+from benchlint.jobs.score.diagnosis import advice_for
+from benchlint.jobs.score.entries import Common, Entry, enter
 from benchlint.jobs.score.figures import scored
 from benchlint.jobs.score.result import Score
-from benchlint.jobs.score.truth import read_truth
+from benchlint.metrics.evaluation import Contrast, Group
+from benchlint.metrics.permutation import holm
+from benchlint.metrics.statistics import ROUNDING
+from benchlint.reading.identify import Sign, choose, clues_of, signs_of_references
 from benchlint.reading.loading import RunInput
-from benchlint.reading.references import Shelf, Truth
-
-__all__ = ["Score", "Truth", "compare", "compare_runs", "read_truth", "score", "score_runs"]
+from benchlint.reading.options import ScoreOptions, Settings
+from benchlint.reading.shelf import References, Shelf, Truth
 
 
 def score(run: RunInput, truth: Data | Truth | None = None, **options: Unpack[ScoreOptions]) -> Score:
@@ -56,11 +58,70 @@ def score_runs(runs: Sequence[RunInput], settings: Settings, *, shows_questions:
             refusals += error.reports
     if refusals:
         raise InvalidRunError(refusals)
-    aligned = on_common_items(entries)
-    context = Context(aligned, shows_questions=shows_questions)
-    return [_advised(scored(run, context), run.entry, entries, settings) for run in aligned]
+    common, scores = Common(entries), []
+    for entry, items in zip(entries, common.runs, strict=True):
+        result = scored(entry, items, common)
+        advice = advice_for(entry, entries, result.diagnosis, settings)
+        scores.append(replace(result, diagnosis=result.diagnosis._replace(advice=advice)))
+    return scores
 
 
-def _advised(result: Score, entry: Entry, entries: Sequence[Entry], settings: Settings) -> Score:
-    advice = advice_for(entry, entries, result.diagnosis, settings)
-    return replace(result, diagnosis=result.diagnosis._replace(advice=advice))
+def versus_first(scores: Sequence[Score], seed: int) -> list[Score]:
+    first = scores[0]
+    moved = [_moved(score, first) for score in scores]
+    contrasts = {name: _contrasts(scores, name, seed) for name in first.measures}
+    return [
+        replace(
+            score,
+            versus_first={name: of_runs[number] for name, of_runs in contrasts.items()},
+            moved=moved[number],
+            item_context={**score.item_context, "change": (score.evaluation.values - first.evaluation.values).tolist()},
+        )
+        for number, score in enumerate(scores)
+    ]
+
+
+def _contrasts(scores: Sequence[Score], name: str, seed: int) -> list[Contrast]:
+    """The first run against itself is no test, so Holm's correction does not count it."""
+    measures = [score.evaluation.measures[name] for score in scores]
+    itself, *others = (measure.versus(measures[0], seed) for measure in measures)
+    corrected = holm([contrast.p_value for contrast in others])
+    return [
+        itself._replace(interval=(0.0, 0.0)),
+        *(contrast._replace(p_holm=p_holm) for contrast, p_holm in zip(others, corrected, strict=True)),
+    ]
+
+
+def _moved(score: Score, first: Score) -> list[Group]:
+    ours, theirs = score.finest().groups, first.finest().groups
+    differing = sorted({group.name for group in ours} ^ {group.name for group in theirs})
+    if differing:
+        raise UsageError(f"{score.path} and {first.path} do not share {listed(differing)}")
+    changes = [new._replace(value=new.value - old.value) for new, old in zip(ours, theirs, strict=True)]
+    return sorted((group for group in changes if abs(group.value) > ROUNDING), key=_size_of_change, reverse=True)
+
+
+def _size_of_change(group: Group) -> float:
+    return abs(group.value)
+
+
+@collection_paused()
+def read_truth(
+    truth: Data, *, benchmark: str | Benchmark | None = None, concepts: Data | None = None, ids: Data | None = None
+) -> Truth:
+    """Read a truth for any number of calls to `score` and `compare`. `ids` names the rows of a matrix."""
+    options = {
+        name: value for name, value in {"benchmark": benchmark, "concepts": concepts}.items() if value is not None
+    }
+    loaded, shelf = Truth(truth, options), Shelf(shows_questions=True)
+    settings = Settings.of(options, truth=loaded, ids=ids)
+    heads = [(container.name, clues_of(container, settings)) for container in shelf.containers(settings)]
+    signs = signs_of_references(heads, settings)
+    if concepts is not None or not heads:
+        signs.append(Sign("the truth", [it for it in settings.candidates if it.is_matrix]))
+    # If nothing tells its benchmark, the first run will, and it is read then.
+    if benchmark or signs:
+        chosen = choose(signs, settings)
+        settings.refuse(settings.foreign_options([chosen]), f"{chosen.title} runs")
+        References(chosen, settings, shelf).read(loaded, "truth")
+    return loaded

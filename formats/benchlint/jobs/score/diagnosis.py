@@ -1,36 +1,23 @@
-"""Where points go: check's warnings and other causes, each with what it costs."""
+"""Where points go: check's warnings and other causes, each with what it costs, and the command that wins them back."""
 
-import re
-from collections.abc import Iterator, Mapping, Sequence
+import shlex
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import compress
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
-import numpy as np
-
-from benchlint.core.findings import Report
-from benchlint.core.texts import TextLists
-from benchlint.core.wording import as_shown, counted, percent
-from benchlint.metrics.evaluation import AnswerMetric, Evaluation, Sample
-from benchlint.metrics.measures import Mean
-from benchlint.metrics.statistics import ROUNDING, Floats
+from benchlint.containers.source import without_suffixes
+from benchlint.core.options import as_path, flag_of
+from benchlint.core.wording import as_shown, percent
+from benchlint.jobs.score.entries import Entry
+from benchlint.metrics.evaluation import Cause, Marked
+from benchlint.metrics.statistics import ROUNDING
+from benchlint.reading.keys import FileKeys
+from benchlint.reading.options import Settings
 from benchlint.rules.answers import Occurrence
+from benchlint.schema.items import IdKind
 
-# Any good run has a few wrong answers with a reference in them, such as "coca cola zero" for "coca cola".
-WORDS_IN_A_SENTENCE = 4
-NOTABLE_SHARE = 0.05
-_words_of = re.compile(r"\w+(?:[.,]\d+)*").findall
-
-
-class Cause(NamedTuple):
-    points: float | None
-    """What it costs under the protocol in use, or the most that it may; None if that cannot be measured."""
-    remark: str
-    rule: str | None = None
-    """That of check's warning, if there is one."""
-    warning: str = ""
-
-    def in_words(self) -> str:
-        return f"warning[{self.rule}] {self.warning}. {self.remark}" if self.rule else self.remark
+_READING = ("benchmark", "format", "id_key", "answer_key", "encoding", "guard")
+_SCORING = (*_READING, "truth", "truth_key", "questions", "split", "protocol", "partial", "by")
 
 
 class Diagnosis(NamedTuple):
@@ -46,58 +33,53 @@ class Diagnosis(NamedTuple):
     """A command that repairs them."""
 
 
-class _Repairs:
-    """The answers and their scores as each habit is repaired, one on top of the other."""
-
-    def __init__(self, metric: AnswerMetric, sample: Sample, evaluation: Evaluation) -> None:
-        self._metric, self._references = metric, sample.references
-        self.answers: list[str] = list(sample.run.predictions)
-        self.scores = {name: values.copy() for name, values in evaluation.by_protocol.items()}
-
-    def rows_of(self, occurrence: Occurrence) -> list[int]:
-        return list(compress(range(len(self.answers)), map(occurrence.changes.__contains__, self.answers)))
-
-    def apply(self, occurrence: Occurrence) -> dict[str, float]:
-        """Give the points gained under each protocol."""
-        rows = self.rows_of(occurrence)
-        if not rows:
-            return dict.fromkeys(self.scores, 0.0)
-        for index in rows:
-            self.answers[index] = occurrence.changes[self.answers[index]]
-        gains = {}
-        repaired = self._metric.scores([self.answers[index] for index in rows], self._references.take(np.array(rows)))
-        for name, values in repaired.items():
-            gains[name] = float((values - self.scores[name][rows]).sum()) / len(self.answers)
-            self.scores[name][rows] = values
-        return gains
-
-
-def diagnose_answers(
-    metric: AnswerMetric, sample: Sample, evaluation: Evaluation, habits: Sequence[Occurrence], report: Report
-) -> Diagnosis:
-    repairs, protocol = _Repairs(metric, sample, evaluation), evaluation.setting.value
-    causes, points_lost, repairable = [], {}, []
-    for occurrence in habits:
-        habit, is_warned = occurrence.habit, occurrence.is_reported and occurrence.habit.rule.name in report.counts
+def diagnose(marked: Mapping[str, Marked], protocol: str, entry: Entry) -> Diagnosis:
+    """`marked` has the run under each protocol, if it is one of answers. Each habit is repaired on top of the last."""
+    report, causes, points_lost, repairable, gain = entry.report, list[Cause](), {}, [], 0.0
+    for occurrence in entry.habits:
+        habit, answers = occurrence.habit, marked[protocol].items.answers
+        rows = list(compress(range(len(answers)), map(occurrence.changes.__contains__, answers)))
+        is_costly = False
         if habit.repair:
-            gains = repairs.apply(occurrence)
-            losses = {name: gain for name, gain in gains.items() if gain > ROUNDING}
+            repaired = _repaired(marked, rows, occurrence.changes)
+            gains = {name: repaired[name].value() - marked[name].value() for name in marked}
+            losses = {name: points for name, points in gains.items() if points > ROUNDING}
             if losses:
                 points_lost[habit.key] = losses
-            is_costly = any(as_shown(loss) for loss in losses.values())
+            is_costly = any(map(as_shown, losses.values()))
             if is_costly:
                 repairable.append(occurrence)
+            marked, gain = repaired, gain + gains[protocol]
             cause = Cause(gains[protocol], f"{habit.label} {_cost(gains, protocol)}.")
         else:
-            missed = float((100 - repairs.scores[protocol][repairs.rows_of(occurrence)]).sum()) / len(sample.run)
-            cause, is_costly = Cause(missed, f"They miss {percent(missed)} points. {habit.rule.remedy}"), False
-        if is_warned:
+            missed = marked[protocol].gain_if(rows, 100)
+            cause = Cause(missed, f"They miss {percent(missed)} points. {habit.rule.remedy}")
+        if occurrence.is_reported and habit.rule.name in report.counts:
             causes.append(cause._replace(rule=habit.rule.name, warning=occurrence.message(report.records)))
         elif is_costly:
             causes.append(cause)
-    causes += _references_in_sentences(repairs.answers, repairs.scores[protocol], sample.references)
-    gain = as_shown(Mean(repairs.scores[protocol] - evaluation.values).value)
-    return Diagnosis(causes, points_lost=points_lost, repairable=repairable, gain=gain)
+    if marked:
+        run = marked[protocol]
+        causes += (
+            cause for insight in (*run.metric.insights, *entry.plan.benchmark.insights) for cause in insight(run)
+        )
+
+    warnings = {finding.rule: finding for finding in reversed(report.findings) if finding.severity == "warning"}
+    for rule in sorted(warnings.keys() - {cause.rule for cause in causes}):
+        causes.append(Cause(None, warnings[rule].remedy, rule, warnings[rule].message))
+    causes.sort(key=lambda cause: -abs(cause.points or 0))
+    counts = {rule: report.counts[rule] for rule in sorted(warnings)}
+    return Diagnosis(causes, counts, points_lost, repairable, as_shown(gain))
+
+
+def _repaired(marked: Mapping[str, Marked], rows: list[int], changes: Mapping[str, str]) -> Mapping[str, Marked]:
+    """Only the answers that change are marked again."""
+    if not rows:
+        return marked
+    metric, items, _, _ = next(iter(marked.values()))
+    items = items.with_predictions(list(map(changes.get, items.answers, items.answers)))
+    marks = metric.marks(items.take(rows), list(marked))
+    return {name: Marked(metric, items, name, run.marks.replaced(rows, marks[name])) for name, run in marked.items()}
 
 
 def _cost(gains: Mapping[str, float], protocol: str) -> str:
@@ -113,45 +95,51 @@ def _cost(gains: Mapping[str, float], protocol: str) -> str:
     return f"cost nothing here, but {'; '.join(parts)}" if parts else "cost nothing here"
 
 
-def _references_in_sentences(answers: Sequence[str], values: Floats, references: TextLists) -> Iterator[Cause]:
-    wrong = [index for index in np.flatnonzero(values == 0).tolist() if " " in answers[index]]
-    if sum(answers[index].count(" ") >= WORDS_IN_A_SENTENCE - 1 for index in wrong) < NOTABLE_SHARE * len(answers):
-        return
-    count = sum(_contains_any(answers[index], references[index]) for index in wrong)
-    if count:
-        points = 100 * count / len(answers)
-        yield Cause(
-            points,
-            f"A reference stands among other words in {counted(count, 'wrong answer')}, so shorter answers "
-            f"might win up to {percent(points)} points.",
-        )
+def advice_for(entry: Entry, entries: Sequence[Entry], diagnosis: Diagnosis, asked: Settings) -> str | None:
+    """None for what is in memory. `asked` is what the user gave, before the files added to it."""
+    if entry.path is None or not diagnosis.repairable:
+        return None
+    benchmark, catalog, keys = entry.plan.benchmark, asked.catalog, cast(FileKeys, entry.plan.keys)
+    # Tidying such a file into a plain run would lose what its score needs.
+    needs_context = entry.items.column("references") or keys.id_kind is IdKind.POSITION
+    if entry.plan.harness or entry.path == "-" or needs_context:
+        return _scoring_again(entries, asked) if diagnosis.gain > 0 else None
+    words = [_as_argument(entry.path), *(_flags(asked, _READING) or ())]
+    # Without the truth, the run alone has to tell its benchmark.
+    has_own_habits = benchmark.habits != catalog.sharing_format(benchmark)[0].habits
+    if not asked.benchmark and (
+        has_own_habits or (benchmark is not catalog.inferred[0] and not keys.spells(benchmark.schema))
+    ):
+        words += ["--benchmark", benchmark.name]
+    # --fix acts only on what check reports, and --select overrides a configuration that ignores it.
+    if entry.is_editable and all(occurrence.is_reported for occurrence in diagnosis.repairable):
+        rules = ",".join(occurrence.habit.rule.name for occurrence in entry.habits if occurrence.habit.repair)
+        return shlex.join(["benchlint", "check", *words, "--fix", "--unsafe-fixes", "--select", rules])
+    stem = without_suffixes(entry.path.partition("::")[0])
+    return shlex.join(["benchlint", "convert", *words, "--tidy", "-o", _as_argument(f"{stem}.tidy.json")])
 
 
-def _contains_any(answer: str, references: Sequence[str]) -> bool:
-    """As whole words, whatever the capitals and punctuation."""
-    words, *phrases = (" ".join(_words_of(text.casefold())) for text in (answer, *set(references)))
-    return any(phrase and f" {phrase} " in f" {words} " for phrase in phrases)
+def _scoring_again(entries: Sequence[Entry], asked: Settings) -> str | None:
+    paths, flags = [_as_argument(entry.path) for entry in entries if entry.path], _flags(asked, _SCORING)
+    if flags is None or len(paths) < len(entries):
+        return None
+    return shlex.join(["benchlint", "compare" if paths[1:] else "score", *paths, *flags, "--tidy"])
 
 
-def cost_of_stems(metric: AnswerMetric, sample: Sample, evaluation: Evaluation, unstemmed: TextLists) -> list[Cause]:
-    value = Mean(metric.scores(sample.run.predictions, unstemmed)[evaluation.setting.value]).value
-    points = value - Mean(evaluation.values).value
-    remark = (
-        f"The references are stemmed, which costs {percent(points)} points: against raw_answer the run would score "
-        f"{percent(value)}. Published figures use the stems."
-    )
-    return [Cause(points, remark)] if as_shown(points) > 0 else []
+def _flags(asked: Settings, options: Iterable[str]) -> list[str] | None:
+    """None if one of them is in memory. What the configuration says, it will say again."""
+    words, given = [], asked.given() - asked.lenient
+    for option in (option for option in options if option in given):
+        value = getattr(asked, option)
+        if isinstance(value, bool):
+            words.append(flag_of(option))
+            continue
+        for text in map(as_path, value if isinstance(value, list | tuple) else [value]):
+            if text is None:
+                return None
+            words += [flag_of(option), text]
+    return words
 
 
-def with_warnings(diagnosis: Diagnosis, further: Sequence[Cause], report: Report) -> Diagnosis:
-    """Add the warnings that are not about answers, and put what matters most first."""
-    causes = [*diagnosis.causes, *further]
-    warnings = {finding.rule: finding for finding in reversed(report.findings) if finding.severity == "warning"}
-    for rule in sorted(warnings.keys() - {cause.rule for cause in causes}):
-        causes.append(Cause(None, warnings[rule].remedy, rule, warnings[rule].message))
-    causes.sort(key=_size, reverse=True)
-    return diagnosis._replace(causes=causes, warnings={rule: report.counts[rule] for rule in sorted(warnings)})
-
-
-def _size(cause: Cause) -> float:
-    return abs(cause.points or 0)
+def _as_argument(path: str) -> str:
+    return f"./{path}" if path.startswith("-") and path != "-" else path

@@ -1,173 +1,220 @@
 """Runs on their way to a score: loaded, reviewed, and set beside the truth item by item."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import NamedTuple, cast
-
-import numpy as np
+from functools import cache, cached_property, partial
+from typing import Annotated, NamedTuple, NotRequired, cast
 
 from benchlint.containers.output import is_read_only
-from benchlint.core.errors import UsageError
+from benchlint.core.errors import UnreadableError, UsageError, raise_first
 from benchlint.core.findings import Findings, Report
-from benchlint.core.options import Settings, as_path
-from benchlint.core.reading import IdKind, Locator, Reading
-from benchlint.core.runs import Id
+from benchlint.core.options import as_path
 from benchlint.core.texts import Integers, TextLists
-from benchlint.core.wording import quoted
-from benchlint.jobs.check import review, tidy_answers
-from benchlint.reading.harnesses import HARNESSES
+from benchlint.core.wording import counted, listed, unknown
+from benchlint.jobs.check import review, tidied_run
+from benchlint.metrics.statistics import clusters_of
+from benchlint.reading.gates import refuse_the_truth_as_run, require_usable_truth
+from benchlint.reading.identify import Plan
 from benchlint.reading.joining import Evidence, joined
-from benchlint.reading.loading import Loaded, RunInput, input_name, load_for_use, refusal
+from benchlint.reading.loading import RunInput, input_name, load_for_use, refusal
 from benchlint.reading.matrix.labels import check_names
-from benchlint.reading.references import References, Shelf
-from benchlint.references.own import has_own_references, own_truth
-from benchlint.references.reference import Reference
-from benchlint.rules import ids, keys
+from benchlint.reading.matrix.runs import decided
+from benchlint.reading.options import Settings
+from benchlint.reading.references import unusable
+from benchlint.reading.shelf import References, Shelf
 from benchlint.rules.answers import Occurrence
-from benchlint.rules.catalog import hidden_rules
+from benchlint.rules.ids import check_against
+from benchlint.schema.annotations import Category, ManualType, Text
+from benchlint.schema.columns import Column
+from benchlint.schema.items import IdKind, Items, Locator, Values, id_list
 
-FEWEST_TO_SUSPECT = 20
 SAME_ITEMS = "Runs are compared item by item, so they need the same ids. Complete them, or score each alone."
+MANUAL = Column("manual", Annotated[list[Text], ManualType()])
+NO_VALUE = "(none)"
 
 
 class Entry(NamedTuple):
     path: str | None
-    reading: Reading
+    plan: Plan
     references: References
+    items: Items
     findings: Findings
     report: Report
     """What `check` would say."""
     habits: Sequence[Occurrence]
     is_editable: bool
     """Whether `check --fix` can rewrite its file."""
-    is_the_truth: bool = False
-    id_key: str | None = None
-    """What to call its ids, if they are not the benchmark's."""
-
-
-class Aligned(NamedTuple):
-    """An entry whose records are the items to score, in the order in which they are scored."""
-
-    entry: Entry
-    truth: Reference
-    rows: Integers | None
-    """The items' positions in the truth; None for all of them in turn."""
-
-    def of_items(self, lists: TextLists) -> TextLists:
-        return lists if self.rows is None else lists.take(self.rows)
+    aside: Findings | None
+    """What is wrong with its own references."""
 
 
 def enter(run: RunInput, settings: Settings, shelf: Shelf) -> Entry:
     findings = Findings(input_name(run))
     loaded = load_for_use([run], settings, shelf, findings)
-    reading, truth = loaded.reading, loaded.references.truth
+    truth = loaded.references.truth
     if truth and loaded.benchmark.is_matrix:
-        check_names(truth, reading.concepts)
+        check_names(truth, loaded.items.concepts)
     if truth:
-        _refuse_the_truth_as_run(reading, loaded.benchmark.schema.prediction.name, truth, findings)
-    if loaded.references.settings.tidy:
-        loaded = _tidied(loaded, findings)
-        reading = loaded.reading
+        refuse_the_truth_as_run(loaded.items, truth, loaded.shard.suspects, findings)
+    if findings.blocking:
+        raise refusal(findings)
+    loaded = tidied_run(loaded, findings)
     habits = review(loaded, findings)
-    if truth:  # nothing more can be found, so neither the file's text nor a copy of the ids need stay in memory
-        same_ids = truth.ids if reading.ids == truth.ids else reading.ids
-        reading = replace(reading, ids=same_ids, locator=Locator(findings.path))
+    items = decided(loaded.items, loaded.references) if loaded.benchmark.is_matrix else loaded.items
+    if truth and not settings.by:  # nothing more is sought, so neither the file's text nor a copy of the ids need stay
+        items = replace(items, ids=truth.ids if items.ids == truth.ids else items.ids, locator=Locator(findings.path))
     path = as_path(run)
     is_editable = path is not None and loaded.is_editable and not findings.why_unfixable and not is_read_only(path)
-    report = findings.report(records=len(loaded.as_written), hidden=hidden_rules(settings))
-    return Entry(path, reading, loaded.references, findings, report, habits, is_editable)
+    report = findings.report(records=len(loaded.as_written), hidden=settings.hidden_rules())
+    return Entry(path, loaded.plan, loaded.references, items, findings, report, habits, is_editable, loaded.shard.aside)
 
 
-def _tidied(loaded: Loaded, findings: Findings) -> Loaded:
-    answers = tidy_answers(cast(list[str], loaded.reading.predictions), loaded.references, findings)
-    reading = replace(loaded.reading, predictions=answers)
-    return loaded._replace(reading=reading, as_written=reading)
+class Common:
+    """The items that some runs are scored on, and all that is known of them.
+
+    Without a truth, the first run that has references serves as one for all.
+    """
+
+    def __init__(self, entries: Sequence[Entry]) -> None:
+        first = entries[0]
+        self.benchmark, self._references = first.plan.benchmark, first.references
+        for entry in entries:
+            if entry.plan.benchmark is not self.benchmark:
+                raise UsageError(
+                    f"{entry.findings.path} and {first.findings.path} are runs for different benchmarks, "
+                    f"{entry.plan.benchmark.name} and {self.benchmark.name}; "
+                    "if they are not, pass --truth or --benchmark"
+                )
+        self.bearer = None if first.references.truth else _bearer(entries)
+        self.truth = first.references.truth or _own_truth(cast(Entry, self.bearer))
+        runs = [self._under_its_ids(entry) for entry in entries]
+        self.items = self._scored_items(runs[0])
+        for entry, run in zip(entries[1:], runs[1:], strict=True):  # with --partial, they may differ
+            if run.ids != runs[0].ids:
+                _require_ids(self._scored_items(run), id_list(first.findings.path, self.items.ids), entry.findings)
+        self.runs = [run.in_order_of(self.items.ids) for run in runs]
+        require_usable_truth(self.items)
+        self.items = self.items.with_columns(dict(self._further_columns()))
+
+    def _under_its_ids(self, entry: Entry) -> Items:
+        run = entry.items
+        if self.bearer is None or entry is self.bearer:
+            return run
+        are_real = run.id_kind is IdKind.REAL and self.truth.id_kind is IdKind.REAL
+        if not are_real or (self.benchmark.goes_by_row and Evidence(run, self.truth).can_test):
+            try:
+                run = joined(run, [self.truth], self.benchmark.truth_schema.id)
+            except UsageError as error:
+                raise UsageError(f"{error} (with --truth, each run is joined to that instead)") from None
+        _require_ids(run, self.truth, entry.findings)
+        return run
+
+    def _scored_items(self, run: Items) -> Items:
+        """The truth's rows for a run, in the order in which they are scored."""
+        truth, ids = self.truth, self.truth.scored
+        if len(run) < len(truth):
+            ids = sorted(run.ids, key=truth.positions.__getitem__)
+            flags = truth.values("scored")
+            ids = [key for key in ids if flags is None or flags[truth.positions[key]] is not False]
+        if not ids:
+            raise UsageError(f"{truth.name} marks none of the run's questions as scored")
+        return truth.in_order_of(sorted(ids, key=str) if self.benchmark.metric.sorts_items else ids)
+
+    def _further_columns(self) -> Iterator[tuple[Column, "Values | None"]]:
+        """What the truth lacks may be in the questions, or else in a run."""
+        for column in self.benchmark.truth_schema.with_role("image", "category", "options"):
+            source = next((it for it in self._sources() if column in it.columns), None)
+            if source:
+                yield column, source.in_order_of(self.items.ids).fetch(column)
+        if self._references.settings.manual is not None:
+            manual = self._references.read(self._references.settings.manual, "truth")
+            missing = [key for key in self.items.ids if key not in manual.positions]
+            if missing:
+                raise UsageError(f"{manual.name} lacks {counted(len(missing), 'id')} of the truth: {listed(missing)}")
+            yield MANUAL, manual.in_order_of(self.items.ids).references
+
+    def _sources(self) -> list[Items]:
+        return [self.items, *filter(None, [self._references.questions]), *self.runs]
+
+    def with_run(self, run: Items) -> Items:
+        """The whole table, for a metric."""
+        items = self.items.with_columns({self.benchmark.schema.prediction: run.predictions})
+        return replace(items, concept_count=run.concept_count, concepts=run.concepts)
+
+    @cached_property
+    def clusters(self) -> Integers | None:
+        return (
+            clusters_of(self.items.ids) if self.benchmark.unit == "image" else self.benchmark.metric.sample(self.items)
+        )
+
+    @cached_property
+    def digest(self) -> str:
+        metric, data = self.benchmark.metric, self._references.settings.truth
+        compute = partial(metric.digest, self.truth.ids, self.truth.references)
+        return (
+            compute()
+            if self.bearer
+            else self._references.shelf.get(data, (type(metric), self.benchmark.truth), compute)
+        )
+
+    @cached_property
+    def questions(self) -> Sequence[object] | None:
+        source = next((it for it in self._sources() if it.column("question")), None)
+        return source.in_order_of(self.items.ids).values("question") if source else None
+
+    def names_under(self, key: str, run: Items) -> TextLists:
+        """The groups that each item is in, by any key."""
+        declared = [it for it in self.items.columns if it.role == "category" and it.name == key]
+        column = declared[0] if declared else _breakdown_column(key)
+        sources = [*self._sources()[: -len(self.runs)], run, *self.runs]
+        for source in sources:
+            names = source.in_order_of(self.items.ids).fetch(column)
+            if names is not None:
+                return TextLists.of([texts or [NO_VALUE] for texts in cast(TextLists, names)])
+        known = [name for source in sources for name in source.locator.keys if not name.startswith("<")]
+        raise UsageError(f"--by: {unknown('key or column', key, dict.fromkeys(known))}")
+
+    @property
+    def id_key(self) -> str:
+        """What to call the ids, which may not be the benchmark's."""
+        id_kind = self.truth.id_kind if self.bearer else IdKind.REAL
+        if (
+            self.bearer is None
+            or id_kind is IdKind.REAL
+            or (id_kind in (IdKind.ROW, IdKind.POSITION) and self.benchmark.goes_by_row)
+        ):
+            return self.benchmark.schema.id.name
+        return self.bearer.plan.harness.own_id if self.bearer.plan.harness else "row"
 
 
-def _refuse_the_truth_as_run(reading: Reading, own_key: str, truth: Reference, findings: Findings) -> None:
-    """No model is right every time, so then another key of any name probably holds its output."""
-    if not reading.suspects or len(reading) < FEWEST_TO_SUSPECT:
-        return
-    for row, prediction in zip(truth.rows_of(reading.ids).tolist(), reading.predictions, strict=True):
-        if not _is_right(prediction, truth.answers[row]):
-            return
-    other = reading.suspects[0]
-    message = (
-        f"{quoted(own_key)} is among the references every time, so the model's output may be under {quoted(other)}; "
-        f"{keys.choice_of_key(other, own_key)}"
-    )
-    findings.add(keys.AMBIGUOUS_ANSWER, message, reading.locator.place(0, "prediction"))
-    raise refusal(findings)
+@cache
+def _breakdown_column(key: str) -> Column:
+    return Column(key, NotRequired[Category])
 
 
-def _is_right(prediction: object, references: list[str]) -> bool:
-    if isinstance(prediction, list):
-        return set(prediction) == set(references)
-    return str(prediction).strip().casefold() in [text.strip().casefold() for text in references]
-
-
-def on_common_items(entries: Sequence[Entry]) -> list[Aligned]:
-    """Without a truth, the first run that carries references serves as one for all."""
-    first = entries[0]
-    benchmark, truth = first.references.benchmark, first.references.truth
+def _bearer(entries: Sequence[Entry]) -> Entry:
     for entry in entries:
-        if entry.references.benchmark is not benchmark:
-            raise UsageError(
-                f"{entry.findings.path} and {first.findings.path} are runs for different benchmarks, "
-                f"{entry.references.benchmark.name} and {benchmark.name}; if they are not, pass --truth or --benchmark"
-            )
-    if truth is None:
-        bearer = next((it for it in entries if has_own_references(it.reading, benchmark.truth_schema)), None)
-        if bearer is None:
-            raise UsageError(f"{first.findings.path} has no references of its own: pass --truth")
-        truth = own_truth(bearer.reading, benchmark.truth_schema)
-        entries = [_beside(entry, bearer, truth) for entry in entries]
-    aligned = [_aligned(entry, truth) for entry in entries]
-    items = ids.IdList(first.findings.path, cast(list[Id], aligned[0].entry.reading.ids))
-    for other in aligned[1:]:  # with --partial, they may differ
-        _require_ids(other.entry, items)
-    return aligned
+        if entry.items.column("references"):
+            return entry
+    plan = entries[0].plan
+    whereabouts = plan.benchmark.splits[plan.split].truth if plan.split else ""
+    if whereabouts:
+        raise UsageError(
+            f"{plan.name} has no references, as it is for {plan.split}: {whereabouts}. With a truth, pass --truth"
+        )
+    raise UsageError(f"{plan.name} has no references of its own: pass --truth")
 
 
-def _beside(entry: Entry, bearer: Entry, truth: Reference) -> Entry:
-    """Under the ids of the run whose references serve as the truth."""
-    entry = entry._replace(is_the_truth=entry is bearer, id_key=_own_id_key(bearer))
-    if entry.is_the_truth:
-        return entry
-    are_real = entry.reading.id_kind is IdKind.REAL and bearer.reading.id_kind is IdKind.REAL
-    is_testable = Evidence(entry.reading, truth.schema).can_test(truth)
-    if not are_real or (entry.references.benchmark.goes_by_row and is_testable):
-        try:
-            entry = entry._replace(reading=joined(entry.reading, [truth]))
-        except UsageError as error:
-            raise UsageError(f"{error} (with --truth, each run is joined to that instead)") from None
-    _require_ids(entry, truth)
-    return entry
+def _own_truth(bearer: Entry) -> Items:
+    """In the order of the ids, which may be rows of the split."""
+    try:
+        raise_first(bearer.aside or Findings(""))
+    except UnreadableError as error:
+        raise unusable("truth", error.place, error.message) from None
+    ids = bearer.items.ids
+    return bearer.items.in_order_of(sorted(cast(Sequence[int], ids)) if len(set(map(type, ids))) == 1 else ids)
 
 
-def _own_id_key(entry: Entry) -> str | None:
-    id_kind, counts_rows = entry.reading.id_kind, entry.reading.id_kind in (IdKind.ROW, IdKind.POSITION)
-    if id_kind is IdKind.REAL or (counts_rows and entry.references.benchmark.goes_by_row):
-        return None
-    return next((harness.own_id for harness in HARNESSES if harness.name == entry.reading.harness), "row")
-
-
-def _require_ids(entry: Entry, expected: ids.IdList) -> None:
-    if not ids.check_against(entry.reading, expected, expected.ids, entry.findings, SAME_ITEMS):
-        raise refusal(entry.findings)
-
-
-def _aligned(entry: Entry, truth: Reference) -> Aligned:
-    run_ids, by_id = entry.reading.ids, entry.references.benchmark.metric.sorts_items
-    if run_ids == truth.ids and truth.scored is truth.ids and not by_id:
-        return Aligned(entry, truth, None)
-    rows = truth.rows_of(run_ids)
-    order = (np.array(run_ids) if by_id else rows).argsort()
-    flags = truth.with_role("scored")
-    if flags is not None:
-        order = order[[flags[row] is not False for row in rows[order].tolist()]]
-    if not len(order):
-        raise UsageError(f"{truth.name} marks none of the run's questions as scored")
-    is_whole_truth = len(order) == len(truth.ids) and not by_id
-    entry = entry._replace(reading=entry.reading.take(order.data))
-    return Aligned(entry, truth, None if is_whole_truth else rows[order])
+def _require_ids(run: Items, expected: Items, findings: Findings) -> None:
+    if not check_against(run, expected, expected.ids, findings, SAME_ITEMS):
+        raise refusal(findings)

@@ -1,100 +1,148 @@
 """From a run that stands beside its truth to every figure of its report."""
 
-from benchlint.core.errors import UsageError
-from benchlint.core.reading import Reading
+from collections.abc import Iterator
+from typing import cast
+
+import numpy as np
+
 from benchlint.core.texts import TextLists
-from benchlint.core.wording import counted, listed
-from benchlint.jobs.score.context import Context
-from benchlint.jobs.score.diagnosis import Diagnosis, cost_of_stems, diagnose_answers, with_warnings
-from benchlint.jobs.score.entries import Aligned
-from benchlint.jobs.score.groups import groups_of, values_of
-from benchlint.jobs.score.remarks import logged_beside, logged_values, remarks_on
-from benchlint.jobs.score.result import Score
-from benchlint.jobs.score.signature import signature
-from benchlint.metrics.evaluation import AnswerMetric, Breakdown, Evaluation, Sample
-from benchlint.metrics.measures import Mean
-from benchlint.references.reference import Reference
-from benchlint.shapes import shape_of
+from benchlint.core.version import __version__
+from benchlint.core.wording import counted, natural_order, percent
+from benchlint.jobs.score.diagnosis import diagnose
+from benchlint.jobs.score.entries import Common, Entry
+from benchlint.jobs.score.result import Logged, Score, values_of
+from benchlint.metrics.digests import digest_of_lines
+from benchlint.metrics.evaluation import AnswerMetric, Breakdown, Evaluation, Group, Marked, Marks, Measure, Method
+from benchlint.metrics.statistics import Floats
+from benchlint.reading.identify import Plan
+from benchlint.reading.joining import Evidence
+from benchlint.schema.items import Items
+
+LOGGED_TOLERANCE = 1e-4
 
 
-def scored(aligned: Aligned, context: Context) -> Score:
-    entry, truth, _ = aligned
-    benchmark, settings = entry.references.benchmark, entry.references.settings
-    metric, sample = benchmark.metric, _sample(aligned, context)
-    evaluation = metric.evaluate(sample)
-    diagnosis = _diagnosis(aligned, sample, evaluation)
-    by_category = {
-        name: groups_of(aligned.of_items(lists), evaluation.values) for name, lists in truth.categories.items()
+def scored(entry: Entry, run: Items, common: Common, *, compares_protocols: bool = True) -> Score:
+    benchmark, settings, plan = common.benchmark, entry.plan.settings, entry.plan
+    metric, items, clusters = benchmark.metric, common.with_run(run), common.clusters
+    images = None if clusters is None else int(clusters.max()) + 1
+    seen = entry.references.concept_list(settings.seen)
+    method = Method(
+        settings.protocol,
+        settings.ties,
+        settings.seed,
+        seen,
+        clusters if images != len(items) else None,
+        settings.partial,
+        compares_protocols,
+    )
+    evaluation = metric.evaluate(items, method)
+    label, protocol = metric.labels[metric.measure], evaluation.setting.value
+
+    categories = {
+        column.name: groups_of(cast(TextLists | None, items.columns.get(column)), evaluation.headline)
+        for column in benchmark.truth_schema.with_role("category")
     }
-    by_key = {key: groups_of(context.names_under(key, aligned), evaluation.values) for key in settings.by}
-    others = {
-        name: Mean(values).value for name, values in evaluation.by_protocol.items() if name != evaluation.setting.value
-    }
-    details = {f"per_{name}": values_of(groups) for name, groups in by_category.items()}
-    by_protocol = {"other_protocols": others, "points_lost": diagnosis.points_lost} if metric.protocols else {}
-    label = metric.labels[metric.measure]
-    breakdowns = [Breakdown(name.replace("_", " "), label, groups) for name, groups in by_category.items()]
+    by = {key: groups_of(common.names_under(key, run), evaluation.headline) for key in settings.by}
+    marked = {}
+    if isinstance(metric, AnswerMetric):
+        marked = {name: Marked(metric, items, name, marks) for name, marks in evaluation.by_protocol.items()}
+    diagnosis = diagnose(marked, protocol, entry)
+    others = {name: it.value() for name, it in marked.items() if name != protocol}
+    details: dict[str, object] = {f"per_{name}": values_of(groups) for name, groups in categories.items()}
+    if marked:
+        details |= {"other_protocols": others, "points_lost": diagnosis.points_lost}
+
     intervals = {name: measure.interval() for name, measure in evaluation.measures.items()}
-    per_item_log = logged_values(entry.reading)
-    logged = None if per_item_log is None else logged_beside(per_item_log, evaluation)
-    item_context = {"question": context.questions, "logged": None if per_item_log is None else per_item_log.tolist()}
-    clusters = None if context.clusters is None else int(context.clusters.max()) + 1
+    verdicts = run.values("logged")
+    per_item_log = 100 * np.array(verdicts, np.float64) if verdicts and None not in verdicts else None
+    logged = None if per_item_log is None else _logged(per_item_log, marked[protocol])
+    context = {
+        "question": common.questions if entry.references.shelf.shows_questions else None,
+        "logged": None if per_item_log is None else per_item_log.tolist(),
+    }
     return Score(
         path=entry.findings.path,
         benchmark=benchmark.name,
-        items=len(sample.run),
-        of_items=max(len(truth.scored), benchmark.splits[settings.split].records if settings.split else 0),
+        items=len(items),
+        of_items=max(len(common.truth.scored), benchmark.splits[plan.split].records if plan.split else 0),
         partial=settings.partial,
         tidy=settings.tidy,
-        clusters=clusters,
+        clusters=images,
         measures={name: measure.value for name, measure in evaluation.measures.items()},
         intervals={name: interval for name, interval in intervals.items() if interval is not None},
-        signature=signature(aligned, evaluation, clusters),
+        signature=_signature(plan, common, evaluation, images),
         notes=tuple(entry.findings.notes),
-        remarks=[*remarks_on(aligned, logged), *evaluation.remarks],
+        remarks=[*_remarks(entry, run, common, logged), *evaluation.remarks],
         unit=benchmark.unit,
         labels=metric.labels,
         other_protocols=others,
-        breakdowns=[*evaluation.breakdowns, *breakdowns],
-        by=[Breakdown(key, label, groups) for key, groups in by_key.items()],
-        details={**details, **by_protocol, **evaluation.details},
+        breakdowns=[
+            *evaluation.breakdowns,
+            *(Breakdown(name.replace("_", " "), label, groups) for name, groups in categories.items()),
+        ],
+        by=[Breakdown(key, label, groups) for key, groups in by.items()],
+        details={**details, **evaluation.details},
         diagnosis=diagnosis,
         evaluation=evaluation,
-        id_key=entry.id_key or benchmark.schema.id.name,
-        ids=sample.run.ids,
-        answers=sample.run.predictions if isinstance(metric, AnswerMetric) else (),
+        id_key=common.id_key,
+        ids=items.ids,
+        answers=items.answers if marked else (),
         logged=logged,
-        item_context={name: values for name, values in item_context.items() if values is not None},
+        item_context={name: values for name, values in context.items() if values is not None},
     )
 
 
-def _sample(aligned: Aligned, context: Context) -> Sample:
-    references, clusters = aligned.entry.references, context.clusters
-    settings = references.settings
-    manual = None if settings.manual is None else references.read(settings.manual, "truth")
-    return Sample(
-        run=shape_of(references.benchmark).run(aligned.entry.reading, references),
-        references=aligned.of_items(aligned.truth.answers),
-        clusters=clusters if clusters is not None and clusters.max() + 1 < len(clusters) else None,
-        protocol=settings.protocol,
-        ties=settings.ties,
-        seed=settings.seed,
-        seen=references.concept_list(settings.seen),
-        manual=None if manual is None else _lists_for(aligned.entry.reading, manual),
-    )
+def groups_of(names: TextLists | None, measure: Measure) -> list[Group]:
+    """An item counts under each of its names. Spellings that differ in case or outer spaces are one name."""
+    if names is None or not len(names.codes):
+        return []
+    times = np.bincount(names.codes, minlength=len(names.vocabulary))
+    commonest: dict[str, int] = {}
+    for code in np.argsort(-times, kind="stable").tolist():
+        commonest.setdefault(names.vocabulary[code].strip().casefold(), code)
+    meant = np.array([commonest[name.strip().casefold()] for name in names.vocabulary], np.int64)
+    pairs = np.sort(meant[names.codes] * len(names) + names.owners())
+    codes, rows = np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], len(names))  # an item may have one name twice
+    starts = np.flatnonzero(np.diff(codes, prepend=-1))
+    groups = []
+    for code, members in zip(codes[starts].tolist(), np.split(rows, starts[1:]), strict=True):
+        part = measure.subset(members)
+        groups.append(Group(names.vocabulary[code], part.value, len(members), part.scale))
+    return sorted(groups, key=lambda group: natural_order(group.name))
 
 
-def _diagnosis(aligned: Aligned, sample: Sample, evaluation: Evaluation) -> Diagnosis:
-    entry, truth, _ = aligned
-    metric, report = entry.references.benchmark.metric, entry.report
-    if not isinstance(metric, AnswerMetric):
-        return with_warnings(Diagnosis(), [], report)
-    stems = cost_of_stems(metric, sample, evaluation, aligned.of_items(truth.unstemmed)) if truth.unstemmed else []
-    return with_warnings(diagnose_answers(metric, sample, evaluation, entry.habits, report), stems, report)
+def _logged(verdicts: Floats, run: Marked) -> Logged:
+    differing = int((np.abs(verdicts - run.marks.earned) > LOGGED_TOLERANCE).sum())
+    return Logged(run._replace(marks=Marks(verdicts)).value(), differing)
 
 
-def _lists_for(reading: Reading, truth: Reference) -> TextLists:
-    if not truth.has_all(reading.ids):
-        missing = [key for key in reading.ids if key not in truth.positions]
-        raise UsageError(f"{truth.name} lacks {counted(len(missing), 'id')} of the truth: {listed(missing)}")
-    return truth.answers.take(truth.rows_of(reading.ids))
+def _remarks(entry: Entry, run: Items, common: Common, logged: Logged | None) -> Iterator[str]:
+    """Where a run's own account of itself differs from ours."""
+    if logged and entry.plan.harness:
+        claim = f"{entry.plan.harness.name} logged {percent(logged.value)}"
+        if entry.plan.settings.tidy:
+            yield f"{claim} for the answers before tidying."
+        elif logged.differing:
+            yield f"{claim}, and its score differs from ours on {logged.differing:,} of {counted(len(run), 'item')}."
+        else:
+            yield f"{claim}, and agrees on every item."
+    evidence, rows = Evidence(run, common.items), range(len(run))
+    if evidence.has_references and entry is not common.bearer:
+        differing = len(evidence.differing(rows, rows))
+        if differing:
+            yield f"On {differing:,} of {len(rows):,} items its own references differ from the truth's, which count."
+
+
+def _signature(plan: Plan, common: Common, evaluation: Evaluation, images: int | None) -> str:
+    """The line that names whatever changes a figure."""
+    benchmark, settings, given = plan.benchmark, plan.settings, plan.settings.given()
+    parts = [",".join(evaluation.measures), f"benchmark:{benchmark.name}", ":".join(evaluation.setting)]
+    parts.append(f"items:{len(evaluation.values)}")
+    if benchmark.unit != "image":
+        parts.append("sample:items" if images is None else f"sample:{images}-images")
+    parts += [option for option in ("partial", "tidy") if option in given]
+    parts += [f"{option}:{getattr(settings, option)}" for option in ("threshold", "top_k") if option in given]
+    if settings.partial:
+        parts.append(f"ids:{digest_of_lines(map(str, common.items.ids))}")
+    parts += [f"truth:{common.digest}", *evaluation.signature]
+    return "|".join([*parts, f"seed:{settings.seed}", f"benchlint:{__version__}"])

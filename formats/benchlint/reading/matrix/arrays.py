@@ -10,21 +10,21 @@ from numpy.typing import NDArray
 from benchlint.containers.arrays import check_shape, is_binary, load_array
 from benchlint.core.errors import UsageError
 from benchlint.core.findings import Findings, Place
-from benchlint.core.options import Settings, as_path
-from benchlint.core.reading import Locator, Reading
+from benchlint.core.options import as_path
 from benchlint.core.runs import ImageClefRun, packed_rows
 from benchlint.reading.lists import read_ids
 from benchlint.reading.matrix.concepts import ConceptDemand, concept_demand, concept_order, in_order
 from benchlint.reading.matrix.numbers import Notation
 from benchlint.reading.matrix.rows import Cells, RowReader
-from benchlint.reading.references import References
-from benchlint.rules.ids import IdList
+from benchlint.reading.options import Settings
+from benchlint.reading.shelf import References
 from benchlint.schema.columns import Schema
+from benchlint.schema.items import Items, Locator
 
 Matrix = NDArray[Any]
 
 
-def read_array(data: object, references: References, findings: Findings) -> Reading:
+def read_array(data: object, references: References, findings: Findings) -> Items:
     schema, settings, name = references.benchmark.schema, references.settings, findings.path
     demand = concept_demand(references)
     if isinstance(data, ImageClefRun):
@@ -45,8 +45,8 @@ def read_array(data: object, references: References, findings: Findings) -> Read
 
 
 def _rows(
-    ids: IdList, scores: Matrix, decisions: Matrix, schema: Schema, demand: ConceptDemand, findings: Findings
-) -> Reading:
+    ids: Items, scores: Matrix, decisions: Matrix, schema: Schema, demand: ConceptDemand, findings: Findings
+) -> Items:
     reader, rows = RowReader(schema, demand.size, Notation(), findings), []
     for index, image_id in enumerate(map(str, ids.ids)):
         values = scores[index].astype(float).tolist(), decisions[index].astype(int).tolist()
@@ -55,7 +55,14 @@ def _rows(
             place = partial(_place, findings.path, index)
             reader.from_cells(image_id, *(Cells(list(map(str, part)), demand.label, place) for part in values))
         rows.append(row)
-    return Reading(ids.ids, rows, Locator(findings.path), "npy", concept_count=demand.size, concepts=demand.names)
+    return Items(
+        ids.ids,
+        {schema.prediction: list(rows)},
+        Locator(findings.path),
+        "npy",
+        concept_count=demand.size,
+        concepts=demand.names,
+    )
 
 
 def _place(name: str, row: int, column: int) -> Place:

@@ -11,8 +11,8 @@ from benchlint.core.errors import UnreadableError, UsageError
 from benchlint.core.findings import Place
 from benchlint.core.runs import ImageClefRun, packed_rows
 from benchlint.core.wording import counted, listed, quoted
-from benchlint.reading.references import References
-from benchlint.rules.lines import CONCEPT_COUNT
+from benchlint.reading.shelf import References
+from benchlint.schema.scores import CONCEPT_COUNT
 
 
 class ConceptDemand(NamedTuple):

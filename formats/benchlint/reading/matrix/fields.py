@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from benchlint.reading.matrix.numbers import decision_in, number_in
 
+LONG_COLUMNS = ("concept", "score", "decision")
 SEPARATOR_SAMPLE = 80
 _SPACES = re.compile(r"([ \t]+)")
 _SEMICOLONS = re.compile(r"([ \t]*;[ \t]*|[ \t]+)")

@@ -13,16 +13,15 @@ from benchlint.core.errors import UsageError
 from benchlint.core.findings import Findings, Place
 from benchlint.core.wording import listed, unknown
 from benchlint.reading.opening import Array, Content
-from benchlint.references.reference import Reference
-from benchlint.rules.ids import IdList
 from benchlint.schema.columns import Schema
+from benchlint.schema.items import Items
 
 NumberedRow = tuple[int, list[str]]
 _is_number = re.compile(r"[-+.\deE]+").fullmatch
 _FLAGS = {"0": False, "0.0": False, "false": False, "1": True, "1.0": True, "true": True}
 
 
-def as_labels(content: Content, schema: Schema, concepts: Sequence[str] | None, ids: IdList | None) -> Container:
+def as_labels(content: Content, schema: Schema, concepts: Sequence[str] | None, ids: Items | None) -> Container:
     if isinstance(content, Array):
         return _from_matrix(content, schema, concepts, ids)
     is_implied = isinstance(content, TableRecords) and content.table.implied
@@ -136,7 +135,7 @@ def _labels(name: str, schema: Schema, rows: list[NumberedRow]) -> Container:
     return Columns(name, {schema.id.name: ids, schema.references.name: names}, place_of)
 
 
-def _from_matrix(array: Array, schema: Schema, concepts: Sequence[str] | None, ids: IdList | None) -> Container:
+def _from_matrix(array: Array, schema: Schema, concepts: Sequence[str] | None, ids: Items | None) -> Container:
     from benchlint.containers.arrays import check_shape, is_binary, load_array
 
     if not concepts or not ids:
@@ -149,17 +148,17 @@ def _from_matrix(array: Array, schema: Schema, concepts: Sequence[str] | None, i
     return _labels("<truth>", schema, list(enumerate(rows, 1)))
 
 
-def check_names(truth: Reference, concepts: Sequence[str] | None) -> None:
+def check_names(truth: Items, concepts: Sequence[str] | None) -> None:
     """Refuse a truth that has a concept which the run does not."""
     if concepts is None:
         raise UsageError("scoring an ImageCLEF run needs the names of its concepts: pass --concepts")
     known = set(concepts)
-    strays = [name for name in truth.answers.vocabulary if name not in known]
+    strays = [name for name in truth.references.vocabulary if name not in known]
     if strays:
-        index, names = next(item for item in enumerate(truth.answers) if strays[0] in item[1])
+        index, names = next(item for item in enumerate(truth.references) if strays[0] in item[1])
         fault = (
             "it looks like a run; are the two the wrong way round?"
             if _is_like_run(names)
             else unknown("concept", strays[0], concepts)
         )
-        raise truth.refusal(truth.place(index), fault)
+        raise UsageError(f"{truth.locator.place(index)}: cannot be used as the truth: {fault}")

@@ -1,4 +1,4 @@
-"""Reading the organisers' line format: places, edits, and the faults in and between lines."""
+"""Items the organisers' line format: places, edits, and the faults in and between lines."""
 
 import re
 from array import array
@@ -11,7 +11,6 @@ from benchlint.containers.document import Document
 from benchlint.containers.rules import LIMIT
 from benchlint.core import limits, progress
 from benchlint.core.findings import Edit, Findings, Place, Span
-from benchlint.core.reading import Locator, Part, Reading
 from benchlint.core.wording import counted, listed
 from benchlint.reading.matrix import fields
 from benchlint.reading.matrix.concepts import ConceptDemand, concept_demand
@@ -19,10 +18,13 @@ from benchlint.reading.matrix.fields import RIGHT_ORDER, Order, split_fields
 from benchlint.reading.matrix.header import Header
 from benchlint.reading.matrix.numbers import Notation, decision_in
 from benchlint.reading.matrix.rows import Cells, RowReader
-from benchlint.reading.references import References
+from benchlint.reading.shelf import References
 from benchlint.rules import lines as rules
 from benchlint.rules.lines import BLANK_LINE, LINE_ENDING
 from benchlint.schema.columns import Schema
+from benchlint.schema.fields import Role
+from benchlint.schema.items import Items, Locator
+from benchlint.schema.scores import CONCEPT_COUNT
 
 _blank_lines = re.compile(rb"(?:[ \t\r\n]*\n)?(?:[ \t\r]*\Z)?").match
 _CARRIAGE_RETURN = re.compile(rb"\r+\n?")
@@ -126,8 +128,8 @@ class _LineLocator(Locator):
     def span(self, index: int) -> Span:
         return self.bounds[2 * index], self.bounds[2 * index + 1]
 
-    def place(self, index: int, part: Part) -> Place:
-        return self._lines.place(self.span(index), int(part != "id"))
+    def place(self, index: int, role: Role | None = None) -> Place:
+        return self._lines.place(self.span(index), int(role != "id"))
 
 
 class LineReader:
@@ -139,10 +141,11 @@ class LineReader:
         self._names = demand.names
         self._header: list[str] | None = None
         self._ids: list[str | None] = []
-        self._rows: list[bytes | None] = []
+        self._column = schema.prediction
+        self._rows: list[object] = []
         self.other_counts: Counter[int] = Counter()
 
-    def read(self) -> Reading:
+    def read(self) -> Items:
         document, in_order = self._lines.document, self._order is RIGHT_ORDER
         may_be_quick = in_order and "." not in self._reader.notation.doubtful_marks
         misses = 0
@@ -159,12 +162,11 @@ class LineReader:
             self._lines.report(self._findings)
         if not in_order:
             self._report_order()
-        return Reading(
+        return Items(
             self._ids,
-            self._rows,
+            {self._column: self._rows},
             self._locator,
             "lines",
-            unreadable_ids=self._ids.count(None),
             concept_count=self._demand.size,
             concepts=self._names,
         )
@@ -195,7 +197,7 @@ class LineReader:
             self._add(span, None if _not_ascii(cells[0]) else cells[0], None)
         elif len(cells) != self._reader.width or not cells[0]:
             self.other_counts[len(cells) // 2] += 1
-            findings.add_each(rules.CONCEPT_COUNT, [span], partial(self._describe_count, cells))
+            findings.add_each(CONCEPT_COUNT, [span], partial(self._describe_count, cells))
             self._add(span, cells[0] or None, None)
         else:
             if fields.has_wrong_separator(line):
@@ -277,7 +279,7 @@ class LineReader:
         self._findings.add(rules.SWAPPED_COLUMNS, self._order.fault, place, fix="unsafe", edits=edits)
 
 
-def read_lines(document: Document, references: References, findings: Findings) -> Reading:
+def read_lines(document: Document, references: References, findings: Findings) -> Items:
     lines, schema, demand = Lines(document), references.benchmark.schema, concept_demand(references)
     if demand:
         return LineReader(lines, schema, demand, findings).read()

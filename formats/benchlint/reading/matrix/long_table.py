@@ -1,4 +1,4 @@
-"""Reading a table with a row for each pair of image and concept into a run."""
+"""Items a table with a row for each pair of image and concept into a run."""
 
 from array import array
 from functools import partial
@@ -11,14 +11,15 @@ from benchlint.containers.table.guard import Guard
 from benchlint.containers.table.sheet import Row, Table, column_name
 from benchlint.core.errors import UnreadableError
 from benchlint.core.findings import Findings, Place
-from benchlint.core.reading import Locator, Reading
 from benchlint.core.texts import Coded, Integers
 from benchlint.core.wording import counted, listed, quoted
 from benchlint.reading.matrix import table_columns
 from benchlint.reading.matrix.concepts import concept_demand, concept_order
+from benchlint.reading.matrix.fields import LONG_COLUMNS
 from benchlint.reading.matrix.rows import CellReader, Cells
-from benchlint.reading.references import References
+from benchlint.reading.shelf import References
 from benchlint.rules.ids import CONFLICTING_ID, DUPLICATE_ID
+from benchlint.schema.items import Items, Locator
 
 
 class LongReader:
@@ -26,8 +27,9 @@ class LongReader:
         schema, settings = references.benchmark.schema, references.settings
         self._table, self._guard, self._findings = table, guard, findings
         self._demand = concept_demand(references)
+        self._prediction = schema.prediction
         self._on_conflict = settings.on_conflict
-        names = (table_columns.id_column_name(schema, settings), *table_columns.LONG_COLUMNS)
+        names = (table_columns.id_column_name(schema, settings), *LONG_COLUMNS)
         self._columns = [table_columns.find_column(table, name) for name in names]
         table.refuse_records_above(self._columns[2])
         self._id_cells = table_columns.IdCells(table, self._columns[0], schema.id, guard, findings)
@@ -36,7 +38,7 @@ class LongReader:
         self._scores, self._decisions = array("d"), array("b")
         self._unreadable: list[int] = []
 
-    def read(self) -> Reading:
+    def read(self) -> Items:
         table, id_column = self._table, self._columns[0]
         self._findings.left_out += table_columns.other_columns(table, self._columns)
         for first, rows in table.blocks(id_column, self._findings):
@@ -44,19 +46,18 @@ class LongReader:
         self._guard.note_removed(table.sheet.name, self._findings)
         format_name = "csv-long" if table.sheet.format == "csv" else table.sheet.format
         if not table.size:
-            return Reading([], [], Locator(table.sheet.name), format_name, whole=table.whole)
+            return Items([], {}, Locator(table.sheet.name), format_name, whole=table.whole)
         found, concepts = self._unified_concepts()
         order, names = concept_order(found, self._demand, table.header_place(self._columns[1]))
         in_order, labels = np.argsort(order)[concepts], [found[position] for position in order]
         records, cells = self._records(in_order, labels, self._first_of_each_pair(in_order, len(order)))
         ids = [self._images.texts[image] for image in self._images.codes[records].tolist()]
-        return Reading(
+        return Items(
             ids,
-            self._predictions(cells),
+            {self._prediction: list(self._predictions(cells))},
             table_columns.TableLocator(table, id_column, id_column, records.tolist()),
             format_name,
             whole=table.whole,
-            unreadable_ids=ids.count(None),
             concept_count=len(order),
             concepts=names,
         )

@@ -8,14 +8,15 @@ from benchlint.containers.table.guard import Guard
 from benchlint.containers.table.sheet import Table, column_name
 from benchlint.core.errors import UnreadableError
 from benchlint.core.findings import Findings, Place
-from benchlint.core.options import Settings
-from benchlint.core.reading import Locator, Part
 from benchlint.core.wording import quoted
+from benchlint.reading.matrix.fields import LONG_COLUMNS
 from benchlint.reading.matrix.numbers import Notation
+from benchlint.reading.options import Settings
 from benchlint.rules.lines import NOT_ASCII
 from benchlint.schema.columns import Column, Schema
+from benchlint.schema.fields import Role
+from benchlint.schema.items import Locator
 
-LONG_COLUMNS = ("concept", "score", "decision")
 WIDE_COLUMN = re.compile(r"(.*?)[_ -](score|decision)\s*", re.IGNORECASE | re.DOTALL)
 
 
@@ -25,11 +26,11 @@ class TableLocator(Locator):
     def __init__(self, table: Table, id_column: int, score_column: int, rows: Sequence[int] | None = None) -> None:
         super().__init__(table.sheet.name)
         self._table = table
-        self._columns = {"id": id_column, "prediction": score_column}
+        self._columns: dict[Role, int] = {"id": id_column, "prediction": score_column}
         self._rows = rows
 
-    def place(self, index: int, part: Part) -> Place:
-        return self._table.place(index if self._rows is None else self._rows[index], self._columns[part])
+    def place(self, index: int, role: Role | None = None) -> Place:
+        return self._table.place(index if self._rows is None else self._rows[index], self._columns[role or "id"])
 
 
 def id_column_name(schema: Schema, settings: Settings) -> str:

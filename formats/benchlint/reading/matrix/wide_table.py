@@ -1,4 +1,4 @@
-"""Reading a table with a row for each image into a run."""
+"""Items a table with a row for each image into a run."""
 
 from functools import partial
 from operator import itemgetter
@@ -8,15 +8,15 @@ from benchlint.containers.table.guard import Guard
 from benchlint.containers.table.sheet import Row, Table
 from benchlint.core.errors import UnreadableError
 from benchlint.core.findings import Findings, Place
-from benchlint.core.reading import Reading
 from benchlint.core.wording import quoted
 from benchlint.reading.matrix import table_columns
 from benchlint.reading.matrix.concepts import concept_demand, concept_order
 from benchlint.reading.matrix.rows import Cells, RowReader
-from benchlint.reading.references import References
+from benchlint.reading.shelf import References
+from benchlint.schema.items import Items
 
 
-def read_wide(table: Table, guard: Guard, references: References, findings: Findings) -> Reading:
+def read_wide(table: Table, guard: Guard, references: References, findings: Findings) -> Items:
     schema = references.benchmark.schema
     id_column = table_columns.find_column(table, table_columns.id_column_name(schema, references.settings))
     found = _concept_columns(table, guard)
@@ -55,13 +55,12 @@ def read_wide(table: Table, guard: Guard, references: References, findings: Find
             ids += id_cells.read([row[id_column] for row in rows], first)
             predictions += [packed(ids[index], row, index) for index, row in enumerate(rows, first)]
     guard.note_removed(table.sheet.name, findings)
-    return Reading(
+    return Items(
         ids,
-        predictions,
+        {schema.prediction: list(predictions)},
         table_columns.TableLocator(table, id_column, columns[0]),
         table.sheet.format,
         whole=table.whole,
-        unreadable_ids=ids.count(None),
         concept_count=len(order),
         concepts=names,
     )
