@@ -16,6 +16,10 @@ RESAMPLES = 9_999
 MANY_ITEMS, RESAMPLES_FOR_MANY = 10_000, 1_999
 ENUMERATED_ITEMS = 13
 CHUNK_CELLS = 2**22
+NARROW = 2
+# One binomial draw stands for all items with the same change, at the cost of about this many coin flips.
+COMMON = 100
+BITS = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1)
 # A swap that falls short of the runs' own difference by no more than this counts as equal to it.
 TOLERANCE = 1e-9
 
@@ -66,21 +70,38 @@ def _all_swaps(changes: Changes) -> Iterator[NDArray[np.float64]]:
 
 
 def _random_swaps(changes: Changes, generator: "np.random.Generator") -> Iterator[NDArray[np.float64]]:
-    counts = None
-    if changes.shape[1] == 1:
-        values, repeats = np.unique(changes, return_counts=True)
-        # One binomial draw stands for all items with the same change, at the cost of about 100 coin flips.
-        if 100 * len(values) < len(changes):
-            changes, counts = values[:, None], repeats
-    items = len(changes)
-    resamples = RESAMPLES if items <= MANY_ITEMS else RESAMPLES_FOR_MANY
+    items, columns = changes.shape
+    if columns <= NARROW:
+        yield _narrow_swaps(changes, generator)
+        return
+    resamples = _resamples(items)
     step = max(1, CHUNK_CELLS // max(changes.shape))
     for done in range(0, resamples, step):
         size = min(step, resamples - done)
-        if counts is None:
-            coins = generator.integers(256, size=(size, (items + 7) // 8), dtype=np.uint8)
-            swaps = np.unpackbits(coins, axis=1, count=items).astype(changes.dtype)
-        else:
-            swaps = generator.binomial(counts, 0.5, (size, items)).astype(np.float64)
+        coins = generator.integers(256, size=(size, (items + 7) // 8), dtype=np.uint8)
+        swaps = np.unpackbits(coins, axis=1, count=items).astype(changes.dtype)
         yield (swaps @ changes).astype(np.float64)
         progress.advance("comparing", done + size, resamples)
+
+
+def _narrow_swaps(changes: Changes, generator: "np.random.Generator") -> NDArray[np.float64]:
+    """Several times as fast as a product of matrices for one or two columns, and slower for many."""
+    ordered = changes[np.lexsort(changes.T)]
+    is_new = np.diff(ordered, axis=0, prepend=np.inf).any(axis=1)
+    distinct, repeats = ordered[is_new], np.bincount(is_new.cumsum() - 1)
+    is_common = repeats > COMMON
+    rare = ordered[np.repeat(~is_common, repeats)]
+    sums = np.zeros((_resamples(len(rare)), changes.shape[1]))
+    for change, count in zip(distinct[is_common], repeats[is_common], strict=True):
+        sums += np.outer(generator.binomial(count, 0.5, len(sums)), change)
+    for start in range(0, len(rare), 8):
+        # A random byte picks one of the 256 sums that eight items can give.
+        eight = rare[start : start + 8]
+        choices = BITS[:, : len(eight)] @ eight
+        sums += choices.take(generator.integers(256, size=len(sums), dtype=np.uint8), axis=0)
+        progress.advance("comparing", start + len(eight), len(rare))
+    return sums
+
+
+def _resamples(items: int) -> int:
+    return RESAMPLES if items <= MANY_ITEMS else RESAMPLES_FOR_MANY
