@@ -7,7 +7,7 @@ from scipy import stats
 import benchlint
 from benchlint.metrics.measures import NO_INTERVAL, RARE_BELOW, CategorySum, MacroF, Mean, Ratio
 from benchlint.metrics.permutation import holm
-from speed.coverage import Annotations, Questions
+from speed.coverage import COGNITION, Annotations, Categories, Circular, Questions, YesOrNo
 from support import RECORDS, records, truth
 
 VQA_VALUES = [0.0, 30, 60, 90, 100]
@@ -326,3 +326,53 @@ def test_a_sum_weighs_categories_equally_and_its_scale_counts_those_present():
     total = CategorySum(np.array([200.0, 200, 100, 0, 100, 0]), np.array([0, 0, 0, 0, 5, 5]), np.arange(6) // 2)
     part = total.subset(np.arange(4))
     assert (total.value, total.scale, part.value, part.scale) == (175, 400, 125, 200)
+
+
+@pytest.mark.parametrize(
+    ("kind", "setting"),
+    [
+        (Circular, (200, 0.85)),
+        (YesOrNo, (30, 0.6)),
+        (YesOrNo, (1000, 0.97)),
+        (YesOrNo, (50, 0.85, 6)),
+        (Categories, (COGNITION, 0.6)),
+        (Categories, (COGNITION, 0.97)),
+    ],
+)
+def test_circular_accuracy_f1_and_sums_hold_in_simulation(kind, setting):
+    rates = kind(*setting).rates(200)
+    assert min(rates.covered, rates.no_gain_covered, rates.large_gain_covered, rates.small_gain_covered) >= 0.91
+    assert rates.false_findings <= 0.08
+    assert rates.width < 1.3
+
+
+def test_a_sum_allows_for_a_failure_that_a_small_category_does_not_show():
+    images = np.arange(440) // 2
+    values = np.where(images == 0, 0, 200.0)
+    low, _ = CategorySum(values, (images >= 200).astype(int), images).interval()
+    assert low < 400 - 2 * 200 / 20
+
+
+@pytest.mark.parametrize(("size", "tolerance"), [(10, 1e-12), (60, 0.03), (1500, 0.03)])
+def test_the_p_value_of_f1_agrees_with_scipy(size, tolerance):
+    random = np.random.default_rng(2)
+    true, both = 1.0 * (random.random(size) < 0.5), random.random(2 * size) < 0.5
+    weights = random.choice([1, 2], size, p=[0.9, 0.1])
+
+    def f1(items):
+        return Ratio(2 * weights * true * both[items], weights * (true + both[items]))
+
+    expected = scipy_p(lambda a, b: f1(b).value - f1(a).value, size, 3000)
+    first, second = (f1(items) for items in np.arange(2 * size).reshape(2, -1))
+    assert second.versus(first, 0).p_value == pytest.approx(expected, abs=tolerance)
+
+
+def test_the_p_value_of_a_sum_agrees_with_scipy():
+    both = np.random.default_rng(1).choice([0.0, 50, 200], 24)
+    images = np.arange(24) // 2
+
+    def total(picked):
+        return CategorySum(both[picked][images], (images >= 3).astype(int), images)
+
+    expected = scipy_p(lambda a, b: total(b).value - total(a).value, 12, 5000)
+    assert total(np.arange(12, 24)).versus(total(np.arange(12)), 0).p_value == pytest.approx(expected)

@@ -4,12 +4,13 @@ A population is a large pool of images. Samples are drawn from it with replaceme
 """
 
 import itertools
+from typing import NamedTuple
 from unittest.mock import patch
 
 import numpy as np
 
 from benchlint.metrics import permutation
-from benchlint.metrics.measures import MacroF, Mean
+from benchlint.metrics.measures import CategorySum, MacroF, Mean, Ratio
 
 POOL = 15_000
 FREQUENCIES = ("Zipf", "all 2%", "all 20%", "a rare tail")
@@ -19,6 +20,8 @@ SKILLS = {"low": (0.05, 0.1), "middling": (0.4, 0.5), "high": (0.95, 0.02)}
 SIZES = {"equal": 0, "unequal": 0.6, "very unequal": 1.2}
 # Coverage among fewer samples than this is mostly noise.
 ENOUGH_SHOWN = 40
+# The number of images in each of MME's categories.
+PERCEPTION, COGNITION = (200, 200, 200, 170, 147, 30, 30, 30, 30, 20), (70, 20, 20, 20)
 
 
 def holds(interval, value):
@@ -135,6 +138,105 @@ class Questions:
         return np.mean(outcomes)
 
 
+class Benchmark:
+    """Runs on images whose answers are right or wrong together. A subclass draws the items, and measures a run."""
+
+    def __init__(self, size, accuracy):
+        self.random = np.random.default_rng(0)
+        self.size, self.accuracy = size, accuracy
+
+    def happens(self, images, chance):
+        """An event for each item, with a correlation of 1/3 between any two on one image."""
+        per_image = self.random.beta(2 * chance, 2 * (1 - chance), images.max() + 1)
+        return self.random.random(len(images)) < per_image[images]
+
+    def runs(self, times=1):
+        """A run, an equally good one, and two that put right a half and a twentieth of its errors."""
+        images, measure = self.items(times)
+        first, equal = (self.happens(images, self.accuracy) for _ in range(2))
+        better = [first | self.happens(images, share) for share in (0.5, 0.05)]
+        return [measure(right) for right in (first, equal, *better)]
+
+    def rates(self, samples):
+        # One vast sample stands for the population.
+        value, _, large, small = (run.value for run in self.runs(times=400_000 // np.sum(self.size)))
+        outcomes, values, widths = [], [], []
+        for seed in range(samples):
+            first, equal, much_better, better = self.runs()
+            with patch.object(permutation, "RESAMPLES", 199):
+                chance = equal.versus(first, seed)
+            outcomes.append(
+                (
+                    holds(first.interval(), value),
+                    holds(chance.interval, 0),
+                    holds(difference_interval(much_better, first), large - value),
+                    holds(difference_interval(better, first), small - value),
+                    chance.p_value <= 0.05,
+                )
+            )
+            values.append(first.value)
+            widths.append(np.ptp(first.interval()))
+        return Rates(*np.mean(outcomes, axis=0), np.mean(widths) / (2 * 1.96 * np.std(values)))
+
+
+class Rates(NamedTuple):
+    covered: float
+    no_gain_covered: float
+    large_gain_covered: float
+    small_gain_covered: float
+    false_findings: float
+    width: float
+    """Of the interval, against 1.96 standard deviations of the figure either way."""
+
+
+class Circular(Benchmark):
+    """`size` questions in two to four rotations, which must all be right."""
+
+    def items(self, times):
+        questions = np.repeat(np.arange(self.size * times), self.random.integers(2, 5, self.size * times))
+        return questions, lambda right: Mean(100.0 * (np.bincount(questions, ~right) == 0), unit_of=questions)
+
+
+class YesOrNo(Benchmark):
+    """F1 on `size` images. As in POPE, the truth is yes about half of the time, and rows count up to three times."""
+
+    def __init__(self, size, accuracy, per_image=1):
+        super().__init__(size, accuracy)
+        self.per_image = per_image
+
+    def items(self, times):
+        images = np.repeat(np.arange(self.size * times), self.per_image)
+        true = self.random.random(len(images)) < 0.5
+        weights = self.random.integers(1, 4, len(images)).astype(float)
+
+        def f1(right):
+            said = true == right
+            clusters = images if self.per_image > 1 else None
+            return Ratio(2 * weights * (true & said), weights * true + weights * said, clusters)
+
+        return images, f1
+
+
+class Categories(Benchmark):
+    """MME's sum. `size` and `accuracy` are given for each category, or one accuracy for all."""
+
+    def __init__(self, size, accuracy):
+        super().__init__(size, np.broadcast_to(accuracy, len(size)))
+
+    def items(self, times):
+        self.category_of = np.repeat(np.arange(len(self.size)), np.multiply(self.size, times))
+        images = np.repeat(np.arange(len(self.category_of)), 2)
+
+        def total(right):
+            both = np.bincount(images, right) == 2
+            return CategorySum(100.0 * right + 100.0 * both[images], self.category_of[images], images)
+
+        return images, total
+
+    def happens(self, images, chance):
+        return super().happens(images, np.broadcast_to(chance, len(self.size))[self.category_of])
+
+
 def row(*cells):
     print("| " + " | ".join(cells) + " |", flush=True)
 
@@ -194,6 +296,28 @@ def questions_table():
     print("\nIn brackets: with questions taken as independent.")
 
 
+def benchmarks_table():
+    header("Measure", "Accuracy", "Covered", "No gain", "Large gain", "Small gain", "p ≤ 0.05 by chance", "Width")
+    for accuracy in (0.6, 0.85, 0.97, 0.99):
+        benchmarks = {
+            "Circular, 50 questions": Circular(50, accuracy),
+            "Circular, 1,164 questions": Circular(1164, accuracy),
+            "F1, 30 rows": YesOrNo(30, accuracy),
+            "F1, 200 rows": YesOrNo(200, accuracy),
+            "F1, 5,000 rows": YesOrNo(5000, accuracy),
+            "F1, 20 images of 6 rows": YesOrNo(20, accuracy, per_image=6),
+            "F1, 500 images of 18 rows": YesOrNo(500, accuracy, per_image=18),
+            "MME, one category": Categories([20], accuracy),
+            "MME, cognition": Categories(COGNITION, accuracy),
+            "MME, perception, large categories at 70%": Categories(PERCEPTION, [0.7] * 5 + [accuracy] * 5),
+            "MME, total": Categories(PERCEPTION + COGNITION, accuracy),
+        }
+        for name, benchmark in benchmarks.items():
+            *shares, width = benchmark.rates(2000)
+            row(name, f"{accuracy:.0%}", *(f"{share:.1%}" for share in shares), f"{width:.2f}")
+
+
 if __name__ == "__main__":
+    benchmarks_table()
     questions_table()
     concepts_table()

@@ -109,7 +109,7 @@ class Ratio:
             return self._value_with(-swapped) - first._value_with(swapped)
 
         difference = self.value - first.value
-        p_value = permutation_test(moved[np.lexsort(moved.T)], difference_after, difference, seed)
+        p_value = permutation_test(moved, difference_after, difference, seed)
         counted = (self.denominators > 0) | (first.denominators > 0)
         precision = self._as_mean(counted).precision_versus(first._as_mean(counted))
         # An item is won if it gains hits or sheds misses.
@@ -140,8 +140,14 @@ class CategorySum:
         return type(self)(self.values[rows], self.categories[rows], self.images[rows])
 
     def interval(self) -> tuple[float, float]:
-        precision = stratified([part.precision for part in self._parts])
-        low, high = self._in_points(wilson(100 * self.value / self.scale, *precision))
+        parts = [part.precision for part in self._parts]
+        variance, size = stratified(parts)
+        # Near the ceiling, a small category may show none of the failures that would move the sum most.
+        heaviest_image = 100 / min(part.size for part in parts) / len(parts)
+        percent = 100 * self.value / self.scale
+        if_all_or_nothing = percent * (100 - percent) / size
+        variance = max(variance, min(heaviest_image**2, if_all_or_nothing))
+        low, high = self._in_points(wilson(percent, variance, size))
         # Scaling there and back can leave an end a last bit short of the value.
         return min(low, self.value), max(high, self.value)
 
