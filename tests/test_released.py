@@ -9,6 +9,7 @@ from benchlint.benchmarks import BUILT_IN
 from support import ROOT, cli_json, text_of
 
 RELEASED = ROOT / "tests/data/released/0.1.0"
+SECOND = ROOT / "tests/data/released/0.2.0"
 
 
 @pytest.mark.parametrize("suffix", ["csv", "tsv", "xlsx", "jsonl", "json.gz", "csv.zip"])
@@ -16,13 +17,29 @@ def test_answers(suffix):
     assert benchlint.read(RELEASED / f"answers.{suffix}").records() == json.loads(text_of(RELEASED / "source.json"))
 
 
-@pytest.mark.parametrize("name", ["concepts.csv", "concepts.xlsx", "concepts.txt.gz", "long.csv"])
+@pytest.mark.parametrize(
+    "name", ["concepts.csv", "concepts.xlsx", "concepts.txt.gz", "long.csv", "../0.2.0/concepts.parquet"]
+)
 def test_scores_and_decisions_to_the_last_bit(name):
     run = benchlint.read(RELEASED / name)
     lines = [line.split() for line in text_of(RELEASED / "source.txt").splitlines()]
     assert run.ids == [line[0] for line in lines]
     assert repr(run.scores.tolist()) == repr([list(map(float, line[1::2])) for line in lines])
     assert run.decisions.tolist() == [list(map(int, line[2::2])) for line in lines]
+
+
+@pytest.mark.parametrize(
+    "name", sorted(path.name for path in SECOND.iterdir() if path.stem in ("docvqa", "gqa", "medical", "vizwiz"))
+)
+def test_records_of_0_2_0(name):
+    source = (SECOND / name).with_suffix(".json")
+    assert benchlint.read(SECOND / name).records() == json.loads(text_of(source))
+
+
+def test_configuration_of_0_2_0(monkeypatch):
+    monkeypatch.chdir(SECOND)
+    (report,) = cli_json("check gqa.csv")["files"]
+    assert (report["benchmark"], report["unchecked"], report["ok"]) == ("gqa", [], True)
 
 
 def test_configuration(monkeypatch):

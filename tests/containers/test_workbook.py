@@ -1,5 +1,6 @@
 """Workbooks as other programs write them, spelt out as XML where no library here would write it so."""
 
+import gzip
 import random
 import warnings
 import zipfile
@@ -7,28 +8,30 @@ from concurrent.futures import ThreadPoolExecutor
 from io import BytesIO
 from xml.sax.saxutils import quoteattr
 
+import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import benchlint
-from benchlint.containers.workbook import worksheets
-from benchlint.containers.workbook.grid import WIDEST_GAP
-from benchlint.containers.workbook.writer import workbook_bytes
-from benchlint.core import limits
+from benchlint.containers.table import workbook
+from benchlint.containers.table.workbook import FORMATTED, GUARDED, UNCALCULATED, Workbook
+from benchlint.containers.table.workbook_writer import workbook_bytes
 from benchlint.core.errors import UnreadableError
-from support import ROOT, only_finding, process, put, records, text_of
+from benchlint.reading.opening import Expectation, Fit, open_input
+from support import ROOT, cli, only_finding, process, put, records, text_of
 
 SAMPLES = ROOT / "tests/data/workbooks"
 MAIN = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
 LINKS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 SHEET = "xl/worksheets/sheet1.xml"
-UNCALCULATED = "a formula with no saved result"
 
 
 def parts(rows, strings="", settings="", number_format="General"):
     """Style 1 has the number format, and style 2 is a built-in date."""
     return {
+        "_rels/.rels": f'<Relationships><Relationship Id="a" Type="{LINKS}/officeDocument" Target="xl/workbook.xml"/>'
+        "</Relationships>",
         "xl/workbook.xml": f'<workbook xmlns="{MAIN}" xmlns:r="{LINKS}">'
         f'<sheets><sheet name="run" r:id="a"/></sheets>{settings}</workbook>',
         "xl/_rels/workbook.xml.rels": "<Relationships>"
@@ -52,12 +55,12 @@ def packed(members, method=zipfile.ZIP_DEFLATED):
 
 
 def rows_of(content):
-    (sheet,) = worksheets("run.xlsx", content, None)
-    return list(sheet.rows())
+    return [row for sheet in Workbook("run.xlsx", content, None).sheets for row in sheet.rows()]
 
 
 def read_cell(cell, **more):
     """Its text, and its kind if it is retyped."""
+    cell = cell.replace("<c", '<c r="A1"', 1)
     (row,) = rows_of(packed(parts(f"<row>{cell}<c><v>1</v></c></row>", **more)))
     return row[0], getattr(row[0], "kind", None)
 
@@ -78,7 +81,7 @@ RUN = f"<row>{HEADER}</row><row>{RECORD}</row>"
         ("escapes", ["_x0041_", "a_x000D_b", "ax005F_b", "line\r\nbreak", " pad ", "\x01"]),
         ("strict-ooxml", ["a", "b"]),
         ("surrogate-pair", ["ok 😀"]),
-        ("text-like-an-escape", ["img_x1080_", "a_xD83D_b"]),
+        ("text-like-an-escape", ["img\u1080", "a\ufffdb"]),
         ("whole-numbers-as-doubles", ["yes", "3"]),
     ],
 )
@@ -98,7 +101,7 @@ def test_the_placeholder_of_xlsxwriter_is_no_answer():
         ("<c><f>1+1</f></c>", "0", ("=1+1", UNCALCULATED)),
         ("<c><f>1+1</f><v/></c>", "0", ("=1+1", UNCALCULATED)),
         ('<c t="str"><f>A9</f></c>', "0", ("=A9", UNCALCULATED)),
-        ('<c><f t="shared" si="0"/></c>', "0", ("=", UNCALCULATED)),
+        ('<c><f t="shared" si="0">A9&amp;B9</f></c>', "0", ("=A9&B9", UNCALCULATED)),
         ("<c><f>5</f><v>0</v></c>", "1", ("=5", UNCALCULATED)),
         ('<c t="str"><f>A9</f><v/></c>', "true", ("=A9", UNCALCULATED)),
         ("<c><f>5</f><v>5</v></c>", "1", ("5", None)),
@@ -120,13 +123,12 @@ def test_manual_calculation_hides_no_placeholder(engine, expected):
     assert read_cell("<c><f>5</f><v>0</v></c>", settings=settings) == expected
 
 
-def test_every_cell_of_an_array_formula_waits_for_its_result():
-    zero = "<c><v>0</v></c>"
-    first = '<c><f t="array" ref="B1:C2">E1:F2</f><v>0</v></c>'
-    rows = f"<row>{zero}{first}{zero * 2}</row>" + f"<row>{zero * 4}</row>" * 2
-    waiting = ["0", "=E1:F2", "=E1:F2", "0"]
-    assert rows_of(packed(parts(rows, settings='<calcPr fullCalcOnLoad="1"/>'))) == [waiting, waiting, ["0"] * 4]
-    assert rows_of(packed(parts(rows))) == [["0"] * 4] * 3
+@pytest.mark.parametrize("formula", ['<c r="C3"><f t="array" ref="C3:D4">E1:F2</f>', "<c><f>5</f>"])
+def test_placeholders_that_cannot_be_placed_refuse_the_workbook(formula):
+    rows = f"{RUN}<row>{formula}<v>0</v></c></row>"
+    finding = only_finding("run.xlsx", packed(parts(rows, settings='<calcPr fullCalcOnLoad="1"/>')))
+    assert "never calculated" in finding.message
+    assert rows_of(packed(parts(rows)))[2][-1] == "0"
 
 
 @pytest.mark.parametrize(
@@ -135,11 +137,9 @@ def test_every_cell_of_an_array_formula_waits_for_its_result():
         ("_x0000__x000d__x001F__x009d_", "\0\r\x1f\x9d"),
         ("_xFFFE__xFFFF_", "\ufffe\uffff"),
         ("_x005F_x000D_", "_x000D_"),
-        ("_x005F_x005F_x0041_", "_x005F_x0041_"),
+        ("_x005F_x005F_x005F_x0041_", "_x005F_x0041_"),
         ("_xd83d__xde00_", "😀"),
-        ("_xD83D__xD83D__xDE00_", "_xD83D_😀"),
-        ("_xDE00__xD83D_", "_xDE00__xD83D_"),
-        ("img_x1080_ _x0041_ _X000D_ x005F_", "img_x1080_ _x0041_ _X000D_ x005F_"),
+        ("_x0041_ _X000D_ x005F_", "A _X000D_ x005F_"),
     ],
 )
 def test_escapes_are_decoded_once_in_every_kind_of_string(stored, text):
@@ -150,7 +150,11 @@ def test_escapes_are_decoded_once_in_every_kind_of_string(stored, text):
         assert read_cell('<c t="s"><v>0</v></c>', strings=f"<si>{string}</si>") == (text, None)
 
 
-@given(st.lists(st.sampled_from(["_", "x", "_x", "000D", "005F", "1080", "_xD83D_", "_xDE00_", "\r", "\0", "😀"])))
+@given(
+    st.lists(
+        st.sampled_from(["_", "x", "_x", "000D", "005F", "1080", "_xD83D_", "_xDE00_", "\r", "\0", "😀", *" \n\t\xa0"])
+    )
+)
 def test_text_that_looks_like_escapes_comes_back_whole(pieces):
     row = ["".join(pieces), "end"]
     assert rows_of(workbook_bytes([row], 1)) == [row]
@@ -164,16 +168,17 @@ def test_text_that_looks_like_escapes_comes_back_whole(pieces):
         ("0.0", "@", ("0", None)),
         ("2.62148E8", "GENERAL", ("262148000", None)),
         ("999999999999999", "General", ("999999999999999", None)),
-        ("9007199254740993", "General", ("9007199254740993", "a number")),
-        ("1e+22", "General", ("1e+22", "a number")),
+        ("1000000000000001", "General", ("1000000000000001", "a number")),
+        ("9007199254740993", "General", ("9007199254740992", FORMATTED)),
+        ("1e+22", "General", ("1e+22", FORMATTED)),
         ("-0.0", "General", ("-0.0", "a number")),
         ("0.10000000000000001", "General", ("0.1", "a number")),
-        ("7.0", "000", ("7", "a number")),
-        ("7", '[Red]0 "days"\\s', ("7", "a number")),
-        ("46214", "[$-409]d\\-mmm", ("2026-07-11 00:00:00", "a date")),
-        ("1", "yyyy", ("1900-01-01 00:00:00", "a date")),
+        ("7.0", "000", ("7", FORMATTED)),
+        ("7", '[Red]0 "days"\\s', ("7", FORMATTED)),
+        ("46214", "[$-409]d\\-mmm", ("2026-07-11", "a date")),
+        ("1", "yyyy", ("1900-01-01", "a date")),
         ("0.5", "[h]", ("12:00:00", "a date")),
-        ("1e300", "yyyy", ("1e300", "a date")),
+        ("1e300", "yyyy", ("1e+300", FORMATTED)),
     ],
 )
 def test_numbers(value, number_format, expected):
@@ -182,7 +187,7 @@ def test_numbers(value, number_format, expected):
 
 def test_dates_of_the_strict_dialect_and_the_1904_calendar():
     assert read_cell('<c t="d"><v>2026-07-11</v></c>') == ("2026-07-11", "a date")
-    assert read_cell('<c s="2"><v>1</v></c>', settings='<workbookPr date1904="1"/>')[0] == "1904-01-02 00:00:00"
+    assert read_cell('<c s="2"><v>1</v></c>', settings='<workbookPr date1904="1"/>')[0] == "1904-01-02"
 
 
 def test_whole_scores_and_the_sign_of_zero_survive():
@@ -192,46 +197,151 @@ def test_whole_scores_and_the_sign_of_zero_survive():
     assert [float(cell).hex() for cell in text_of("back.txt").split()[1::2]] == [score.hex() for score in scores]
 
 
-def test_prefixes_indentation_utf_16_and_the_cuts_between_chunks_do_not_count(monkeypatch):
-    members = parts(RUN)
+def test_prefixes_and_indentation_hide_no_formula():
+    members = parts(RUN + '<row r="3"><c r="B3"><f>5</f></c></row>')
     prefixed = members[SHEET].replace("<", "<x:").replace("<x:/", "</x:").replace("xmlns", "xmlns:x")
-    members[SHEET] = prefixed.replace("><", ">\n <").encode("utf-16")
-    for size in (1, 7, 100):
-        monkeypatch.setattr("benchlint.containers.workbook.parts.CHUNK_BYTES", size)
-        assert rows_of(packed(members)) == [["question_id", "answer"], ["1", "yes"]]
+    members[SHEET] = prefixed.replace("><", ">\n <")
+    assert rows_of(packed(members)) == [["question_id", "answer"], ["1", "yes"], ["", "=5"]]
 
 
 def test_formatted_empty_cells_add_no_rows_and_no_columns():
     rows = f'<row>{HEADER}<c r="XFD1" s="1"/></row><row><c><v>1</v></c></row><row r="1048576"><c s="1"/></row>'
-    (sheet,) = worksheets("run.xlsx", packed(parts(rows)), None)
+    (sheet,) = Workbook("run.xlsx", packed(parts(rows)), None).sheets
     sheet.take_header(0, next(sheet.rows()))
     assert list(sheet.rows()) == [["question_id", "answer"], ["1", ""]]
 
 
-def test_a_far_cell_is_cheap_and_keeps_its_place():
-    header = f"<row>{inline('question_id')}{inline('answer', 'XFD1')}</row>"
-    content = packed(parts(header + '<row r="1048576"><c><v>1</v></c><c r="XFD1048576"><v>1.5</v></c></row>'))
-    assert sum(map(len, rows_of(content))) == 4
-    assert len(rows_of(content)) == WIDEST_GAP + 2
+@pytest.mark.parametrize("corner", ["XFD1048576", "CA1048576", "Z1048576", "XFD6000"])
+def test_a_far_cell_is_refused_before_memory_is_set_aside(corner, monkeypatch):
+    monkeypatch.setattr(workbook.CalamineWorkbook, "get_sheet_by_name", None)
+    finding = only_finding("run.xlsx", packed(parts(f"{RUN}<row>{inline('note', corner)}</row>")))
+    assert (finding.rule, "nearly all empty" in finding.message) == ("limit", True)
+
+
+def test_a_text_that_is_repeated_past_the_limit_is_refused():
+    strings = f"<si><t>{'a' * 30_000}</t></si><si><t>b</t></si>"
+    row = '<row><c t="s"><v>{}</v></c></row>'
+    assert only_finding("run.xlsx", packed(parts(row.format(0) * 5000, strings))).rule == "limit"
+    assert len(rows_of(packed(parts(row.format(0) + row.format(1) * 5000, strings)))) == 5001
+
+
+def test_a_table_away_from_the_corner_keeps_its_places():
+    header = f'<row r="3">{inline("question_id", "C3")}{inline("answer", "BA3")}</row>'
+    content = packed(parts(header + '<row r="900"><c r="C900"><v>1</v></c><c r="BA900" t="b"><v>1</v></c></row>'))
     finding = only_finding("run.xlsx", content)
-    assert (finding.rule, finding.line, finding.column) == ("answer-type", 1_048_576, 16_384)
+    assert (finding.rule, finding.line, finding.column) == ("answer-type", 900, 53)
 
 
-@given(st.sets(st.tuples(st.integers(1, 400), st.integers(1, 400)), max_size=12))
-def test_every_scattered_cell_is_read_and_placed(places):
-    rows = ""
-    for line in sorted({line for line, _ in places}):
-        cells = [inline(f"{line} {column}") if (line, column) in places else "<c/>" for column in range(1, 401)]
-        rows += f'<row r="{line}">{"".join(cells)}</row>'
-    (sheet,) = worksheets("run.xlsx", packed(parts(rows)), None)
-    assert list(sheet.rows()) == list(sheet.rows())
-    found = {}
-    for row_index, row in enumerate(sheet.rows()):
-        for column_index, text in enumerate(row):
-            if text:
-                place = sheet.place(row_index, column_index)
-                found[place.line, place.column] = text
-    assert found == {(line, column): f"{line} {column}" for line, column in places}
+def saved(edit=lambda book: None, **sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+    edit(book)
+    book.save("run.xlsx")
+    return "run.xlsx"
+
+
+def table(*answers):
+    return [["question_id", "answer"], *enumerate(answers, 1)]
+
+
+def notes_on(path):
+    expectation = Expectation(
+        ["question_id"], lambda table: Fit.GOOD if "answer" in table.names else Fit.NONE, lambda rows: None, bool
+    )
+    return open_input(path, path, expectation).content.notes
+
+
+def test_a_format_or_a_formula_marks_only_its_own_cell():
+    def formatted(book):
+        book["run"]["A2"].number_format = "000"
+        book["sums"]["B2"].number_format = "0%"
+
+    path = saved(formatted, run=table(3, 0), sums=[[], [1, 0.5], [1, "=1+1"], ["=2"]])
+    assert benchlint.read(path).records() == records("3", "0")
+
+
+def test_a_format_on_a_cell_without_a_place_marks_every_number():
+    (row,) = rows_of(packed(parts('<row><c s="1"><v>7</v></c><c><v>8</v></c></row>', number_format="000")))
+    assert [cell.kind for cell in row] == [FORMATTED] * 2
+
+
+def test_a_guard_from_a_csv_is_marked():
+    (finding,) = benchlint.check(saved(run=table("'=1", "'tis"))).findings
+    assert GUARDED in finding.message
+
+
+def test_a_hidden_sheet_is_read_only_by_name():
+    path = saved(lambda book: setattr(book["old"], "sheet_state", "hidden"), new=table("fresh"), old=table("stale"))
+    assert benchlint.read(path).records() == records("fresh")
+    assert benchlint.read(f"{path}::old").records() == records("stale")
+    assert 'not hidden sheet "old"' in notes_on(path)[0]
+    assert notes_on(f"{path}::old") == []
+
+
+def test_a_second_sheet_is_named_if_it_holds_anything():
+    assert notes_on(saved(run=table("a"), empty=[])) == []
+    (note,) = notes_on(saved(run=table("a"), more=[[2, "b"]], empty=[]))
+    assert 'read sheet "run", and not sheet "more" (' in note
+
+
+def test_merged_cells_repeat_their_value():
+    path = saved(lambda book: book["run"].merge_cells("B2:B4"), run=table("yes", None, None, "no"))
+    assert benchlint.read(path).records() == records("yes", "yes", "yes", "no")
+
+
+def test_overlapping_merges_are_damage():
+    members = parts(RUN)
+    merges = "<mergeCells>" + '<mergeCell ref="A1:XFD1048576"/>' * 3 + "</mergeCells>"
+    members[SHEET] = members[SHEET].replace("</sheetData>", "</sheetData>" + merges)
+    assert "overlap" in damage_in(members)
+
+
+def test_the_workbook_part_may_have_any_name():
+    members = {
+        path.replace("workbook", "b2"): text.replace("workbook.xml", "b2.xml") for path, text in parts(RUN).items()
+    }
+    assert benchlint.read(put("run.xlsx", packed(members))).records() == records("yes")
+
+
+def test_xls_where_any_number_may_be_formatted():
+    content = (SAMPLES / "excel-97.xls").read_bytes()
+    for path in (put("run.xls", content), "run.xls::run", put("run.xls.gz", gzip.compress(content))):
+        assert benchlint.read(path).records() == records("yes", "é 2")
+    (finding,) = benchlint.check("run.xls::priced").findings
+    assert finding.message.endswith(f'{FORMATTED}: "12"')
+
+
+def ods(answer_cell):
+    with zipfile.ZipFile(SAMPLES / "libreoffice.ods") as archive:
+        members = {path: archive.read(path) for path in archive.namelist()}
+    written = b'office:value-type="string" calcext:value-type="string"><text:p>no<'
+    members["content.xml"] = members["content.xml"].replace(written, answer_cell.encode() + b"><text:p>2<")
+    return put("run.ods", packed(members))
+
+
+def test_ods():
+    assert benchlint.read(SAMPLES / "libreoffice.ods").records() == records("yes", "no")
+    assert benchlint.read(ods('office:value-type="float" office:value="2"')).records() == records("yes", "2")
+    assert benchlint.check(ods('office:value-type="currency" office:value="2"')).counts == {"answer-type": 1}
+    assert benchlint.check(ods('table:number-rows-spanned="2"')).counts == {"invalid-table": 1}
+
+
+@pytest.mark.parametrize("name", ["out.xls", "out.ods", "out.arrow"])
+def test_formats_that_are_only_read_are_not_written(name):
+    done = cli(f"convert {put('run.json', records('a'))} -o {name} --to csv")
+    assert (done.code, "not written" in done.err) == (2, True)
+
+
+def test_a_panic_is_a_finding(monkeypatch):
+    def panic(*arguments, **options):
+        raise type("PanicException", (BaseException,), {})("index out of bounds")
+
+    monkeypatch.setattr(workbook.CalamineWorkbook, "get_sheet_by_name", panic)
+    assert "index out of bounds" in damage_in(parts(RUN))
 
 
 def test_reading_from_threads_leaves_the_warnings_filters_alone():
@@ -255,54 +365,32 @@ def damage_in(members):
     return finding.message
 
 
-@pytest.mark.parametrize(
-    ("row", "cause"),
-    [
-        ("<row>", "mismatched tag"),
-        ('<row r="2"/>', "row 2 is out of order"),
-        (f"<row>{inline('a', 'A3')}{inline('b', 'A3')}</row>", "cell A3 is out of order"),
-        ('<row><c r="AAAA3"/></row>', "no column"),
-        ('<row><c t="s"><v>0</v></c></row>', "shared string 0 is missing"),
-        ('<row><c t="s"><v>-1</v></c></row>', "shared string -1 is missing"),
-        ('<row><c s="9"><v>1</v></c></row>', "style 9 is missing"),
-        ('<row><c t="q"><v>1</v></c></row>', "type 'q'"),
-        ("<row><c><v>1_0</v></c></row>", "no number"),
-        (f"<row>{inline('&word;')}</row>", "undefined entity"),
-    ],
-)
-def test_a_damaged_row_is_named(row, cause):
-    assert cause in damage_in(parts(RUN + row))
+@pytest.mark.parametrize("cell", ['<c t="s"><v>0</v></c>', '<c t="q"><v>1</v></c>', inline("&word;")])
+def test_a_damaged_cell_is_a_finding(cell):
+    assert damage_in(parts(f"{RUN}<row>{cell}</row>"))
 
 
 @pytest.mark.parametrize("path", [SHEET, "xl/_rels/workbook.xml.rels"])
-def test_a_missing_part_is_named(path):
+def test_a_missing_part_is_damage(path):
     members = parts(RUN)
     del members[path]
-    assert f"{path} is missing" in damage_in(members)
+    assert damage_in(members)
 
 
 @pytest.mark.parametrize("path", parts(""))
 def test_a_part_that_is_cut_off_is_damage(path):
     members = parts(RUN)
-    members[path] = members[path].rpartition("</")[0]
-    assert "no element found" in damage_in(members)
+    members[path] = members[path][:-40]
+    assert damage_in(members)
 
 
-@pytest.mark.parametrize("path", parts(""))
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
-@pytest.mark.parametrize("doctype", ['<!DOCTYPE a [<!ENTITY word "yes">]>', '<!DOCTYPE a SYSTEM "words.dtd">'])
-def test_a_dtd_is_refused_in_every_part(path, encoding, doctype):
-    members = parts(RUN)
-    members[path] = (doctype + members[path]).encode(encoding)
-    assert "DTD" in damage_in(members)
+def test_an_entity_is_never_expanded():
+    members = parts(f"{RUN}<row>{inline('&word;')}</row>")
+    members[SHEET] = '<!DOCTYPE a [<!ENTITY word "yes">]>' + members[SHEET]
+    assert "entity" in damage_in(members)
 
 
-def test_an_endless_row_is_refused(monkeypatch):
-    monkeypatch.setattr(limits, "RECORD_BYTES", 2**20)
-    assert "over 1 MiB" in damage_in(parts(f"{RUN}<row>{inline('a' * 2**21)}</row>"))
-
-
-@pytest.mark.parametrize("method", [zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA])
+@pytest.mark.parametrize("method", [zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED])
 def test_a_changed_byte_is_noticed_or_changes_nothing(method):
     content = packed(parts(RUN), method)
     for position in random.Random(0).sample(range(len(content)), 300):

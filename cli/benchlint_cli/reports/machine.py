@@ -17,7 +17,7 @@ from benchlint_cli.terminal import visible
 
 GITHUB_ANNOTATIONS = 10
 """How many of each severity GitHub shows for a step. The others appear only in its log."""
-PACKED_SUFFIXES = (".gz", ".zip", ".xlsx", ".npy", ".parquet")
+PACKED_SUFFIXES = (".gz", ".zip", ".xlsx", ".xls", ".ods", ".npy", ".parquet", ".arrow")
 
 
 class Annotation(NamedTuple):

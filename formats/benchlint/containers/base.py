@@ -110,6 +110,8 @@ class Container(ABC):
     """Every record has the same keys."""
     whole = True
     """False once part of the file could not be read."""
+    notes: Sequence[str] = ()
+    """What was passed over in opening it."""
 
     @abstractmethod
     def batches(self, keys: Keys, findings: Findings) -> Iterator[Batch]:

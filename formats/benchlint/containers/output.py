@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from io import BytesIO, IOBase
 from typing import IO
 
-from benchlint.containers.source import split_member
+from benchlint.containers.source import content_suffix, split_member
 from benchlint.core import limits
 from benchlint.core.errors import UsageError
 from benchlint.core.options import StrPath, as_path
@@ -144,6 +144,8 @@ def _write_packed(file: IO[bytes], name: str, chunks: Iterable[bytes]) -> None:
     stem, suffix = os.path.splitext(name)
     if suffix.lower() in (".gz", ".zip") and stem.lower().endswith(".xlsx"):
         raise UsageError(f"a workbook is compressed already; write {stem}")
+    if content_suffix(name) in (".xls", ".ods", ".arrow"):
+        raise UsageError(f"{content_suffix(name)} files can be read, but not written; write .xlsx or .parquet")
     if suffix.lower() == ".gz":
         file.writelines(_gzipped(chunks))
     elif suffix.lower() == ".zip":

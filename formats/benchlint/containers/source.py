@@ -21,7 +21,9 @@ if TYPE_CHECKING:
 
 CHUNK_BYTES = 2**16
 ZIP_MAGIC = b"PK\x03\x04"
-WORKBOOK_MEMBER = "xl/workbook.xml"
+XLS_MAGIC = b"\xd0\xcf\x11\xe0"
+WORKBOOK_MEMBERS = {"_rels/.rels", "xl/workbook.xml", "META-INF/manifest.xml"}
+"""An .xlsx or .ods file is an archive with one of these."""
 
 
 def split_member(path: str) -> tuple[str, str | None]:
@@ -36,7 +38,9 @@ def content_suffix(name: str) -> str:
 
 def without_suffixes(name: str) -> str:
     """Without that of its format and that of its compression, but with any other dots."""
-    return re.sub(r"(?:\.(?:jsonl?|ndjson|txt|[ct]sv|xlsx|parquet|npy|gz|zip))+$", "", name, flags=re.IGNORECASE)
+    return re.sub(
+        r"(?:\.(?:jsonl?|ndjson|txt|[ct]sv|xlsx?|ods|parquet|arrow|npy|gz|zip))+$", "", name, flags=re.IGNORECASE
+    )
 
 
 def files_named(path: str, suffixes: Collection[str]) -> list[str]:
@@ -83,7 +87,7 @@ class Source:
     def read(self) -> bytes:
         content = BytesIO()
         content.writelines(self.chunks())
-        if self.archived and not self.workbook and content.getvalue().startswith(ZIP_MAGIC):
+        if self.archived and not self.workbook and content.getvalue().startswith((ZIP_MAGIC, XLS_MAGIC)):
             return self._packed_workbook(content.getvalue())
         return content.getvalue()
 
@@ -116,7 +120,9 @@ class Source:
             stored.seek(0)
             magic = stored.read(4)
             stored.seek(0)
-            if self.member is not None and magic != ZIP_MAGIC:
+            if magic == XLS_MAGIC:
+                self.workbook = True
+            elif self.member is not None and magic != ZIP_MAGIC:
                 raise UsageError(f"{self._path} is no .zip archive, so it has no member {self.member}")
             if magic == ZIP_MAGIC or magic.startswith(b"\x1f\x8b"):
                 yield stored, stack.enter_context(self._unpacked(stored, zipped=magic.startswith(b"PK")))
@@ -156,7 +162,7 @@ class Source:
         self.members = archive.namelist()
         names = [name for name in self.members if not name.endswith(("/", ".DS_Store"))]
         names = [name for name in names if not name.startswith("__MACOSX/")]
-        if WORKBOOK_MEMBER in names:
+        if WORKBOOK_MEMBERS.intersection(names):
             self._check_size(sum(member.file_size for member in archive.infolist()), self.size)
             self.workbook = True
             stored.seek(0)

@@ -144,7 +144,7 @@ def _parquet_chunks(table: Tabulation) -> Iterator[bytes]:
 
 
 def _workbook_chunks(table: Tabulation) -> Iterator[bytes]:
-    from benchlint.containers.workbook.writer import workbook_bytes
+    from benchlint.containers.table.workbook_writer import workbook_bytes
 
     yield workbook_bytes(chain([table.header], _rows(table)), table.height + 1)
 

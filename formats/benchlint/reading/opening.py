@@ -38,6 +38,8 @@ SUFFIXES = {
     ".csv": "csv",
     ".tsv": "csv",
     ".xlsx": "xlsx",
+    ".xls": "xlsx",
+    ".ods": "xlsx",
     ".parquet": "parquet",
 }
 _names_labels = re.compile(r"cui|concept|label|tag|pred|output|code|class", re.IGNORECASE).search
@@ -139,9 +141,7 @@ def _in_file(source: Source, expectation: Expectation) -> Content:
                 return _in_json(Text(source), SUFFIXES.get(source.suffix), expectation)
     raw = source.read()
     if source.workbook:
-        from benchlint.containers.workbook import worksheets
-
-        return _as_container(_in_workbook(source.name, worksheets(source.name, raw, source.member), expectation), False)
+        return _in_workbook(source, raw, expectation)
     if raw.startswith(PARQUET_MAGIC):
         return _in_parquet(source, raw, expectation)
     if raw.startswith(NUMPY_MAGIC):
@@ -198,8 +198,12 @@ def _as_container(table: Table, guard: bool) -> TableRecords:
     return TableRecords(table, Guard(guard, is_foreign=not table.sheet.looks_ours))
 
 
-def _in_workbook(name: str, sheets: Sequence[Sheet], expectation: Expectation) -> Table:
-    found = [_header_in(sheet, expectation) for sheet in sheets]
+def _in_workbook(source: Source, content: bytes, expectation: Expectation) -> Container:
+    from benchlint.containers.table.workbook import Workbook
+
+    name = source.name
+    book = Workbook(name, content, source.member)
+    found = [_header_in(sheet, expectation) for sheet in book.sheets]
     titles = [table.sheet.title for fit, table in found if table and fit >= Fit.GOOD]
     if len(titles) > 1:
         message = f"several sheets hold {'a run' if expectation.is_run else 'records'}: {listed(titles)}"
@@ -208,7 +212,9 @@ def _in_workbook(name: str, sheets: Sequence[Sheet], expectation: Expectation) -
     _, table = _best(found)
     if table is None:
         raise _no_header(name)
-    return table
+    container = _as_container(table, False)
+    container.notes = book.notes_on_others(table.sheet)
+    return container
 
 
 def _header_in(sheet: Sheet, expectation: Expectation) -> tuple[Fit, Table | None]:

@@ -57,7 +57,9 @@ class IntegerIdType(FieldType):
         return list(map(self._from_cell, cells))
 
     def _from_cell(self, cell: object) -> object:
-        if isinstance(cell, RetypedCell) and (cell.kind != "a number" or len(cell.text) > 15):
+        if isinstance(cell, RetypedCell) and (
+            cell.kind not in ("a number", "a formatted number") or len(cell.text) > 15
+        ):
             return cell
         text = cell.text if isinstance(cell, RetypedCell) else cell
         number = integer_in(text) if isinstance(text, str) and "." not in text else None

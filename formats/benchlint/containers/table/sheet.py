@@ -20,6 +20,8 @@ Implied = Literal["missing", "misspelt"] | None
 Irregularity = Literal["empty", "header", "wide"]
 TITLE_ROWS = 30
 SHEET_TITLE = "run"
+EXACT_INTEGERS = 10**15
+"""Below this, a spreadsheet keeps every digit."""
 NUMBER = r"-?\d[\d.,eE+-]*"
 BLOCK_CELLS = 2**12
 

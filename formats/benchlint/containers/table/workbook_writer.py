@@ -8,8 +8,7 @@ from typing import Any
 from zipfile import ZipFile
 
 from benchlint.containers.output import ZIP_EPOCH, write_zip
-from benchlint.containers.table.sheet import SHEET_TITLE
-from benchlint.containers.workbook.cells import EXACT_INTEGERS
+from benchlint.containers.table.sheet import EXACT_INTEGERS, SHEET_TITLE
 from benchlint.core import progress
 from benchlint.core.errors import UsageError
 from benchlint.core.wording import quoted
