@@ -9,6 +9,7 @@ from unittest import mock
 import pandas as pd
 import pytest
 
+from benchlint_cli.reports import layout
 from benchlint_cli.terminal import ClosedPipeError
 from support import cli, put, put_examples
 
@@ -135,3 +136,40 @@ def test_a_sarif_region_ends_after_the_offending_text(content, region):
     (result,) = sarif_run(cli(f"check {put('run.json', content)} --output-format sarif"))["results"]
     found = result["locations"][0]["physicalLocation"]["region"]
     assert found == dict(zip(("startLine", "startColumn", "endLine", "endColumn"), region, strict=True))
+
+
+@pytest.mark.parametrize(("value", "shown"), [("[1] {a}", "[1] {{a}}"), ("[a](1)", r"\[a\](1)")])
+def test_sarif_doubles_braces_and_escapes_brackets_only_against_links(value, shown):
+    put("run.json", [{"question_id": value, "answer": "yes"}])
+    run = sarif_run(cli("check run.json --output-format sarif"))
+    assert shown in run["results"][0]["message"]["text"]
+    rules = {rule["id"]: rule for rule in run["tool"]["driver"]["rules"]}
+    assert "`{{id: answer}}`" in rules["not-an-array"]["shortDescription"]["text"]
+
+
+def scored_by_group(group, output_format):
+    put(
+        "typed.json",
+        [{"questionId": at, "answers": ["a"], "question_types": [it]} for at, it in enumerate([group, "b"])],
+    )
+    put("run.json", [{"questionId": at, "answer": "a"} for at in range(2)])
+    return cli(f"score run.json --truth typed.json --output-format {output_format}").out
+
+
+@pytest.mark.parametrize(("group", "is_beyond"), [("≥5 words", True), ("表格", True), ("café – “à”", False)])
+def test_latex_names_the_engine_that_its_text_needs(group, is_beyond):
+    out = scored_by_group(group, "latex")
+    assert group in out
+    assert bool(re.search("^%.*lualatex", out, re.MULTILINE)) == is_beyond
+
+
+@pytest.mark.parametrize("output_format", ["text", "markdown", "latex", "json"])
+@pytest.mark.parametrize("group", ["::error::x", " ::error::x", "a\n::error::x"])
+def test_a_group_starts_no_workflow_command(group, output_format):
+    out = scored_by_group(group, output_format)
+    assert "error" in out
+    assert not re.search(r"^\s*::", out, re.MULTILINE)
+
+
+def test_a_paragraph_starts_no_workflow_command():
+    assert list(layout.terminal([layout.Paragraph("::error::x")])) == [["'", ("::error::x", "")]]

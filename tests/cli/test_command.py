@@ -123,7 +123,7 @@ def test_sarif_points_at_the_finding():
     put("my run.json", '[\n{"question_id": "[1]", "answer": "x"}]')
     (run,) = json.loads(cli("check 'my run.json' --output-format sarif").out)["runs"]
     (result,) = run["results"]
-    assert (result["ruleId"], result["level"], "\\[1\\]" in result["message"]["text"]) == ("id-type", "error", True)
+    assert (result["ruleId"], result["level"], "[1]" in result["message"]["text"]) == ("id-type", "error", True)
     assert result["locations"] == [
         {
             "physicalLocation": {

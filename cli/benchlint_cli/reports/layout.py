@@ -22,6 +22,8 @@ _LATEX_ESCAPES = str.maketrans(
         '"': r"\texttt{\char34}",
     }
 )
+# Its default encoding has most of Latin-1, dashes and quotes, but no guillemets, eth or thorn.
+_beyond_pdflatex = re.compile(r"[^\0-\xff–—‘’“”…†]|[«»ÐÞðþ]").search
 
 
 class Paragraph(NamedTuple):
@@ -51,6 +53,12 @@ Block = Paragraph | Grid
 
 
 def terminal(blocks: Iterable[Block | Remarks]) -> Iterator[Line]:
+    for line in _lines(blocks):
+        text = "".join(piece if isinstance(piece, str) else piece[0] for piece in line)
+        yield ["'", *line] if text.lstrip().startswith("::") else line  # or a CI runner would obey it
+
+
+def _lines(blocks: Iterable[Block | Remarks]) -> Iterator[Line]:
     for number, block in enumerate(blocks):
         if number:
             yield []
@@ -68,8 +76,7 @@ def _grid_lines(grid: Grid) -> Iterator[Line]:
     widths = [max(map(width_of, column)) for column in zip(*rows, strict=True)]
     for number, row in enumerate(rows):
         gaps = [" " * (width - width_of(cell)) for cell, width in zip(row, widths, strict=True)]
-        label = ("'" if row[0].lstrip().startswith("::") else "") + row[0]  # or a CI runner would obey it
-        text = "  ".join([label + gaps[0], *(gap + cell for gap, cell in zip(gaps[1:], row[1:], strict=True))])
+        text = "  ".join([row[0] + gaps[0], *(gap + cell for gap, cell in zip(gaps[1:], row[1:], strict=True))])
         bar = f"  {_bar(grid.bars[number - 1])}".rstrip() if number and grid.bars else ""
         yield [(text.rstrip(), "dim" if not number else "bold" if grid.is_headline else ""), (bar, "cyan")]
 
@@ -111,9 +118,12 @@ def _tabular(grid: Grid) -> str:
     header, *rows = (" & ".join(map(_latex_text, row)) + r" \\" for row in (grid.header, *grid.rows))
     columns = "l" + "r" * (len(grid.header) - 1)
     lines = [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", header, r"\midrule", *rows, r"\bottomrule"]
+    if beyond := _beyond_pdflatex("".join(lines)):
+        lines.insert(0, f"% pdflatex cannot set {beyond[0]}: use lualatex or xelatex, with a font that has it.")
     return "\n".join([*lines, r"\end{tabular}", ""])
 
 
 def _latex_text(text: str) -> str:
     escaped = re.sub(r"-(?=-)", "-{}", visible(text).translate(_LATEX_ESCAPES))
+    escaped = re.sub(r"^(?=\s*::)", "{}", escaped)  # or a CI runner would obey it
     return re.sub(r"(?:^|(?<= ))-(?=\d)", "$-$", escaped)

@@ -134,9 +134,9 @@ def _sarif_log(outcome: dict[str, object]) -> dict[str, object]:
     rules = [
         {
             "id": rule.name,
-            "shortDescription": {"text": rule.finds},
-            "fullDescription": {"text": rule.why},
-            "help": {"text": rule.remedy},
+            "shortDescription": _sarif_message(rule.finds),
+            "fullDescription": _sarif_message(rule.why),
+            "help": _sarif_message(rule.remedy),
             "defaultConfiguration": {"level": rule.severity},
         }
         for rule in RULES.values()
@@ -168,5 +168,7 @@ def _sarif_result(finding: Finding, text: str) -> dict[str, object]:
 
 
 def _sarif_message(text: str) -> dict[str, str]:
-    # Square brackets would make a link, and braces a placeholder.
-    return {"text": text.translate({ord("["): "\\[", ord("]"): "\\]", ord("{"): "{{", ord("}"): "}}"})}
+    """Braces would make a placeholder. Brackets are plain text, unless they make a link: [text](target)."""
+    if "](" in text:
+        text = text.replace("[", "\\[").replace("]", "\\]")
+    return {"text": text.replace("{", "{{").replace("}", "}}")}
