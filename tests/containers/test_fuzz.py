@@ -12,7 +12,7 @@ import benchlint
 from benchlint.containers import document, source
 from benchlint.containers.json import cursor, layout
 from benchlint.containers.table import sheet
-from support import CONCEPTS, GOOD_LINES, LABELS, RECORDS, cli, put, text_of, truth
+from support import CONCEPTS, GOOD_LINES, LABELS, RECORDS, cli, put, records, text_of, truth
 
 RUN = [
     *RECORDS,
@@ -106,12 +106,24 @@ def test_a_damaged_run(name, data, size):
         assert cli(f"check {name} --fix --unsafe-fixes").code in (0, 1)
 
 
-@given(damaged(RUNS["array.json"]))
-def test_a_run_passes_only_if_the_organisers_loader_takes_it(content):
-    if benchlint.check(put("run.json", content)).ok:
-        assert benchlint.read("run.json").records() == [
-            {key: record[key] for key in ("question_id", "answer")} for record in json.loads(text_of("run.json"))
-        ]
+PASSING = [json.dumps(RECORDS), json.dumps(records("é }, {", 'a "b" \\', "long " * 20), indent=1, ensure_ascii=False)]
+
+
+@given(st.data())
+def test_a_run_passes_only_if_the_organisers_loader_takes_it(data):
+    """Most damage is refused, so each example tries several changes, and keeps those that pass."""
+    content = data.draw(st.sampled_from(PASSING)).encode()
+    assert benchlint.check(put("run.json", content)).ok
+    for _ in range(8):
+        start = data.draw(st.integers(0, len(content)))
+        piece = data.draw(st.sampled_from(PIECES)).encode()
+        changed = content[:start] + piece + content[start + data.draw(st.integers(0, 1)) :]
+        if benchlint.check(put("run.json", changed)).ok:
+            loaded = [
+                {key: record[key] for key in ("question_id", "answer")} for record in json.loads(text_of("run.json"))
+            ]
+            assert benchlint.read("run.json").records() == loaded
+            content = changed
 
 
 OBJECTS = [it | {"answer_type": "t", "answers": [{"answer": text} for text in it["answers"][:3]]} for it in truth()]
