@@ -87,8 +87,8 @@ def test_a_damaged_truth_is_no_fault_of_the_run():
 
 @pytest.mark.parametrize("text", ["version https://git-lfs.github.com/spec/v1\nsize 12\n", "<!DOCTYPE html>"])
 def test_what_a_failed_download_leaves(text):
-    assert "no Parquet file" in only_finding("a.parquet", text).message
-    with pytest.raises(benchlint.UsageError, match="no Parquet file"):
+    assert "no Parquet or Arrow file" in only_finding("a.parquet", text).message
+    with pytest.raises(benchlint.UsageError, match="no Parquet or Arrow file"):
         benchlint.score(RECORDS, "a.parquet")
 
 
@@ -101,7 +101,9 @@ def test_the_limit_applies_to_what_it_unpacks_to():
 def test_without_pyarrow_one_line_says_what_to_install():
     parquet("a.parquet", RECORDS), put("pyarrow.py", "raise ImportError")  # `python -m` looks in this folder first
     done = process("check a.parquet")
-    assert (done.code, done.err.count("\n"), done.err.endswith("pip install pyarrow\n")) == (2, 1, True)
+    assert (done.code, done.err.count("\n")) == (2, 1)
+    assert "pip install pyarrow" in done.err
+    assert "additional_dependencies: [pyarrow]" in done.err
 
 
 @pytest.mark.parametrize(
@@ -184,3 +186,86 @@ def test_a_threshold_decides_on_float32_scores_as_in_a_matrix():
     for run in (table, scores):
         decided = benchlint.read(run, ids=["a", "b"], concepts=["sky"], threshold=0.7)
         assert decided.decisions.tolist() == [[True], [False]]
+
+
+def json_truth(nesting):
+    """The references as one JSON text, as a list of them, or as a list of objects that hold one."""
+    answers = [record["answers"] for record in HUB]
+    if nesting == "whole":
+        column = pa.array(map(json.dumps, answers), pa.json_())
+    else:
+        items = [item for items in answers for item in items]
+        flat = pa.array([json.dumps(it if nesting == "list" else it["answer"]) for it in items], pa.json_())
+        flat = flat if nesting == "list" else pa.StructArray.from_arrays([flat], ["answer"])
+        column = pa.ListArray.from_arrays([0, 10, 20, 30], flat)
+    return pa.table({"question_id": [1, 2, 3], "answers": column})
+
+
+def arrow_file(name, table, writer=pa.ipc.new_stream):
+    Path(name).parent.mkdir(exist_ok=True)
+    with writer(name, table.schema) as file:
+        file.write_table(table)
+    return name
+
+
+@pytest.mark.parametrize("nesting", ["whole", "list", "struct"])
+def test_the_json_type_is_decoded(nesting):
+    table = json_truth(nesting)
+    pq.write_table(table, "t.parquet")
+    columns = {name: table[name] for name in table.column_names}
+    for kept in (table, columns, "t.parquet", arrow_file("t.arrow", table)):
+        assert benchlint.score(RECORDS, kept).measures == benchlint.score(RECORDS, truth()).measures
+
+
+def test_a_key_reaches_into_the_json_type():
+    replies = pa.array([json.dumps({"text": record["answer"]}) for record in RECORDS], pa.json_())
+    pq.write_table(pa.table({"question_id": [1, 2, 3], "reply": replies}), "run.parquet")
+    assert benchlint.read("run.parquet", answer_key="reply.text").records() == RECORDS
+
+
+def test_ids_that_pandas_keeps_only_in_the_metadata():
+    frame = pd.DataFrame({"answer": list("abc")}, pd.RangeIndex(10, 16, 2, name="question_id"))
+    frame.to_parquet("run.parquet", row_group_size=2)
+    assert pq.read_schema("run.parquet").names == ["answer"]
+    run = benchlint.read("run.parquet")
+    assert (run.ids, run.answers) == ([10, 12, 14], list("abc"))
+    pq.write_table(pq.read_table("run.parquet").slice(1), "cut.parquet")
+    assert not benchlint.check("cut.parquet").ok
+
+
+@pytest.mark.parametrize("writer", [pa.ipc.new_stream, pa.ipc.new_file])
+def test_arrow_files(writer):
+    content = Path(arrow_file("run.arrow", pa.Table.from_pylist(RECORDS), writer)).read_bytes()
+    for path in ("run.arrow", put("run.arrow.gz", gzip.compress(content))):
+        assert benchlint.read(path).records() == RECORDS
+    assert only_finding("cut.arrow", content[:-30]).rule == "invalid-table"
+
+
+def test_a_folder_of_save_to_disk():
+    table = pa.Table.from_pylist(HUB)
+    arrow_file("saved/data-00000-of-00002.arrow", table[:1])
+    arrow_file("saved/data-00001-of-00002.arrow", table[1:])
+    arrow_file("saved/cache-0f3a.arrow", pa.table({"indices": [0]}))
+    put("saved/state.json", {"_split": None})
+    put("saved/dataset_info.json", {"license": ""})
+    assert benchlint.score(RECORDS, "saved").measures == benchlint.score(RECORDS, truth()).measures
+    put("splits/dataset_dict.json", {"splits": ["val"]})
+    with pytest.raises(benchlint.UsageError, match="a folder for each split"):
+        benchlint.score(RECORDS, "splits")
+
+
+def test_a_dictionary_of_string_views():
+    answers = pa.DictionaryArray.from_arrays([0, 1, 2], pa.array([it["answer"] for it in RECORDS], pa.string_view()))
+    assert benchlint.read(pa.table({"question_id": [1, 2, 3], "answer": answers})).records() == RECORDS
+
+
+def test_a_dict_of_the_columns_of_a_data_set():
+    table = pytest.importorskip("datasets").Dataset.from_list(truth())
+    columns = {name: table[name] for name in table.column_names}
+    assert benchlint.score(RECORDS, columns).measures == benchlint.score(RECORDS, truth()).measures
+
+
+def test_a_dict_of_the_columns_of_polars():
+    polars = pytest.importorskip("polars")
+    run, references = polars.DataFrame(RECORDS).to_dict(), polars.DataFrame(truth()).to_dict()
+    assert benchlint.score(run, references).measures == benchlint.score(RECORDS, truth()).measures

@@ -1,6 +1,7 @@
 """Arrow data as a container, without importing pyarrow. Only the columns asked for are read, and never an image."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 import orjson
@@ -137,12 +138,26 @@ def values_of(array: Any) -> list[object]:
 def _distinct(array: Any) -> tuple[list[object], Any]:
     """The values, or of a dictionary each that is used and their positions, so that repeats cost next to nothing."""
     kind = str(array.type)
-    if kind.startswith("dictionary") and not array.null_count:
+    if "arrow.json" in kind:
+        return [_decoded(value, array.type) for value in array.to_pylist()], None
+    if kind.startswith("dictionary") and not array.null_count and "_view" not in kind:  # pyarrow cannot pick views
         used = array.indices.dictionary_encode()
         return values_of(array.dictionary.take(used.dictionary)), _as_numpy(used.indices)
     if kind in ("float", "halffloat") and not array.null_count:
         return plain_column(list(_as_numpy(array))), None  # which knows that these may have been rounded
     return array.to_pylist(), None
+
+
+def _decoded(value: Any, kind: Any) -> object:
+    """With each text of the JSON type parsed, at any depth. What is no JSON stays text, as in `datasets`."""
+    if isinstance(value, list):
+        return [_decoded(item, kind.field(0).type) for item in value]
+    if isinstance(value, dict):
+        return {key: _decoded(item, kind.field(key).type) for key, item in value.items()}
+    if isinstance(value, str) and "arrow.json" in str(kind):
+        with suppress(ValueError):
+            return orjson.loads(value)
+    return value
 
 
 def _as_numpy(numbers: Any) -> Any:
@@ -152,13 +167,13 @@ def _as_numpy(numbers: Any) -> Any:
     return np.from_dlpack(numbers)
 
 
-def from_table(name: str, table: Any) -> ArrowRecords:
+def from_table(name: str, table: Any, format_name: str = "frame") -> ArrowRecords:
     """An Arrow table or record batch."""
 
     def read(keys: list[str], rows: int) -> Iterator[Any]:
         return (table.slice(first, rows) for first in range(0, table.num_rows, rows))
 
-    return ArrowRecords(name, "frame", table.schema, read)
+    return ArrowRecords(name, format_name, table.schema, read)
 
 
 def from_data_set(name: str, data_set: Any) -> ArrowRecords:

@@ -33,19 +33,26 @@ def frame_container(data: Any, name: str) -> Container | None:
         raise UsageError(
             f"{name} is a data frame whose columns lack distinct names; for a matrix, pass its .to_numpy()"
         )
-    container = Columns(name, {label: _Series(data[label]) for label in labels})
+    container = Columns(name, {label: Column(data[label]) for label in labels})
     container.format = "frame"
     return container
 
 
-class _Series(Sequence[object]):
-    """A column of pandas or polars, turned into Python's values only as far as it is read."""
+def is_column(values: object) -> bool:
+    """A list, a range, an array, a tensor, or a column of a frame, an Arrow table or a data set."""
+    if isinstance(values, Sequence):
+        return not isinstance(values, str | bytes)
+    return hasattr(values, "null_count") or len(getattr(values, "shape", ())) > 0
 
-    def __init__(self, series: Any) -> None:
-        self._series = series
+
+class Column(Sequence[object]):
+    """Any of those, turned into Python's values only as far as it is read."""
+
+    def __init__(self, values: Any) -> None:
+        self._values = values
 
     def __len__(self) -> int:
-        return len(self._series)
+        return len(self._values)
 
     @overload
     def __getitem__(self, rows: int) -> object: ...
@@ -56,8 +63,12 @@ class _Series(Sequence[object]):
     def __getitem__(self, rows: int | slice) -> object:
         if isinstance(rows, int):
             return self[rows : rows + 1][0]
-        is_pandas = hasattr(self._series, "iloc")
-        part = self._series.iloc[rows] if is_pandas else self._series[rows]
+        is_pandas = hasattr(self._values, "iloc")
+        part = self._values.iloc[rows] if is_pandas else self._values[rows]
+        if hasattr(part, "to_pylist"):
+            return arrow.values_of(part)
+        if not hasattr(part, "to_list"):
+            return list(part)
         if str(part.dtype).lower() in _NARROW_FLOATS:
             return list(part.to_numpy())  # as numpy's own, which are known to have been rounded
-        return part.astype(object).where(part.notna(), None).tolist() if is_pandas else part.to_list()
+        return part.astype(object).where(part.notna(), None).tolist() if is_pandas and part.hasnans else part.to_list()

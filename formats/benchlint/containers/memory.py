@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import cached_property
 from itertools import chain, repeat
 from operator import itemgetter
-from typing import Any, cast
+from typing import Any
 
 from benchlint.containers.base import ABSENT, REPORTED, Batch, Container, Keys, Lists, Numeral, reach
 from benchlint.core import limits
@@ -117,23 +117,23 @@ def is_frame(data: object) -> bool:
     return hasattr(data, "shape") and (hasattr(data, "columns") or hasattr(data, "column_names"))
 
 
-def is_column(values: object) -> bool:
-    """A list, a range, an array, a tensor or a Series."""
-    return isinstance(values, list | tuple | range) or len(getattr(values, "shape", ())) > 0
-
-
-def as_column(values: Any) -> Sequence[object]:
-    """A Series would go by its labels."""
-    return cast(Sequence[object], values.to_numpy() if hasattr(values, "iloc") else values)
-
-
 def plain_column(values: list[object]) -> list[object]:
     types = set(map(type, values))
-    if types == {list}:  # such as each item's references
-        lists = cast(list[list[object]], values)
-        if _PLAIN_TYPES.issuperset(map(type, chain.from_iterable(lists))):
-            return list(map(list.copy, lists))
-    return values if types <= _PLAIN_TYPES else list(map(plain, values))
+    if types <= _PLAIN_TYPES:
+        return values
+    lists = _as_lists(values, types)
+    if lists and _PLAIN_TYPES.issuperset(map(type, chain.from_iterable(lists))):
+        return lists
+    return list(map(plain, values))
+
+
+def _as_lists(values: list[Any], types: set[type]) -> list[Any] | None:
+    """Copies of such as each item's references, which pandas keeps as arrays of objects."""
+    if types == {list}:
+        return list(map(list.copy, values))
+    if all(kind.__name__ == "ndarray" for kind in types) and all(it.ndim and it.dtype.hasobject for it in values):
+        return [array.tolist() for array in values]
+    return None
 
 
 class _MemoryBatch(RecordBatch):

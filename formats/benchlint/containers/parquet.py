@@ -1,4 +1,4 @@
-"""Parquet files, through pyarrow."""
+"""Parquet and Arrow files, through pyarrow."""
 
 import re
 from collections.abc import Iterator
@@ -6,8 +6,9 @@ from contextlib import contextmanager
 from io import BytesIO
 from typing import Any
 
-from benchlint.containers.arrow import ArrowRecords
+from benchlint.containers.arrow import ArrowRecords, from_table
 from benchlint.containers.rules import INVALID_TABLE, LIMIT
+from benchlint.containers.source import ARROW_FILE_MAGIC, PARQUET_MAGIC
 from benchlint.containers.writer import Numbers, Tabulation
 from benchlint.core import limits, progress
 from benchlint.core.errors import UnreadableError, UsageError
@@ -18,7 +19,10 @@ try:
     import pyarrow as pa
     import pyarrow.parquet as pq
 except ImportError:
-    raise UsageError("Parquet files need pyarrow (benchlint's parquet extra): pip install pyarrow") from None
+    raise UsageError(
+        "Parquet and Arrow files need pyarrow (benchlint's parquet extra): pip install pyarrow, "
+        "or give the pre-commit hook `additional_dependencies: [pyarrow]`"
+    ) from None
 
 FLAT_ROWS = 2**20
 UNMEASURED_ROWS = 2**8
@@ -26,9 +30,16 @@ _DELTA_TEXTS = frozenset({"DELTA_BYTE_ARRAY", "DELTA_LENGTH_BYTE_ARRAY"})
 _LIST_LEVELS = re.compile(r"\.(?:list\.(?:element|item)|bag\.array(?:_element)?|array)(?=\.|$)")
 
 
-def open_parquet(name: str, content: str | bytes, stored_bytes: int, *, is_run: bool) -> ArrowRecords:
+def open_columns(name: str, content: str | bytes, stored_bytes: int, *, is_run: bool) -> ArrowRecords:
     """From a path, which is read only where it is needed, or from bytes."""
     with _reporting_damage(name):
+        stream = pa.memory_map(content) if isinstance(content, str) else pa.BufferReader(content)
+        head = stream.read_at(len(ARROW_FILE_MAGIC), 0)
+        if not head.startswith(PARQUET_MAGIC):
+            table = (pa.ipc.open_file if head == ARROW_FILE_MAGIC else pa.ipc.open_stream)(stream).read_all()
+            table.validate(full=True)
+            _require_distinct(name, table.schema)
+            return from_table(name, table, "parquet")
         file = _File(name, content, limits.most_unpacked(stored_bytes))
         return ArrowRecords(name, "parquet", file.schema, file.read if is_run else file.read_as_reference)
 
@@ -41,8 +52,10 @@ class _File:
         with self._opened() as file:
             self._metadata, self.schema = file.metadata, file.schema_arrow
         self._leaves = [self._metadata.schema.column(number).path for number in range(self._metadata.num_columns)]
-        if len(set(self.schema.names)) < len(self.schema.names):
-            raise UnreadableError(INVALID_TABLE, "two columns have the same name", Place(name))
+        _require_distinct(name, self.schema)
+        self._indexes = _range_indexes(self.schema, self._metadata.num_rows)
+        for index_name in self._indexes:
+            self.schema = self.schema.append(pa.field(index_name, pa.int64()))
 
     def _opened(self, *, pre_buffer: bool = False, **options: object) -> Any:
         content = self._content if isinstance(self._content, str) else pa.BufferReader(self._content)
@@ -51,7 +64,7 @@ class _File:
         )
 
     def read(self, keys: list[str], rows: int) -> Iterator[Any]:
-        needed = [number for number, path in enumerate(self._leaves) if any(_is_under(path, key) for key in keys)]
+        needed = [number for number, path in enumerate(self._leaves) if any(_is_needed(path, key) for key in keys)]
         paths = [self._leaves[number] for number in needed]
         # As dictionaries, texts that repeat are unpacked once, and can be measured before they are used.
         as_dictionaries = self._checked_paths(needed, paths) if rows > 1 else []
@@ -67,6 +80,8 @@ class _File:
                 for batch in file.iter_batches(step, [number], paths, use_threads=False):
                     unpacked += sum(map(_text_bytes, batch.columns))
                     self._check_size(unpacked)
+                    for key in self._indexes.keys() & keys:
+                        batch = batch.append_column(key, pa.array(self._indexes[key][done : done + batch.num_rows]))
                     done += batch.num_rows
                     yield from (batch.slice(first, rows) for first in range(0, batch.num_rows, rows))
                     progress.advance(self._name, done, self._metadata.num_rows)
@@ -99,8 +114,23 @@ class _File:
             raise UnreadableError(LIMIT, message, Place(self._name))
 
 
-def _is_under(path: str, key: str) -> bool:
-    return f"{_LIST_LEVELS.sub('', path)}.".startswith(f"{key}.")
+def _require_distinct(name: str, schema: Any) -> None:
+    if len(set(schema.names)) < len(schema.names):
+        raise UnreadableError(INVALID_TABLE, "two columns have the same name", Place(name))
+
+
+def _range_indexes(schema: Any, height: int) -> dict[str, range]:
+    """pandas stores evenly spaced ids as a description alone. One of another length is left from an earlier table."""
+    indexes = (schema.pandas_metadata or {}).get("index_columns", [])
+    named = [it for it in indexes if isinstance(it, dict) and it["name"] and it["name"] not in schema.names]
+    ranges = {str(it["name"]): range(it["start"], it["stop"], it["step"]) for it in named}
+    return {name: ids for name, ids in ranges.items() if len(ids) == height}
+
+
+def _is_needed(path: str, key: str) -> bool:
+    """It lies under the key, or the key reaches into the JSON that it holds."""
+    leaf = f"{_LIST_LEVELS.sub('', path)}."
+    return leaf.startswith(f"{key}.") or key.startswith(leaf)
 
 
 def _text_bytes(array: Any) -> int:
@@ -121,8 +151,8 @@ def _text_bytes(array: Any) -> int:
 def _reporting_damage(name: str) -> Iterator[None]:
     try:
         yield
-    except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
-        message = f"the Parquet file is cut off or damaged ({shortened(str(error).strip(), 80)})"
+    except (pa.ArrowException, OSError, ValueError, OverflowError, LookupError, TypeError) as error:
+        message = f"the Parquet or Arrow file is cut off or damaged ({shortened(str(error).strip(), 80)})"
         raise UnreadableError(INVALID_TABLE, message, Place(name), "Download or write it again.") from None
 
 

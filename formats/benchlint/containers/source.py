@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 CHUNK_BYTES = 2**16
 ZIP_MAGIC = b"PK\x03\x04"
+PARQUET_MAGIC, ARROW_FILE_MAGIC, ARROW_STREAM_MAGIC = b"PAR1\x15", b"ARROW1\0", b"\xff\xff\xff\xff"
+COLUMNAR_MAGICS = (PARQUET_MAGIC, ARROW_FILE_MAGIC, ARROW_STREAM_MAGIC)
 XLS_MAGIC = b"\xd0\xcf\x11\xe0"
 WORKBOOK_MEMBERS = {"_rels/.rels", "xl/workbook.xml", "META-INF/manifest.xml"}
 """An .xlsx or .ods file is an archive with one of these."""
@@ -47,6 +49,8 @@ def files_named(path: str, suffixes: Collection[str]) -> list[str]:
     """A folder's data files, or a pattern's matches, by name. Any other path stands for itself."""
     if os.path.isdir(path):
         names = [name for name in os.listdir(path) if content_suffix(name) in suffixes and not name.startswith(".")]
+        if not {"dataset_info.json", "dataset_dict.json"}.isdisjoint(names):
+            names = _data_set_files(path, names)
         files = [os.path.join(path, name) for name in names]
     elif re.search(r"[*?[]", path) and not os.path.lexists(split_member(path)[0]):
         files = glob.glob(path, recursive=True)
@@ -55,6 +59,14 @@ def files_named(path: str, suffixes: Collection[str]) -> list[str]:
     if not any(map(os.path.isfile, files)):
         raise UsageError(f"cannot read {path}: it {'holds no data file' if os.path.isdir(path) else 'matches no file'}")
     return sorted(filter(os.path.isfile, files))
+
+
+def _data_set_files(folder: str, names: list[str]) -> list[str]:
+    """`datasets` saves descriptions beside its Arrow files, and later the results of `map` and `filter`."""
+    if "dataset_dict.json" in names:
+        raise UsageError(f"{folder} holds a folder for each split; pass one of them")
+    descriptions = ("dataset_info.json", "state.json")
+    return [name for name in names if name not in descriptions and not name.startswith("cache-")]
 
 
 class Source:
@@ -75,13 +87,13 @@ class Source:
     def is_plain_file(self) -> bool:
         return not self.archived and self._path != "-" and os.path.isfile(self._path)
 
-    def begins_with(self, magic: bytes) -> bool:
+    def begins_with(self, magics: tuple[bytes, ...]) -> bool:
         """For a plain file, without the limit on its size. A pipe is left alone."""
         if self.member is not None or not self.is_plain_file:
             return False
         with suppress(OSError), open(self._path, "rb") as file:
             self.size = os.fstat(file.fileno()).st_size
-            return file.read(len(magic)) == magic
+            return file.read(max(map(len, magics))).startswith(magics)
         return False
 
     def read(self) -> bytes:

@@ -11,9 +11,9 @@ from benchlint.benchmarks.declaration import Benchmark
 from benchlint.benchmarks.harnesses import HARNESSES
 from benchlint.containers.base import HOLDER_KEYS, Container
 from benchlint.containers.document import Document, Text, decode
-from benchlint.containers.memory import Columns, MemoryRecords, as_column, is_column
+from benchlint.containers.memory import Columns, MemoryRecords
 from benchlint.containers.rules import EMPTY_FILE, INVALID_TABLE
-from benchlint.containers.source import Source
+from benchlint.containers.source import COLUMNAR_MAGICS, Source
 from benchlint.containers.table.csv import DELIMITERS, CsvSheet
 from benchlint.containers.table.guard import Guard
 from benchlint.containers.table.records import TableRecords
@@ -27,7 +27,6 @@ from benchlint.reading.matrix.fields import LONG_COLUMNS, looks_like_lines
 from benchlint.reading.options import Settings
 
 HEAD_BYTES = 2**14
-PARQUET_MAGIC = b"PAR1\x15"
 NUMPY_MAGIC = b"\x93NUMPY"
 SUFFIXES = {
     ".json": "json",
@@ -41,6 +40,7 @@ SUFFIXES = {
     ".xls": "xlsx",
     ".ods": "xlsx",
     ".parquet": "parquet",
+    ".arrow": "parquet",
 }
 _names_labels = re.compile(r"cui|concept|label|tag|pred|output|code|class", re.IGNORECASE).search
 _begins_like_json = re.compile(rb"(?:\xef\xbb\xbf)?\s*+[\[{]").match
@@ -122,10 +122,12 @@ def _in_memory(data: object, name: str, expectation: Expectation) -> Content:
 
 
 def _in_mapping(data: Mapping[object, object], name: str, expectation: Expectation) -> Container:
+    from benchlint.containers.frames import Column, is_column
+
     if all(map(is_column, data.values())):
         keys = set(map(str, data))
         if not keys.isdisjoint(expectation.id_keys) or len(keys.intersection(expectation.field_keys)) > 1:
-            return Columns(name, {str(key): as_column(values) for key, values in data.items()})
+            return Columns(name, {str(key): Column(values) for key, values in data.items()})
     lists = {key: value for key, value in data.items() if isinstance(key, str) and isinstance(value, list)}
     holders = [key for key, items in lists.items() if items and isinstance(items[0], Mapping)]
     known = [key for key in lists if key in HOLDER_KEYS]
@@ -133,7 +135,7 @@ def _in_mapping(data: Mapping[object, object], name: str, expectation: Expectati
 
 
 def _in_file(source: Source, expectation: Expectation) -> Content:
-    if source.begins_with(PARQUET_MAGIC):  # of any size, as most of it is images that are never read
+    if source.begins_with(COLUMNAR_MAGICS):  # of any size, as most of it is images that are never read
         return _in_parquet(source, source.name, expectation)
     if not expectation.is_run:  # a reference may be too large to hold whole
         with closing(source.chunks()) as chunks:
@@ -142,12 +144,12 @@ def _in_file(source: Source, expectation: Expectation) -> Content:
     raw = source.read()
     if source.workbook:
         return _in_workbook(source, raw, expectation)
-    if raw.startswith(PARQUET_MAGIC):
+    if raw.startswith(COLUMNAR_MAGICS):
         return _in_parquet(source, raw, expectation)
     if raw.startswith(NUMPY_MAGIC):
         return Array(raw)
     if raw and (expectation.container or SUFFIXES.get(source.suffix)) == "parquet":
-        message = "this is no Parquet file; did its download fail, or is it a pointer of Git LFS?"
+        message = "this is no Parquet or Arrow file; did its download fail, or is it a pointer of Git LFS?"
         raise UnreadableError(INVALID_TABLE, message, Place(source.name), "Download or write it again.")
     document = decode(source.name, raw, expectation.encoding, unless_utf_8=expectation.is_encoding_a_default)
     del raw
@@ -162,9 +164,9 @@ def _in_json(text: Text, named: str | None, expectation: Expectation) -> Contain
 
 
 def _in_parquet(source: Source, content: str | bytes, expectation: Expectation) -> Container:
-    from benchlint.containers.parquet import open_parquet
+    from benchlint.containers.parquet import open_columns
 
-    return open_parquet(source.name, content, source.size, is_run=expectation.is_run)
+    return open_columns(source.name, content, source.size, is_run=expectation.is_run)
 
 
 def _in_text(document: Document, source: Source, expectation: Expectation) -> Content:
