@@ -163,7 +163,7 @@ def test_latex_names_the_engine_that_its_text_needs(group, is_beyond):
     assert bool(re.search("^%.*lualatex", out, re.MULTILINE)) == is_beyond
 
 
-@pytest.mark.parametrize("output_format", ["text", "markdown", "latex", "json"])
+@pytest.mark.parametrize("output_format", ["table", "markdown", "latex", "json"])
 @pytest.mark.parametrize("group", ["::error::x", " ::error::x", "a\n::error::x"])
 def test_a_group_starts_no_workflow_command(group, output_format):
     out = scored_by_group(group, output_format)
