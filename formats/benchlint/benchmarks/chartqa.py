@@ -9,14 +9,14 @@ from benchlint.benchmarks.declaration import Benchmark, Clues, Split
 from benchlint.benchmarks.harnesses import LMMS_EVAL, VLMEVALKIT, Usage
 from benchlint.metrics.pairs import RelaxedAccuracy, as_it_stands, items_of_a_list
 from benchlint.rules import answers
-from benchlint.schema.annotations import Category, Image, Question, SoleReference
+from benchlint.schema.annotations import Category, Image, Label, Question
 from benchlint.schema.fields import FILE_NAME, Alias
 from benchlint.schema.ids import RowNumberType
 
 
 class Annotation(TypedDict):
     question_id: Annotated[int, RowNumberType(first_file="human")]
-    label: SoleReference
+    label: Label
     query: NotRequired[Question]
     imgname: NotRequired[Image]
     split: NotRequired[Annotated[Category, Alias("type", "human_or_machine", FILE_NAME)]]

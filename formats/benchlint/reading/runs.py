@@ -56,7 +56,7 @@ def read_run(plan: Plan, content: Content, references: References, findings: Fin
 def _read_records(plan: Plan, keys: FileKeys, container: Container, findings: Findings) -> Shard:
     schema, is_harness = plan.benchmark.schema, plan.harness is not None
     if is_harness and isinstance(container, TableRecords):
-        container.is_verbatim = True
+        container.is_by_program = True
     carried = [key for each in keys.carried.values() for key in each if keys.expects_context]
     review = KeyReview(container, schema, keys.fields, carried, may_be_truth=keys.may_be_truth)
     review.require_columns()
@@ -81,9 +81,11 @@ def _read_records(plan: Plan, keys: FileKeys, container: Container, findings: Fi
 
 
 def _may_spell_lists(plan: Plan, container: Container) -> bool:
-    if not isinstance(container, TableRecords) or plan.benchmark.schema.prediction.base is not str:
-        return False
-    return plan.harness.lists_answers if plan.harness else not container.table.sheet.looks_ours
+    """A plain run that is no table is scored as a server would, letter for letter."""
+    if plan.harness:
+        return plan.harness.lists_answers
+    is_foreign_table = isinstance(container, TableRecords) and not container.table.sheet.looks_ours
+    return is_foreign_table and plan.benchmark.schema.prediction.base is str
 
 
 def _without_brackets(answers: list[object], reader: ColumnReader) -> list[object]:

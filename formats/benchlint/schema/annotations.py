@@ -10,7 +10,7 @@ import orjson
 from benchlint.containers.base import RetypedCell
 from benchlint.core import limits
 from benchlint.core.wording import quoted
-from benchlint.schema.fields import Constraints, FieldType, JsonValue, Role, as_name, described, is_gap
+from benchlint.schema.fields import Constraints, FieldType, JsonValue, Role, as_name, decimal_in, described, is_gap
 from benchlint.schema.ids import integer_in
 
 _STRING = r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\""""
@@ -132,6 +132,15 @@ class SoleReferenceType(ReferencesType):
         return [value] if isinstance(value, str) and not _is_list_of_one(value) else super().as_list(value)
 
 
+class LabelType(SoleReferenceType):
+    """For a metric that compares numbers by their value, so that 0.50 may have become 0.5."""
+
+    wanted = "a string or a number"
+
+    def as_list(self, value: object) -> object:
+        return super().as_list(value if decimal_in(value) is None else as_name(value))
+
+
 class UnstemmedType(ReferencesType):
     role = "unstemmed"
     aliases = ()
@@ -223,5 +232,6 @@ Image = Annotated[int | str, ImageType()]
 References = Annotated[list[Text], Constraints(min_length=1), AlternativesType()]
 """Answers of which any one is right."""
 SoleReference = Annotated[list[Text], Constraints(min_length=1, max_length=1), SoleReferenceType()]
+Label = Annotated[list[Text], Constraints(min_length=1, max_length=1), LabelType()]
 Scored = Annotated[bool, ScoredType()]
 """Only items for which this is not false are scored. An upload still needs them all."""

@@ -6,10 +6,11 @@ from collections.abc import Callable
 from itertools import repeat
 from typing import TYPE_CHECKING, Annotated
 
+from benchlint.containers.base import Gap
 from benchlint.core.findings import Rule
 from benchlint.core.wording import quoted
 from benchlint.schema.annotations import TextsType, list_in
-from benchlint.schema.fields import Constraints, FieldType
+from benchlint.schema.fields import Constraints, FieldType, is_gap
 from benchlint.schema.scores import CONCEPT_COUNT
 
 if TYPE_CHECKING:
@@ -53,6 +54,11 @@ def _pieces(value: object) -> list[str] | None:
     return list(dict.fromkeys(filter(None, map(_piece, items))))
 
 
+def _none_for_a_gap(value: object) -> object:
+    """An empty cell, once it has been through a frame."""
+    return [] if is_gap(value) and not isinstance(value, Gap) else value
+
+
 def _piece(text: str) -> str:
     piece = text.strip()
     return piece.upper() if is_cui(piece.upper()) else piece
@@ -81,6 +87,9 @@ class CuisType(FieldType):
 
     def from_cells(self, cells: list[object]) -> list[object]:
         return list(map(self._from_cell, cells))
+
+    def meant(self, values: list[object]) -> list[object]:
+        return list(map(_none_for_a_gap, values))
 
     def _from_cell(self, cell: object) -> object:
         if not isinstance(cell, str) or cell != cell.strip() or cell.startswith("["):
@@ -126,7 +135,7 @@ class TrueCuisType(TextsType):
     list_marks = "[;"
 
     def as_list(self, value: object) -> object:
-        pieces = _pieces(value)
+        pieces = _pieces(_none_for_a_gap(value))
         return value if pieces is None else pieces
 
     def complaint(self, key: str, value: object, demand: str) -> str:

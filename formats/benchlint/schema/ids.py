@@ -104,6 +104,8 @@ class HarnessIdType(IntegerIdType):
     wanted = "an integer or a string"
 
     def _from_cell(self, cell: object) -> object:
+        if isinstance(cell, RetypedCell):
+            return super()._from_cell(cell)
         return int(cell) if isinstance(cell, str) and re.fullmatch(r"0|[1-9][0-9]{0,17}", cell) else cell
 
 

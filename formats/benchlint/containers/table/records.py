@@ -29,8 +29,8 @@ class TableRecords(TextContainer):
         self.name, self.format = table.sheet.name, table.sheet.format
         self.table = table
         self.guard = guard
-        self.is_verbatim = False
-        """A program wrote it and no spreadsheet has saved it since, so each cell means what it says."""
+        self.is_by_program = False
+        """Then it has no guards and no stray quotes, and what looks like a formula is a text that begins with =."""
         self.columns = {cell.strip(' \t\ufeff\xa0"'): at for at, cell in enumerate(table.header) if table.names[at]}
         self._other_cells = array("q")
         rows = [row + [""] * len(table.header) for row in table.first_rows()[:2]] or [[""] * len(table.header)]
@@ -128,22 +128,9 @@ class _TableBatch(Batch):
     def column(self, key: str) -> list[object]:
         if key not in self._source.columns:
             return self.peek(key)
-        if self._source.is_verbatim:
-            return self._verbatim(key)
         if key not in self._columns:
             self._columns[key] = self._inspected(self._source.columns[key])
         return self._columns[key]
-
-    def _verbatim(self, key: str) -> list[object]:
-        """But no program writes an answer as a workbook's date: a spreadsheet has saved the file after all."""
-        table, column = self._source.table, self._source.columns[key]
-        cells = list(map(itemgetter(column), self._rows))
-        kinds = table.retyped(cells, self.first, column) if table.sheet.format == "xlsx" else {}
-        values: list[object] = list(map(str, cells))
-        for index, kind in kinds.items():
-            if kind == "a date":
-                values[index] = RetypedCell(str(cells[index]), kind)
-        return values
 
     def _inspected(self, column: int) -> list[object]:
         table = self._source.table
@@ -153,6 +140,9 @@ class _TableBatch(Batch):
         retyped = {
             at: RetypedCell(str(cells[at]), kind) for at, kind in table.retyped(cells, self.first, column).items()
         }
+        if self._source.is_by_program:
+            damaged = {at: cell for at, cell in retyped.items() if not cell.text.startswith("=")}
+            return [damaged.get(at, str(cell)) for at, cell in enumerate(cells)] if retyped else list(cells)
         spoilt = self._spoilt(cells, column) if column != self._id_column else []
         values: list[object] = list(self._source.guard.off(cells))
         for index, cell in retyped.items():
