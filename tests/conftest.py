@@ -23,6 +23,12 @@ settings.register_profile(
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
 
 
+@pytest.fixture
+def blank_references(monkeypatch):
+    """The scorers' vectors have some, which a real truth may not."""
+    monkeypatch.setattr("benchlint.jobs.score.entries.require_usable_truth", lambda truth: None)
+
+
 @pytest.fixture(autouse=True)
 def _empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

@@ -26,7 +26,7 @@ def test_a_run_that_has_questions_must_pass_the_proof(keys):
 def test_bare_rows_need_files_whose_order_is_known():
     run = records("14", "[2014, 2016]", first=0)
     assert benchlint.score(run, [put("part-0.json", HUMAN), put("part-1.json", AUGMENTED)])["accuracy"] == 100
-    with pytest.raises(benchlint.UsageError, match='a name with "human"'):
+    with pytest.raises(benchlint.UsageError, match="which part of the reference comes first"):
         benchlint.score(run, [put("machine.json", AUGMENTED), put("people.json", HUMAN)])
 
 

@@ -14,6 +14,7 @@ def vectors(name):
 
 
 @pytest.mark.parametrize(("name", "count"), [("vizwiz", 300), ("docvqa", 300), ("gqa", 60), ("chartqa", 300)])
+@pytest.mark.usefixtures("blank_references")
 def test_each_protocol_gives_its_scorers_results(name, count):
     benchmark, cases = BUILT_IN.benchmarks[name], vectors(name)
     id_key, answer_key = benchmark.schema.required_keys

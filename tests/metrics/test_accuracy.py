@@ -24,6 +24,7 @@ def accuracies(predictions, references, protocol):
 
 
 @pytest.mark.parametrize("protocol", VECTORS[0]["accuracy"])
+@pytest.mark.usefixtures("blank_references")
 def test_the_reference_scorers_vectors(protocol):
     assert len(VECTORS) == 306
     ours = accuracies([v["prediction"] for v in VECTORS], [v["references"] for v in VECTORS], protocol)

@@ -22,6 +22,8 @@ ORACLES = {
 PIECES = [*"ab B.%-0159ß İ\n,", "100", "104.9", "two", "the ", "e3", "nan"]
 texts = st.lists(st.sampled_from(PIECES), max_size=5).map("".join)
 
+pytestmark = pytest.mark.usefixtures("blank_references")
+
 
 @st.composite
 def items(draw, name):

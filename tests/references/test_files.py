@@ -106,7 +106,7 @@ def test_a_gap_in_the_last_row_of_flags_with_no_concept_list(gap):
 )
 def test_answers_that_a_table_has_left_in_brackets(benchmark, cells):
     put("truth.csv", pd.DataFrame({"question_id": [1, 2], "answers": cells}).to_csv(index=False))
-    with pytest.raises(benchlint.UsageError, match=r"truth\.csv:2:1: .* brackets and quotes"):
+    with pytest.raises(benchlint.UsageError, match=r"truth\.csv:2:3: .* brackets and quotes"):
         benchlint.score({1: "a", 2: "c"}, "truth.csv", benchmark=benchmark)
 
 

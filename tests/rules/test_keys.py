@@ -23,7 +23,7 @@ def test_answer_beside_a_models_output_is_ambiguous(key):
         assert benchlint.read(name, answer_key="answer").answers == ["yes"]
 
 
-@pytest.mark.parametrize(("key", "value"), [("model_id", "m"), ("pred_score", 0.5), ("output", 0.5), ("model", "m")])
+@pytest.mark.parametrize(("key", "value"), [("model_id", "m"), ("pred_score", 0.5), ("model", "m")])
 def test_other_keys_are_merely_unknown(key, value):
     assert benchlint.check([{"question_id": 1, "answer": "yes", key: value}]).counts == {"unknown-key": 1}
     assert benchlint.check(put("a.csv", f"question_id,answer,{key}\n1,yes,{value}\n")).counts == {"unknown-key": 1}

@@ -102,6 +102,13 @@ class TextLists:
     def texts(self) -> list[str]:
         return list(map(self.vocabulary.__getitem__, self.codes.tolist()))
 
+    def holds(self, test: Callable[[str], object]) -> NDArray[np.bool_]:
+        """For each item, whether one of its texts passes."""
+        passes = np.fromiter(map(bool, map(test, self.vocabulary)), np.bool_)
+        if passes.all():
+            return self.sizes > 0
+        return np.bincount(self.owners()[passes[self.codes]], minlength=len(self)) > 0
+
     def owners(self) -> Integers:
         """For each code, the item whose list it is in."""
         return np.repeat(np.arange(len(self), dtype=np.intc), self.sizes)

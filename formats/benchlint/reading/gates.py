@@ -1,34 +1,125 @@
 """What must hold of the items before a figure rests on them, whatever their benchmark, harness and container."""
 
-from collections.abc import Sequence
-from typing import cast
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple, cast
 
+from benchlint.core.errors import UsageError
 from benchlint.core.findings import Findings
-from benchlint.core.wording import quoted
+from benchlint.core.wording import counted, quoted
+from benchlint.reading.joining import folded
 from benchlint.reading.references import unusable
 from benchlint.rules.keys import AMBIGUOUS_ANSWER, choice_of_key
-from benchlint.schema.annotations import is_packed_text
+from benchlint.schema.annotations import ReferencesType
 from benchlint.schema.columns import Column
+from benchlint.schema.fields import ANSWER_TYPE
 from benchlint.schema.items import Items
 
+if TYPE_CHECKING:
+    from benchlint.core.texts import TextLists
+
 FEWEST_TO_SUSPECT = 20
+SAMPLED_PROMPTS = 200
+PLACEHOLDERS = {"N/A", "None", "null", "nan"}
+
+
+class Spelling(NamedTuple):
+    """Of a list as text. Any one answer may look so, but not this share of them."""
+
+    words: str
+    pattern: str
+    share: float
+    fewest: int = 5
+
+
+BRACKETS = (
+    Spelling("in brackets and quotes", r"""[({]['"][^:]*['"],?[)}]""", share=1, fewest=2),
+    Spelling("in brackets, as databases spell them", r"\[.*\]|\{(?!\s*\"\w+\"\s*:).*\}", share=0.9),
+    Spelling("as R spells them", r'c\(".*"\)', share=0.101),
+)
+BARS = Spelling("joined by |", r"[^|]*\|.*", share=0.101)
 
 
 def require_usable_truth(truth: Items) -> None:
-    """Of the items that are scored."""
-    answers = truth.references.vocabulary
-    if not "".join(answers).strip():
-        raise unusable("truth", truth.locator.place(0), "it has no answers, as they are all empty; is it a test split?")
-    if len(answers) > 1 and all(map(is_packed_text, answers)):
-        message = f"every answer stands in brackets and quotes, such as {quoted(answers[0])}"
-        raise unusable(
-            "truth", truth.locator.place(0), f"{message}; write one answer bare, and several as a list in [ ]"
+    """Of the items that are scored. An empty set of concepts is a truth, while an empty answer is none."""
+    if not isinstance(cast(Column, truth.column("references")).type, ReferencesType):
+        return
+    references = truth.references
+    blank = (~references.holds(str.strip)).nonzero()[0]
+    if len(blank) == len(truth):
+        raise _unusable(truth, 0, "it has no answers, as they are all empty; is it a test split?")
+    if len(blank):
+        raise _unusable(
+            truth, int(blank[0]), f"this record has no answers ({len(blank):,} of {len(truth):,} have none)"
+        )
+    if references[0][0] in PLACEHOLDERS and set(references.texts()) <= PLACEHOLDERS:
+        raise _unusable(truth, 0, f"it has no answers, as they are all {quoted(references[0][0])}; is it a test split?")
+    lone = (references.sizes == 1).nonzero()[0]
+    packing = packing_of(references.take(lone).texts(), len(truth))
+    if packing:
+        message = f"the answers seem to be lists {packing.spelling}, such as {quoted(packing.example)}"
+        raise _unusable(
+            truth, int(lone[packing.first]), f"{message}; write one answer bare, and several as a JSON list"
+        )
+
+
+def _unusable(truth: Items, index: int, message: str) -> UsageError:
+    return unusable("truth", truth.locator.place(index, "references"), message)
+
+
+def refuse_packed_answers(run: Items, findings: Findings) -> None:
+    """For a harness that writes each answer in a list, which another program may have spelt in its own way."""
+    packing = packing_of([answer for answer in run.predictions if isinstance(answer, str)], len(run), BRACKETS)
+    if packing:
+        message = f"the answers seem to be lists {packing.spelling}, such as {quoted(packing.example)}"
+        remedy = "Pass the log as it was written. If the model really answered so, name their key with --answer-key."
+        findings.add(ANSWER_TYPE, message, run.locator.place(packing.first, "prediction"), remedy=remedy)
+
+
+class Packing(NamedTuple):
+    spelling: str
+    first: int
+    example: str
+
+
+def packing_of(texts: Sequence[str], items: int, spellings: Sequence[Spelling] = (*BRACKETS, BARS)) -> Packing | None:
+    """The way in which a column's lists were made into texts, if that is one which cannot be read back for sure."""
+    times = Counter(texts)
+    for spelling in spellings:
+        packed = list(filter(re.compile(spelling.pattern, re.DOTALL).fullmatch, times))
+        if packed and items >= spelling.fewest and sum(map(times.__getitem__, packed)) >= spelling.share * items:
+            return Packing(spelling.words, texts.index(packed[0]), packed[0])
+    return None
+
+
+def refuse_contradicting_prompts(run: Items, reference: Items) -> None:
+    """Ids may happen to exist, and yet be other questions'. A prompt that holds no question proves nothing."""
+    if not run.column("question") or not reference.column("question"):
+        return
+    prompts, questions = run.values("question") or [], reference.values("question") or []
+    sampled = range(0, len(run), 1 + len(run) // SAMPLED_PROMPTS) if prompts and questions else range(0)
+    lacking = [
+        index
+        for index in sampled
+        if folded(questions[reference.positions[run.ids[index]]]) not in folded(prompts[index])
+    ]
+    if 2 * len(lacking) <= len(sampled):
+        return
+    known = set(map(folded, questions)) - {""}
+    contradicting = [index for index in lacking if any(map(folded(prompts[index]).__contains__, known))]
+    if 2 * len(contradicting) > len(sampled):
+        index = contradicting[0]
+        row = reference.positions[run.ids[index]]
+        raise UsageError(
+            f"{run.locator.place(index, 'id')}: most records are about other questions than their ids have in "
+            f"{reference.name}: this one is not about {quoted(questions[row])}. Is it the same split?"
         )
 
 
 def refuse_the_truth_as_run(run: Items, truth: Items, suspects: Sequence[str], findings: Findings) -> None:
     """No model is right every time, so then another key of any name probably holds its output."""
-    if not suspects or len(run) < FEWEST_TO_SUSPECT:
+    if not suspects or len(run) < FEWEST_TO_SUSPECT or not truth.column("references"):
         return
     references = truth.references
     for key, prediction in zip(run.ids, run.predictions, strict=True):
@@ -46,3 +137,16 @@ def _is_right(prediction: object, references: list[str]) -> bool:
     if isinstance(prediction, list):
         return set(prediction) == set(references)
     return str(prediction).strip().casefold() in [text.strip().casefold() for text in references]
+
+
+def notes_on_gaps(items: Items) -> Iterator[str]:
+    """Of the items that are scored: the columns that only some of them have."""
+    for column, values in items.columns.items():
+        if column.role == "image" and isinstance(values, list) and None in values:
+            gaps, loss = values.count(None), "the intervals take the items as their sample, not the images"
+        elif column.role == "category" and values is not None:
+            gaps, loss = int((cast("TextLists", values).sizes == 0).sum()), "its breakdown leaves them out"
+        else:
+            continue
+        if gaps:
+            yield f"{gaps:,} of {counted(len(items), 'item')} have no readable {column.name}, so {loss}"

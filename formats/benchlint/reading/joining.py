@@ -38,11 +38,11 @@ class Evidence:
 
     @cached_property
     def prompts(self) -> list[str]:
-        return list(map(_folded, self.run.values("question") or ())) if self.has_questions else []
+        return list(map(folded, self.run.values("question") or ())) if self.has_questions else []
 
     @cached_property
     def questions(self) -> list[str]:
-        return list(map(_folded, self.reference.values("question") or ())) if self.has_questions else []
+        return list(map(folded, self.reference.values("question") or ())) if self.has_questions else []
 
     def holds_question(self, index: int, row: int | None) -> bool:
         question = self.questions[row] if self.questions and row is not None else ""
@@ -71,12 +71,12 @@ class Evidence:
         return [index for index, row in pairs if row is None or _comparable(ours[index]) != _comparable(theirs[row])]
 
 
-def _folded(text: object) -> str:
+def folded(text: object) -> str:
     return text.strip().casefold() if isinstance(text, str) else ""
 
 
 def _comparable(texts: Sequence[object]) -> tuple[str, ...]:
-    return tuple(sorted(map(_folded, texts)))
+    return tuple(sorted(map(folded, texts)))
 
 
 def identified(run: Items, references: Sequence[Items], benchmark: Benchmark, findings: Findings) -> Items:
@@ -107,8 +107,8 @@ def _tested_rows(run: Items, references: Sequence[Items], column: Column, first_
             raise UsageError(_disproved(evidence, misplaced, rows))
         if reference.id_kind is not IdKind.REAL:
             raise UsageError(
-                f"{run.name} goes by row, but nothing tells which file of the reference comes first; "
-                f"give that one a name with {quoted(first_file)} in it"
+                f"{run.name} goes by row, but nothing tells which part of the reference comes first; put the "
+                f"{quoted(first_file)} questions first, or in a file with that word in its name"
             )
     return run
 

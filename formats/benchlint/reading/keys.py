@@ -9,6 +9,7 @@ from benchlint.containers.base import Container, Keys, reach
 from benchlint.core.errors import UsageError
 from benchlint.core.wording import quoted, unknown
 from benchlint.reading.driver import keys_of, reaching_texts
+from benchlint.reading.gates import PLACEHOLDERS
 from benchlint.reading.options import Settings
 from benchlint.rules.key_names import reads_like_output
 from benchlint.schema.annotations import LoggedType
@@ -21,7 +22,7 @@ ROW_AS_ID = Column("id", IntegerId)
 ROW = Column("row", NotRequired[Annotated[int, RowType()]])
 LOGGED = Column("logged", NotRequired[Annotated[float, LoggedType()]])
 PROMPT_KEYS = ("prompt", "input")
-NO_REFERENCES = ("answer", "", "None", None)
+NO_REFERENCES = ("answer", "", None, *PLACEHOLDERS)
 """What harnesses write where they have none."""
 
 
@@ -63,9 +64,7 @@ def keys_in(
     if lacks_ids and has_proof and expects_context:
         id_kind = IdKind.POSITION
         del fields[schema.id]
-    may_be_truth = (
-        schema.prediction.name in truth.references.keys and not settings.answer_key and not settings.truth_key
-    )
+    may_be_truth = schema.prediction.name in truth.references.keys and not settings.answer_key
     return FileKeys(fields, carried, id_kind, may_be_truth, expects_context)
 
 

@@ -1,10 +1,11 @@
 """The one way in, for every command: open, identify, read, join, and hold against the references."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from benchlint.benchmarks.declaration import Benchmark
-from benchlint.containers.base import TextContainer
+from benchlint.containers.base import Container, TextContainer
 from benchlint.containers.document import Document
 from benchlint.containers.rules import EMPTY_FILE, ENCODING, LIMIT, TOO_DEEP
 from benchlint.containers.source import Source
@@ -13,6 +14,7 @@ from benchlint.core.findings import Findings
 from benchlint.core.options import Data, as_path
 from benchlint.core.runs import ImageClefRun, RecordRun, VqaRun
 from benchlint.core.wording import counted
+from benchlint.reading.gates import refuse_contradicting_prompts, refuse_the_truth_as_run
 from benchlint.reading.identify import Plan, confirmed, identify
 from benchlint.reading.joining import has_ids_of_images, identified
 from benchlint.reading.opening import Content, expecting_a_run, open_input
@@ -86,6 +88,8 @@ def load(
 def load_for_use(runs: Sequence[RunInput], settings: Settings, shelf: Shelf, findings: Findings) -> Loaded:
     """Any run whose errors all have a safe fix stands for the fixed run. The others raise InvalidRunError."""
     loaded = load(runs, settings, shelf, findings)
+    if loaded and loaded.shard.suspects and not findings.blocking:
+        refuse_the_truth_as_run(loaded.items, _best_truth(loaded), loaded.shard.suspects, findings)
     if loaded is None or findings.blocking:
         raise refusal(findings)
     fixed = {rule.name: findings.counts[rule.name] for rule, fix in findings.tally if fix == "safe"}
@@ -100,6 +104,15 @@ def load_for_use(runs: Sequence[RunInput], settings: Settings, shelf: Shelf, fin
         counts = ", ".join(f"{name} ({count:,})" for name, count in fixed.items())
         findings.note(f"{findings.path}: read as if fixed, with no change to the input: {counts}")
     return loaded
+
+
+def _best_truth(loaded: Loaded) -> Items:
+    """For a test of the run, annotations that are given as the questions serve too."""
+    references = loaded.references
+    if references.truth is None and references.questions and not loaded.items.column("references"):
+        with suppress(UsageError):
+            return references.read(references.settings.questions, "truth")
+    return references.truth or loaded.items
 
 
 def refusal(findings: Findings) -> InvalidRunError:
@@ -121,6 +134,9 @@ def _read(run: RunInput, settings: Settings, shelf: Shelf, findings: Findings, e
     except RecursionError:  # Python's own JSON parser gives up a little before orjson does
         findings.add(LIMIT, TOO_DEEP)
         return None
+    opened = [content, *shelf.containers(plan.settings)]
+    for note in (note for it in opened if isinstance(it, Container) for note in it.notes):
+        findings.note(note)
     document = None if plan.harness else _editable_text(content, shard.items.format, plan.benchmark)
     if shard.items.whole and not shard.items:
         findings.clear()
@@ -183,6 +199,9 @@ def held_against_references(loaded: Loaded, findings: Findings) -> Loaded:
     if not run.whole or not run:
         return loaded
     _check_ids(loaded, findings)
+    if run.id_kind is IdKind.REAL and not findings.blocking:
+        for reference in filter(None, (references.truth, references.questions)):
+            refuse_contradicting_prompts(run, reference)
     if loaded.benchmark.upload.in_order and references.ids and references.ids.positions.keys() == set(run.ids):
         text = loaded.document.data if loaded.document else b""
         return replace(loaded, items=in_order_of(run, references.ids, text, findings))

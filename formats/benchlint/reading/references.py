@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import PurePath
-from typing import Literal
+from typing import Literal, cast
 
 from benchlint.containers.base import Batch, Container, Keys, reach
 from benchlint.containers.source import without_suffixes
@@ -13,6 +13,7 @@ from benchlint.core.findings import Findings, Place
 from benchlint.core.runs import Id
 from benchlint.core.wording import listed, quoted
 from benchlint.reading.driver import ColumnReader, keys_of, read_items
+from benchlint.schema.annotations import ReferencesType
 from benchlint.schema.columns import Column, Schema
 from benchlint.schema.fields import FILE_NAME
 from benchlint.schema.ids import RowNumberType
@@ -59,7 +60,16 @@ def read_reference(
         parts.append(part)
     items = concatenated(f"{containers[0].name} and {len(containers) - 1:,} more", parts)
     _refuse_repeats(items, use)
+    if _goes_by_position(containers[0], schema) and not _begins_with_first_part(items, schema):
+        is_order_known = False
     return replace(items, id_kind=IdKind.REAL if is_order_known else IdKind.POSITION)
+
+
+def _begins_with_first_part(items: Items, schema: Schema) -> bool:
+    """Where one file holds all parts, and says of each item which it is in."""
+    parts, first = items.texts("category"), cast(RowNumberType, schema.id.type).first_file
+    is_in_first = parts.holds(lambda name: first in name.casefold()).tolist() if parts else []
+    return is_in_first == sorted(is_in_first, reverse=True)
 
 
 def _given_id(container: Container, id_key: str | None) -> Keys:
@@ -79,7 +89,9 @@ def _read_part(
     def after_batch(batch: Batch) -> None:
         raise_first(findings)
         for reader in readers:
-            if reader.absent:
+            # Only the items that are scored need answers, which `gates` sees to.
+            may_have_gaps = isinstance(reader.column.type, ReferencesType) and found[reader.column]
+            if reader.absent and not may_have_gaps:
                 raise unusable(use, container.place(batch.first + reader.absent[0]), _lack(reader, batch, container))
 
     try:

@@ -11,6 +11,7 @@ from benchlint.containers.table.csv import CsvSheet
 from benchlint.containers.table.records import TableRecords
 from benchlint.core.findings import Findings
 from benchlint.reading.driver import ColumnReader, read_items
+from benchlint.reading.gates import refuse_packed_answers
 from benchlint.reading.identify import Plan
 from benchlint.reading.keys import FileKeys
 from benchlint.reading.opening import Content
@@ -77,6 +78,8 @@ def _read_records(plan: Plan, keys: FileKeys, container: Container, findings: Fi
         items = items.with_predictions([None] * len(items))
     elif _may_spell_lists(plan, container):
         items = items.with_predictions(_without_brackets(items.predictions, own[schema.prediction]))
+        if is_harness and not plan.settings.answer_key:
+            refuse_packed_answers(items, findings)
     return Shard(replace(items, id_kind=keys.id_kind), review.suspects(), review.has_unknown_keys, aside)
 
 

@@ -11,12 +11,16 @@ _OUTPUT = re.compile(
 ).fullmatch
 _SOURCES = {"model", "llm", "vlm", "gpt", "gen", "extracted", "parsed", "decoded"}
 _ANSWERS = {"answer", "answers", "ans", "text", "result", "out"}
+_LAST_WORDS = {"answer", "ans", "result", "out"}
 _MEASUREMENTS = {
     *("id", "ids", "idx", "index", "score", "scores", "prob", "probs", "probability", "logit", "logits", "logprob"),
     *("logprobs", "conf", "confidence", "time", "latency", "length", "len", "count", "tokens", "type", "format"),
     *("path", "dir", "file", "name", "mode", "status", "reason", "hash", "correct", "config", "model"),
 }
-_TRUTH = {"gt", "gold", "truth", "true", "groundtruth", "target", "ref", "reference", "references", "expected", "human"}
+_TRUTH = {
+    *("gt", "gold", "truth", "true", "groundtruth", "target", "ref", "reference", "references", "expected", "human"),
+    *("annotation", "annotations", "correct", "multiple", "full"),
+}
 _CONTEXT = {"question", "query", "prompt", "input", "instruction", "image", "img", "imgname", "type", "types", "split"}
 _NESTED_OUTPUTS = ("text", "content", "message", "answer")
 _IDS = ("questionid", "qid", "quesid", "qaid", "id", "index")
@@ -27,11 +31,11 @@ def _words(key: str) -> list[str]:
 
 
 def reads_like_output(key: str) -> bool:
-    """As `pred` and `model_answer` do, and `model_id` and `pred_score` do not."""
+    """As `pred` and `qwen_ans` do, and `model_id` and `pred_score` do not."""
     words = _words(key)
     if not words or _is_measurement(key) or _TRUTH.intersection(words):
         return False
-    if words == ["text"] or any(map(_OUTPUT, words)):
+    if words == ["text"] or any(map(_OUTPUT, words)) or (words[-1] in _LAST_WORDS and words != ["answer"]):
         return True
     return bool(_SOURCES.intersection(words) and _ANSWERS.intersection(words))
 
@@ -65,7 +69,16 @@ def is_text(value: object) -> bool:
         return any(is_text(inner) and not _is_measurement(str(key)) for key, inner in value.items())
     if isinstance(value, list):
         return any(map(is_text, value))
-    return isinstance(value, str) and not re.fullmatch(r"\s*(?:[-+]?[\d.]+(?:[eE][-+]?\d+)?)?\s*", value)
+    return isinstance(value, str) and not re.fullmatch(r"(?:[-+]?[\d.]++(?:[eE][-+]?\d+)?)?", value.strip())
+
+
+def is_filled(value: object) -> bool:
+    """With words or a number, as an answer would be."""
+    if isinstance(value, list):
+        return any(map(is_filled, value))
+    return (
+        is_text(value) or (type(value) in (int, float) and value == value) or (isinstance(value, str) and value != "")
+    )
 
 
 def _is_measurement(key: str) -> bool:

@@ -10,6 +10,7 @@ from benchlint.core.findings import Findings, Place, Rule
 from benchlint.core.wording import counted, quoted
 from benchlint.rules.answers import is_question
 from benchlint.rules.key_names import (
+    is_filled,
     is_text,
     key_of_text,
     likely_answer_key,
@@ -32,7 +33,7 @@ MISSING_KEY = Rule(
 AMBIGUOUS_ANSWER = Rule(
     "ambiguous-answer",
     "error",
-    finds="`answer` or `CUIs` beside a key named like a model's output (`pred`), or always right beside other text.",
+    finds="`answer` or `CUIs` beside a key named like an output (`pred`, `my_ans`), or always right beside other text.",
     why="It may then hold the ground truth, and scoring it would give a false, near-perfect figure.",
     example='{"question_id": 1, "answer": "yes", "prediction": "no"}',
     remedy="Say with --answer-key which one holds the model's output.",
@@ -72,6 +73,7 @@ class KeyReview:
         self._first_with: dict[str, int] = {}
         self._first_value: dict[str, object] = {}
         self._holding_text: set[str] = set()
+        self._filled: set[str] = set()
         self._varying: set[str] = set()
 
     @property
@@ -115,16 +117,18 @@ class KeyReview:
         values = [value for value in batch.peek(key) if value is not ABSENT]
         if key not in self._holding_text and any(map(is_text, values)):
             self._holding_text.add(key)
+        if key not in self._filled and any(map(is_filled, values)):
+            self._filled.add(key)
         if values and values.count(self._first_value.setdefault(key, values[0])) < len(values):
             self._varying.add(key)
 
     def begins_with_rival(self) -> bool:
         record = self._container.first_record
-        return any(reads_like_output(key) and is_text(record[key]) for key in self.keys_to_watch())
+        return any(reads_like_output(key) and is_filled(record[key]) for key in self.keys_to_watch())
 
     def rival(self) -> str | None:
         """A key beside which the answer's key may hold the truth."""
-        named = (key for key in self._unknown if key in ("prediction", "text") or key in self._holding_text)
+        named = (key for key in self._unknown if key in ("prediction", "text") or key in self._filled)
         return next(filter(reads_like_output, map(str, named)), None) if self._may_be_truth else None
 
     def suspects(self) -> list[str]:

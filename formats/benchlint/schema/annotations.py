@@ -17,8 +17,6 @@ _STRING = r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\""""
 # numpy leaves out the commas, and Python would then join the strings into one.
 _list_of_strings = re.compile(rf"\[\s*+(?:(?:{_STRING})\s*+,?\s*+)*+\]").fullmatch
 _strings = re.compile(_STRING).findall
-is_packed_text = re.compile(rf"[({{](?:(?:{_STRING}),? *+)++[)}}]").fullmatch
-"""Texts in a tuple or a set. A single answer may look so, and is therefore taken as it stands."""
 _is_list_of_one = re.compile(rf"\[(?:{_STRING})\]").fullmatch
 _is_bracketed_without_quotes = re.compile(r"""\[\s*+[^'"\]][^'"]*+""").fullmatch
 _odd_escape = re.compile(r"""\\[^\\'"abfnrtvxuUN0-7\n]""").search
@@ -117,8 +115,8 @@ class PanelType(ReferencesType):
     def complaint(self, key: str, value: object, demand: str) -> str:
         if isinstance(value, list) and len(value) == 1:
             return (
-                "the question has one answer, but this accuracy needs two or more answers, as it leaves each out in "
-                "turn; for a benchmark that has one, pass --benchmark"
+                f"the question has one answer, {quoted(value[0])}, but this accuracy needs two or more answers, as "
+                "it leaves each out in turn; for a benchmark that has one, pass --benchmark"
             )
         return super().complaint(key, value, demand)
 

@@ -13,7 +13,7 @@ from benchlint.core.texts import Integers, TextLists
 from benchlint.core.wording import counted, listed, unknown
 from benchlint.jobs.check import review, tidied_run
 from benchlint.metrics.statistics import clusters_of
-from benchlint.reading.gates import refuse_the_truth_as_run, require_usable_truth
+from benchlint.reading.gates import refuse_contradicting_prompts, require_usable_truth
 from benchlint.reading.identify import Plan
 from benchlint.reading.joining import Evidence, joined
 from benchlint.reading.loading import RunInput, input_name, load_for_use, refusal
@@ -54,10 +54,6 @@ def enter(run: RunInput, settings: Settings, shelf: Shelf) -> Entry:
     truth = loaded.references.truth
     if truth and loaded.benchmark.is_matrix:
         check_names(truth, loaded.items.concepts)
-    if truth:
-        refuse_the_truth_as_run(loaded.items, truth, loaded.shard.suspects, findings)
-    if findings.blocking:
-        raise refusal(findings)
     loaded = tidied_run(loaded, findings)
     habits = review(loaded, findings)
     items = decided(loaded.items, loaded.references) if loaded.benchmark.is_matrix else loaded.items
@@ -107,6 +103,7 @@ class Common:
             except UsageError as error:
                 raise UsageError(f"{error} (with --truth, each run is joined to that instead)") from None
         _require_ids(run, self.truth, entry.findings)
+        refuse_contradicting_prompts(run, self.truth)
         return run
 
     def _scored_items(self, run: Items) -> Items:

@@ -13,7 +13,8 @@ from benchlint.jobs.score.entries import Common, Entry
 from benchlint.jobs.score.result import Logged, Score, values_of
 from benchlint.metrics.digests import digest_of_lines
 from benchlint.metrics.evaluation import AnswerMetric, Breakdown, Evaluation, Group, Marked, Marks, Measure, Method
-from benchlint.metrics.statistics import Floats
+from benchlint.metrics.statistics import ROUNDING, Floats
+from benchlint.reading.gates import notes_on_gaps
 from benchlint.reading.identify import Plan
 from benchlint.reading.joining import Evidence
 from benchlint.schema.items import Items
@@ -36,6 +37,8 @@ def scored(entry: Entry, run: Items, common: Common, *, compares_protocols: bool
         compares_protocols,
     )
     evaluation = metric.evaluate(items, method)
+    if not -ROUNDING <= evaluation.values.min() <= evaluation.values.max() <= 100 + ROUNDING:
+        raise ArithmeticError("an item's value lies outside the scale")
     label, protocol = metric.labels[metric.measure], evaluation.setting.value
 
     categories = {
@@ -71,7 +74,7 @@ def scored(entry: Entry, run: Items, common: Common, *, compares_protocols: bool
         measures={name: measure.value for name, measure in evaluation.measures.items()},
         intervals={name: interval for name, interval in intervals.items() if interval is not None},
         signature=_signature(plan, common, evaluation, images),
-        notes=tuple(entry.findings.notes),
+        notes=(*entry.findings.notes, *notes_on_gaps(items)),
         remarks=[*_remarks(entry, run, common, logged), *evaluation.remarks],
         unit=benchmark.unit,
         labels=metric.labels,
