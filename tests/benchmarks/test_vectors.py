@@ -21,8 +21,8 @@ def test_each_protocol_gives_its_scorers_results(name, count):
     ids = [number if benchmark.schema.id.base is int else f"{number}.jpg" for number in range(count)]
     run = [{id_key: key, answer_key: case["prediction"]} for key, case in zip(ids, cases, strict=True)]
     truth = [{id_key: key, "answers": case["references"]} for key, case in zip(ids, cases, strict=True)]
-    assert set(cases[0]["score"]) == set(benchmark.metric.protocols)
-    for protocol in benchmark.metric.protocols:
+    assert set(benchmark.metric.protocols) - set(cases[0]["score"]) == ({"vlmevalkit"} if name == "gqa" else set())
+    for protocol in cases[0]["score"]:
         items = benchlint.score(run, truth, benchmark=name, protocol=protocol).per_item()
         expected = [case["score"][protocol] for case in cases]
         assert [item[benchmark.metric.measure] for item in items] == pytest.approx(expected, abs=1e-4)

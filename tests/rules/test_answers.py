@@ -18,8 +18,8 @@ def docvqa(*answers):
     [
         (["ITC Ltd."] + ["Paul"] * 9, {}),
         (["Paul."] * 3 + ["Paul"] * 7, {"answer-style": 3}),
-        (["a  b"] + ["a\nb"] * 100, {}),
-        (["no  ", " a  b"] + ["a"] * 100, {"spare-whitespace": 2}),
+        (["a  b"] + ["a\nb", "c"] * 50, {}),
+        (["no  ", " a  b"] + ["a", "b"] * 50, {"spare-whitespace": 2}),
     ],
 )
 def test_docvqa(answers, counts):
@@ -29,6 +29,11 @@ def test_docvqa(answers, counts):
 @given(st.lists(st.sampled_from(["a", "e", "answer", "is", "think", "assistant", "model", "boxed"]), max_size=5))
 def test_no_habit_would_show_in_an_ordinary_answer(words):
     answer = " ".join(words)
-    habits = [habit for benchmark in BUILT_IN.benchmarks.values() for habit in benchmark.habits]
+    habits = [
+        habit
+        for benchmark in BUILT_IN.benchmarks.values()
+        for habit in benchmark.habits
+        if habit.shows_in or habit.repair
+    ]
     shown = [it for it in habits if (it.shows_in(answer) if it.shows_in else it.repair(answer) != answer)]
     assert not (is_ordinary(answer) and shown)

@@ -40,5 +40,5 @@ CHARTQA = Benchmark(
         LMMS_EVAL: Usage({"chartqa": "chartqa-test"}, verdicts=("relaxed_overall",)),
         VLMEVALKIT: Usage({"ChartQA_TEST": "chartqa-test"}),
     },
-    habits=[*answers.CHAT_HABITS, answers.PERIODS, answers.LONG_SENTENCES],
+    habits=[*answers.CHAT_HABITS, answers.PERIODS._replace(over=0), answers.LONG_SENTENCES],
 )

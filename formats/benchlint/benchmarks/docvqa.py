@@ -6,6 +6,7 @@ from typing_extensions import TypedDict
 
 from benchlint.benchmarks.declaration import NOT_PUBLIC, Benchmark, Clues, Split
 from benchlint.benchmarks.harnesses import LMMS_EVAL, VLMEVALKIT, Usage
+from benchlint.metrics.insights import lone_references
 from benchlint.metrics.pairs import OFFICIAL, PAPER, Anls
 from benchlint.rules import answers
 from benchlint.schema.annotations import Category, Image, Question, References
@@ -47,6 +48,7 @@ DOCVQA = Benchmark(
     metric=Anls({"official": OFFICIAL, "paper": PAPER}),
     splits=SPLITS,
     recognizes=is_docvqa,
+    insights=[lone_references],
     harnesses={
         LMMS_EVAL: Usage(
             {split.replace("-", "_"): split for split in SPLITS},

@@ -39,7 +39,9 @@ GQA = Benchmark(
     title="GQA",
     record=Result,
     truth=Annotation,
-    metric=ExactMatch({"standard": (strip, lower_case, drop_punctuation), "official": ()}),
+    metric=ExactMatch(
+        {"standard": (strip, lower_case, drop_punctuation), "official": (), "vlmevalkit": (strip, lower_case)}
+    ),
     splits={"gqa-testdev": Split(12_578), "gqa-val": Split(132_062)},
     recognizes=is_gqa,
     harnesses={

@@ -57,6 +57,10 @@ def evaluate(items: Items, manual_concepts: Collection[str]) -> Evaluation:
     signature = []
     manual_truth = items.texts("manual")
     if manual_truth is not None:
+        if set(items.references.texts()) <= set(manual_concepts) and not set(manual_truth.texts()) <= set(
+            manual_concepts
+        ):
+            raise UsageError("--truth has only manual concepts, and --manual has others; are they the wrong way round?")
         manual, true_concepts = _Overlap(predicted, manual_truth, among=manual_concepts).per_image()
         is_counted = true_concepts > 0
         if not is_counted.any():

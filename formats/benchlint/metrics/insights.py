@@ -11,7 +11,10 @@ from benchlint.schema.columns import Column
 # Any good run has a few wrong answers with a reference in them, such as "coca cola zero" for "coca cola".
 WORDS_IN_A_SENTENCE = 4
 NOTABLE_SHARE = 0.05
+FEWEST_TO_JUDGE = 50
 
+_is_dressed_number = re.compile(r"[$€£]?\s*+(-?\d[\d,]*+(?:\.\d++)?)(?:\s*+(?:%|[^\W\d]++\.?)){0,3}").fullmatch
+_is_year = re.compile(r"(?:1[89]|20)\d\d").fullmatch
 _words_of = re.compile(r"\w+(?:[.,]\d+)*").findall
 
 
@@ -53,3 +56,32 @@ def stemmed_references(run: Marked) -> Iterator[Cause]:
             f"The references are stemmed, which costs {percent(points)} points: against raw_answer the run would "
             f"score {percent(run.value() + points)}. Published figures use the stems.",
         )
+
+
+def number_forms(run: Marked) -> Iterator[Cause]:
+    """For a metric that compares numbers, but only bare ones."""
+    found = ((row, _is_dressed_number(run.items.answers[row].strip())) for row in _wrong_rows(run))
+    bare = {row: match[1].replace(",", "") for row, match in found if match}
+    if not bare:
+        return
+    earned = run.earned_by(run.items.take(list(bare)).with_predictions(list(bare.values())))
+    points = run.gain_if(list(bare), earned)
+    if as_shown(points):
+        answers = counted(int((earned > 0).sum()), "answer")
+        yield Cause(points, f"Percent signs, thousands commas and units cost {percent(points)} points, in {answers}.")
+
+
+def wrong_years(run: Marked) -> Iterator[Cause]:
+    """For a metric that accepts a number which is nearly right."""
+    pairs = enumerate(zip(map(str.strip, run.items.answers), run.items.references.texts(), strict=True))
+    rows = [row for row, (given, year) in pairs if given != year and _is_year(year) and _is_year(given)]
+    points = -run.gain_if(rows, 0)
+    if as_shown(points):
+        yield Cause(points, f"Wrong years that lie within 5% of the right one earn {percent(points)} of the points.")
+
+
+def lone_references(run: Marked) -> Iterator[Cause]:
+    """For a benchmark in whose truth many questions have several."""
+    if len(run.items) >= FEWEST_TO_JUDGE and run.items.references.sizes.max() == 1:
+        remark = "Each question has one reference, while nearly half have several in the organisers' truth"
+        yield Cause(None, f"{remark}, so this figure is probably too low. Pass theirs with --truth.")

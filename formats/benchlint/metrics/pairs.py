@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from typing import ClassVar, NamedTuple
 
 from benchlint.metrics.evaluation import AnswerMetric, Insight, Marks
-from benchlint.metrics.insights import references_in_sentences
+from benchlint.metrics.insights import number_forms, references_in_sentences, wrong_years
 from benchlint.metrics.normalizer import Steps, apply_steps
 from benchlint.schema.annotations import python_literal
 from benchlint.schema.items import Items
@@ -97,6 +97,7 @@ class RelaxedAccuracy(PairMetric):
     """Each protocol says which right answers a reference stands for."""
 
     labels: ClassVar = {"accuracy": "accuracy"}
+    insights = (references_in_sentences, number_forms, wrong_years)
 
     def __init__(self, protocols: Mapping[str, Callable[[str], list[str]]]) -> None:
         self.protocols: Mapping[str, Callable[[str], list[str]]] = protocols

@@ -7,6 +7,7 @@ from functools import partial
 from itertools import filterfalse
 from typing import NamedTuple, cast
 
+from benchlint.core import limits
 from benchlint.core.findings import Edit, Findings, Fix, Place, Rule
 from benchlint.core.wording import listed, quoted
 from benchlint.rules.wrappers import is_cut_off, unwrapped, without_tokens
@@ -31,7 +32,7 @@ EMPTY_ANSWER = Rule(
 ANSWER_STYLE = Rule(
     "answer-style",
     "warning",
-    finds="Capitals or a closing period in over 1% of the answers; on DocVQA and ChartQA, a period in over 20%.",
+    finds="Capitals or a closing period in over 1% of the answers; a period in over 20% on DocVQA, or any on ChartQA.",
     why="Such an answer can score 0 under `official-2021`, GQA's `official` and on ChartQA, and loses ANLS.",
     example='{"question_id": 1, "answer": "Yes."}',
     remedy="Lower-case the answers and drop closing periods.",
@@ -59,9 +60,9 @@ WRAPPED_ANSWER = Rule(
 NOT_AN_ANSWER = Rule(
     "not-an-answer",
     "warning",
-    finds="A harness's failure sentence, or reasoning that was cut off. Also, in 10 or more answers, option letters "
-    "in over half of the run, or questions or class indices in over 30%. A class index is a whole number above "
-    "20, except on DocVQA and ChartQA.",
+    finds="A harness's failure sentence, or reasoning that was cut off. Also one text in 95% of 100 or more answers; "
+    "and, in 10 or more, option letters or mere punctuation in over half of the run, or questions or class "
+    "indices in over 30%. A class index is a whole number above 20, except on DocVQA and ChartQA.",
     why="The run holds something other than the model's answers, so its score says little about the model.",
     example='{"question_id": 1, "answer": "Failed to obtain answer via API."}',
     remedy="Write the text of each answer.",
@@ -90,6 +91,7 @@ FEWEST_FOR_A_PATTERN = 10
 LARGEST_COUNT = 20
 is_ordinary = re.compile(r"[a-z]++(?: [a-z]++){0,2}").fullmatch
 """Up to three words in lower case, as most answers are. Passing over them saves a tenth of a check."""
+_has_letter_or_digit = re.compile(r"[^\W_]").search
 _is_option_letter = re.compile(r"\s*+\(?[A-E](?:[.)]?\s*+|[.)] .*+)").fullmatch
 
 
@@ -100,10 +102,10 @@ class Habit(NamedTuple):
     what: str
     """The answers that have it, in words."""
     shows_in: Callable[[str], object] | None = None
-    """Without it, the habit shows in every answer that `repair` changes."""
+    """Without it, the habit shows in every answer that `repair` changes, or else in the commonest answer."""
     repair: Callable[[str], str] | None = None
     over: float = 0
-    """It is reported only in more than this share of the answers."""
+    """It is reported only in more than this share of the answers that are not empty."""
     fewest: int = 1
     """And only in so many of them."""
     is_always_tidied: bool = False
@@ -122,7 +124,9 @@ class Occurrence(NamedTuple):
     is_reported: bool
 
     def message(self, records: int) -> str:
-        return f"{self.habit.what}: {self.answers:,} of {records:,}"
+        is_degenerate = self.habit.shows_in in (None, _is_only_marks) and not self.habit.repair
+        example = f", such as {quoted(next(iter(self.changes)))}" if is_degenerate else ""
+        return f"{self.habit.what}{example}: {self.answers:,} of {records:,}"
 
 
 def without_period(answer: str) -> str:
@@ -145,7 +149,15 @@ def _has_words(least: int, answer: str) -> bool:
 
 
 def _is_failure(answer: str) -> bool:
-    return answer.startswith("Failed to obtain answer via API")
+    return answer.startswith(("Failed to obtain answer", "Fail to obtain answer", "[LMMS_EVAL_REQUEST_FAILED"))
+
+
+def _is_cut_cell(answer: str) -> bool:
+    return len(answer) == limits.CELL_CHARACTERS
+
+
+def _is_only_marks(answer: str) -> bool:
+    return not _has_letter_or_digit(answer) and not _is_empty(answer)
 
 
 def is_question(answer: str) -> bool:
@@ -175,12 +187,29 @@ TOKENS = Habit(
 WRAPPERS = Habit(
     WRAPPED_ANSWER, "answers inside reasoning or markup", repair=unwrapped, key="wrappers", label="Reasoning and markup"
 )
-CHAT_HABITS = (
+FAILURES = (
     EMPTY,
+    _non_answers("failure messages in place of answers", _is_failure, "Run those questions again."),
+    _non_answers(
+        f"answers that a workbook cut at {limits.CELL_CHARACTERS:,} characters",
+        _is_cut_cell,
+        "Have the harness write another format, as VLMEvalKit does with PRED_FORMAT=tsv.",
+    ),
+    _non_answers("answers with no letter or digit", _is_only_marks, "Look for NaN in the model's logits.", over=0.5),
+    Habit(
+        NOT_AN_ANSWER._replace(remedy="Look at what the model was given."),
+        "answers that are one and the same text",
+        over=0.9499,
+        fewest=95,
+    ),
+)
+"""What is wrong with an answer on any benchmark."""
+CUT_OFF = _non_answers("reasoning that stops before its answer", is_cut_off, "Allow the model more new tokens.")
+CHAT_HABITS = (
+    *FAILURES,
     TOKENS,
     WRAPPERS,
-    _non_answers("failure messages in place of answers", _is_failure, "Run those questions again."),
-    _non_answers("reasoning that stops before its answer", is_cut_off, "Allow the model more new tokens."),
+    CUT_OFF,
     _non_answers("option letters in place of answers", _is_option_letter, "Write each option's text.", over=0.5),
     _non_answers("questions in place of answers", is_question, "Cut the prompt from the model's output.", over=0.3),
 )
@@ -219,8 +248,10 @@ def survey(answers: Sequence[object], habits: Sequence[Habit]) -> list[Occurrenc
     if not habits:
         return []
     every = Counter(answers)
-    total, found = len(answers) - every.pop(None, 0), []
+    total, found = len(answers) - every.pop(None, 0) - every[""], []
     times = Counter({answer: every[answer] for answer in filterfalse(is_ordinary, cast(Counter[str], every))})
+    for answer, repeats in every.most_common(2):  # in a padded run, the first is empty
+        times[cast(str, answer)] = repeats
     for habit in habits:
         changes = _changes(habit, times)
         count = sum(map(times.__getitem__, changes))
@@ -235,7 +266,9 @@ def survey(answers: Sequence[object], habits: Sequence[Habit]) -> list[Occurrenc
     return found
 
 
-def _changes(habit: Habit, texts: Collection[str]) -> dict[str, str]:
+def _changes(habit: Habit, texts: Counter[str]) -> dict[str, str]:
+    if not habit.shows_in and not habit.repair:
+        return {text: text for text, _ in texts.most_common(2) if text and 2 * texts[text] > texts.total() - texts[""]}
     candidates = list(filter(habit.shows_in, texts)) if habit.shows_in else texts
     if habit.repair is None:
         return dict(zip(candidates, candidates, strict=True))

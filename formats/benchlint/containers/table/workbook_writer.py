@@ -9,7 +9,7 @@ from zipfile import ZipFile
 
 from benchlint.containers.output import ZIP_EPOCH, write_zip
 from benchlint.containers.table.sheet import EXACT_INTEGERS, SHEET_TITLE
-from benchlint.core import progress
+from benchlint.core import limits, progress
 from benchlint.core.errors import UsageError
 from benchlint.core.wording import quoted
 
@@ -20,7 +20,7 @@ try:
 except ImportError:
     raise UsageError("writing .xlsx files needs openpyxl (benchlint's xlsx extra): pip install openpyxl") from None
 
-MAX_ROWS, MAX_COLUMNS, MAX_CHARACTERS = 1_048_576, 16_384, 32_767
+MAX_ROWS, MAX_COLUMNS = 1_048_576, 16_384
 # What XML cannot carry is spelt _x000D_, and so is an underscore that could be taken for such a spelling.
 _needs_escape = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
 
@@ -49,8 +49,10 @@ def _cell(sheet: Any, value: str | float | None) -> Any:
     if value is None or (isinstance(value, int) and abs(value) < EXACT_INTEGERS):
         return value
     text = _needs_escape.sub(lambda match: f"_x{ord(match[0]):04X}_", str(value))
-    if len(text) > MAX_CHARACTERS:
-        raise UsageError(f"{quoted(value)} is longer than the {MAX_CHARACTERS:,} characters of a workbook's cell")
+    if len(text) > limits.CELL_CHARACTERS:
+        raise UsageError(
+            f"{quoted(value)} is longer than the {limits.CELL_CHARACTERS:,} characters of a workbook's cell"
+        )
     cell = WriteOnlyCell(sheet, text)
     # Given as text, because openpyxl would round a float to 16 digits.
     cell.data_type = "n" if isinstance(value, float) else "s"

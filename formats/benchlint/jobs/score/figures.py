@@ -147,5 +147,7 @@ def _signature(plan: Plan, common: Common, evaluation: Evaluation, images: int |
     parts += [f"{option}:{getattr(settings, option)}" for option in ("threshold", "top_k") if option in given]
     if settings.partial:
         parts.append(f"ids:{digest_of_lines(map(str, common.items.ids))}")
+    elif len(common.items) < len(common.truth):
+        parts.append(f"scored:{digest_of_lines(map(str, common.items.ids))}")
     parts += [f"truth:{common.digest}", *evaluation.signature]
     return "|".join([*parts, f"seed:{settings.seed}", f"benchlint:{__version__}"])
