@@ -120,6 +120,8 @@ def anls(prediction, references, protocol):
 
 def exact_match(prediction, references, protocol):
     texts = [prediction, references[0]]
+    if protocol == "vlmevalkit":
+        texts = [text.strip().lower() for text in texts]
     if protocol == "standard":
         texts[0] = prediction.strip()
         texts = [

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Iterable, Mapping
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 import typer
 
@@ -49,9 +49,14 @@ Protocol = Annotated[
         dict.fromkeys(name for benchmark in BUILT_IN.inferred for name in benchmark.metric.protocols),
     ),
 ]
+OnConflict = Annotated[
+    Literal["first", "last"] | None,
+    typer.Option(help="Which of two predictions for one id to keep.", rich_help_panel=READING),
+]
 _READING_FLAGS = {
     "benchmark": Benchmark,
     "split": Split,
+    "partial": Annotated[bool | None, switch("--partial", "The run may lack some of the ids.", REFERENCES)],
     "questions": Annotated[
         File,
         _text(

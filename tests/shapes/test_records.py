@@ -163,16 +163,16 @@ def test_one_bad_record_does_not_hide_the_others():
 
 
 def test_record_count_names_the_split_that_fits():
-    (finding,) = benchlint.check(records(*["yes"] * 5046), split="textvqa-val").findings
+    (finding,) = benchlint.check(records(*["yes", "no"] * 2523), split="textvqa-val").findings
     assert finding.message == "the run has 5,046 ids, but textvqa-val has 5,000; that is the size of okvqa-val"
 
 
 def test_test_dev_alone_and_padded():
-    run = put("run.json", records(*["yes"] * 107_394))
+    run = put("run.json", records(*["yes", "no"] * 53_697))
     assert benchlint.check(run).counts == {"test-dev-only": 1}
     assert benchlint.check(run, split="vqa2-test-dev", submission=True).counts == {"not-uploadable": 1}
-    assert benchlint.check(records(*["yes"] * 107_394, "", "")).counts == {}
-    assert benchlint.check(records(*["yes"] * 107_393, "", " ")).counts == {"empty-answer": 2}
+    assert benchlint.check(records(*["yes", "no"] * 53_697, "", "")).counts == {}
+    assert benchlint.check(records(*["yes", "no"] * 53_696, "no", "", " ")).counts == {"empty-answer": 2}
 
 
 def test_submission_takes_only_the_organisers_format():
@@ -191,8 +191,8 @@ def test_choices_must_be_verbatim_and_dictate_the_style():
 @pytest.mark.parametrize(
     ("answers", "counts"),
     [
-        (["Yes", "no."] + ["no"] * 100, {"answer-style": 2}),
-        (["Yes"] + ["no"] * 100, {}),
+        (["Yes", "no."] + ["yes", "no"] * 50, {"answer-style": 2}),
+        (["Yes"] + ["yes", "no"] * 50, {}),
         (["yes<|im_end|>", "[PAD]no", "a <b> [x]"], {"model-token": 2}),
         (["there are two dogs", "no"], {"sentence-answer": 1}),
     ],
@@ -214,7 +214,7 @@ def test_the_place_is_true_far_into_a_file(indent):
 
 
 def test_counts_are_exact_and_what_has_no_fix_is_always_listed():
-    run = [{"question_id": key, "answer": "x"} for key in [*map(str, range(1000)), "x"]]
+    run = [{"question_id": key, "answer": f"a{key}"} for key in [*map(str, range(1000)), "x"]]
     report = benchlint.check(run)
     assert (report.counts, [finding.fix for finding in report.findings]) == ({"id-type": 1001}, ["safe"] * 5 + [None])
     assert len(benchlint.check(run, max_findings=0).findings) == 1001

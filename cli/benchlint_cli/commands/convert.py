@@ -1,7 +1,7 @@
 """benchlint convert"""
 
 import sys
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
@@ -20,9 +20,7 @@ def convert(
         list[str] | None, typer.Argument(metavar="IN", help="Runs to merge, a .npy matrix, or - for stdin.")
     ] = None,
     to: Annotated[str | None, flags.one_of("--to", "The format, if the name does not tell", BUILT_IN.formats)] = None,
-    on_conflict: Annotated[
-        Literal["first", "last"] | None, typer.Option(help="Which of two predictions for one id to keep.")
-    ] = None,
+    on_conflict: flags.OnConflict = None,
     pad: Annotated[
         flags.File, typer.Option(metavar="QUESTIONS", help='Answer the rest of these questions with "".')
     ] = None,

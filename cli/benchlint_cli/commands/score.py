@@ -1,5 +1,6 @@
 """benchlint score and benchlint compare"""
 
+import os
 import sys
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -9,6 +10,7 @@ import typer
 from benchlint import UsageError
 from benchlint.config import Configs
 from benchlint.containers.output import refuse_overwriting
+from benchlint.containers.source import content_suffix
 from benchlint.containers.table.guard import Guard
 from benchlint.reading.options import Settings
 from benchlint.reading.shelf import files_read
@@ -17,6 +19,9 @@ from benchlint_cli.terminal import pipe_watched, progress_shown, write_json, wri
 
 if TYPE_CHECKING:
     from benchlint import Score
+
+
+PER_ITEM_SUFFIXES = (".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".ndjson", ".parquet")
 
 
 def _scoring_command(name: str, summary: str) -> Callable[..., None]:
@@ -41,7 +46,7 @@ def _scoring_command(name: str, summary: str) -> Callable[..., None]:
         manual: Annotated[
             flags.File, typer.Option(metavar="FILE", help="ImageCLEFmedical's second truth; adds manual F1.")
         ] = None,
-        partial: Annotated[bool, flags.switch("--partial", "Score only the items that the run has.")] = False,
+        on_conflict: flags.OnConflict = None,
         tidy: Annotated[bool, flags.switch("--tidy", "Score the answers as the unsafe fixes leave them.")] = False,
         by: Annotated[
             list[str] | None,
@@ -73,7 +78,7 @@ def _scoring_command(name: str, summary: str) -> Callable[..., None]:
             "protocol": protocol,
             "ties": ties,
             "seed": seed,
-            "partial": partial,
+            "on_conflict": on_conflict,
             "tidy": tidy,
             "by": tuple(by or ()),
         }
@@ -106,6 +111,8 @@ def _score_and_write(
 
     for target in (per_item, plot):
         refuse_overwriting(target, [*runs, *files_read(settings)])
+    if per_item and "." in os.path.basename(per_item) and content_suffix(per_item) not in PER_ITEM_SUFFIXES:
+        raise UsageError(f"--per-item writes {', '.join(PER_ITEM_SUFFIXES)}, not {per_item}")
     if plot:
         from benchlint_cli.reports.plot import format_of, write_plot
 

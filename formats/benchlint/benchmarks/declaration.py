@@ -43,6 +43,9 @@ class Upload(NamedTuple):
     """The records must follow the list of ids."""
     most_runs: int | None = None
     """For each split."""
+    wants_unscored: bool = False
+    """It must also have the ids that are not scored."""
+    minds_capitals: bool = False
 
 
 class Clues(NamedTuple):

@@ -4,9 +4,9 @@ from typing import Annotated, NotRequired
 
 from typing_extensions import TypedDict
 
-from benchlint.benchmarks.declaration import Benchmark, Clues, Split
+from benchlint.benchmarks.declaration import Benchmark, Clues, Split, Upload
 from benchlint.benchmarks.harnesses import LLAVA, LMMS_EVAL, VLMEVALKIT, Usage
-from benchlint.metrics.pairs import ExactMatch, drop_punctuation, lower_case, strip
+from benchlint.metrics.pairs import ExactMatch, drop_punctuation, lower_case, strip, strip_and_lower_case
 from benchlint.rules.answers import SHORT_ANSWER_HABITS
 from benchlint.schema.annotations import Category, Image, Question, Scored, SoleReference
 from benchlint.schema.fields import Alias, Answer
@@ -40,7 +40,7 @@ GQA = Benchmark(
     record=Result,
     truth=Annotation,
     metric=ExactMatch(
-        {"standard": (strip, lower_case, drop_punctuation), "official": (), "vlmevalkit": (strip, lower_case)}
+        {"standard": (strip, lower_case, drop_punctuation), "official": (), "vlmevalkit": (strip_and_lower_case,)}
     ),
     splits={"gqa-testdev": Split(12_578), "gqa-val": Split(132_062)},
     recognizes=is_gqa,
@@ -49,5 +49,6 @@ GQA = Benchmark(
         VLMEVALKIT: Usage({"GQA_TestDev_Balanced": "gqa-testdev"}),
         LLAVA: Usage(ids=("question_id",)),
     },
+    upload=Upload(wants_unscored=True, minds_capitals=True),
     habits=SHORT_ANSWER_HABITS,
 )

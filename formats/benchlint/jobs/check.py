@@ -15,7 +15,8 @@ from benchlint.reading.opening import SUFFIXES
 from benchlint.reading.options import Options, Settings
 from benchlint.reading.shelf import References, Shelf
 from benchlint.rules.answers import CAPITALS_AND_PERIODS, SENTENCES, Habit, Occurrence, report_habits, survey, tidied
-from benchlint.rules.upload import NOT_UPLOADABLE, Purpose
+from benchlint.rules.ids import PAD_REMEDY
+from benchlint.rules.upload import NOT_UPLOADABLE, Purpose, check_worth_uploading
 
 NOT_EDITABLE = "only plain text files are fixed in place; see `benchlint convert` and its --tidy"
 HARNESS_FILE = "a harness's file is never rewritten; see `benchlint convert` and its --tidy"
@@ -38,13 +39,14 @@ def check(
     *,
     submission: bool = False,
     strict: bool = False,
+    partial: bool = False,
     select: Collection[str] | None = None,
     ignore: Collection[str] = (),
     max_findings: int = DEFAULT_MAX_FINDINGS,
     **options: Unpack[Options],
 ) -> Report:
     """Find what is wrong with a run: a path, a list of records, a matrix or a typed run."""
-    policy = {"submission": submission, "strict": strict, "select": select, "ignore": ignore}
+    policy = {"submission": submission, "strict": strict, "partial": partial, "select": select, "ignore": ignore}
     return inspect(run, Settings.of(options, Options, max_findings=max_findings, **policy), Shelf()).report
 
 
@@ -59,9 +61,12 @@ def inspect(
         report = findings.report(settings.benchmark, _format_by_name(findings.path, settings.catalog), hidden=hidden)
         return Inspection(report, findings, None)
     format_name = settings.catalog.format_name(loaded.benchmark, loaded.items.format)
+    found = review(loaded, findings)
     if settings.submission:
-        _check_uploadable(loaded, format_name, findings)
-    review(loaded, findings)
+        _check_packing(loaded, format_name, findings)
+        _check_unscored(loaded, findings)
+        if found:
+            check_worth_uploading(loaded.items, found, findings, minds_capitals=loaded.benchmark.upload.minds_capitals)
     if not loaded.is_editable:
         findings.why_unfixable = findings.why_unfixable or (HARNESS_FILE if loaded.plan.harness else NOT_EDITABLE)
     records = len(loaded.as_written)
@@ -90,8 +95,12 @@ def review(loaded: Loaded, findings: Findings) -> list[Occurrence]:
     purpose: Purpose = "upload" if settings.submission else "check" if settings.truth is None else "score"
     for run_check in benchmark.checks:
         run_check(loaded.items, purpose, findings)
-    found = survey(loaded.as_written.predictions, habits_of(references))
-    report_habits(loaded.as_written, found, [split.records for split in benchmark.splits.values()], findings)
+    return review_answers(loaded, findings)
+
+
+def review_answers(loaded: Loaded, findings: Findings) -> list[Occurrence]:
+    found = survey(loaded.as_written.predictions, habits_of(loaded.references))
+    report_habits(loaded.as_written, found, [split.records for split in loaded.benchmark.splits.values()], findings)
     return found
 
 
@@ -116,7 +125,17 @@ def tidied_run(loaded: Loaded, findings: Findings) -> Loaded:
     return replace(loaded, items=items, as_written=items)
 
 
-def _check_uploadable(loaded: Loaded, format_name: str, findings: Findings) -> None:
+def _check_unscored(loaded: Loaded, findings: Findings) -> None:
+    """Where the questions that are given are themselves only the scored ones."""
+    run, benchmark, questions = loaded.items, loaded.benchmark, loaded.references.questions
+    if not benchmark.upload.wants_unscored or not questions or len(questions.scored) < len(questions):
+        return
+    if questions.column("scored") or len(run) in (split.records for split in benchmark.splits.values()):
+        message = f"these {len(run):,} are only the balanced questions; the server wants the others too"
+        findings.add(NOT_UPLOADABLE, message, remedy=PAD_REMEDY)
+
+
+def _check_packing(loaded: Loaded, format_name: str, findings: Findings) -> None:
     benchmark, schema = loaded.benchmark, loaded.benchmark.schema
     wanted = loaded.plan.settings.catalog.format_name(benchmark, benchmark.upload.container)
     if format_name != wanted:

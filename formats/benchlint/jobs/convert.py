@@ -17,7 +17,7 @@ from benchlint.core.options import Data, OnConflict, as_path
 from benchlint.core.runs import Id, RecordRun, Run, VqaRun
 from benchlint.core.wording import counted, listed
 from benchlint.jobs.bridge import crossed
-from benchlint.jobs.check import tidied_run
+from benchlint.jobs.check import review_answers, tidied_run
 from benchlint.jobs.writing import run_chunks
 from benchlint.reading.loading import Loaded, RunInput, input_name, load_for_use, require_real_ids
 from benchlint.reading.matrix.runs import decided
@@ -70,10 +70,13 @@ def convert(
     on_conflict: OnConflict | None = None,
     pad: Data | None = None,
     tidy: bool = False,
+    partial: bool = False,
     **options: Unpack[Options],
 ) -> Conversion:
     """Merge one or more runs and write them to a path, atomically, or to a binary stream."""
-    return convert_runs(inputs, target, to, Settings.of(options, on_conflict=on_conflict, pad=pad, tidy=tidy))
+    return convert_runs(
+        inputs, target, to, Settings.of(options, on_conflict=on_conflict, pad=pad, tidy=tidy, partial=partial)
+    )
 
 
 @collection_paused()
@@ -100,6 +103,7 @@ def convert_runs(
     if output.benchmark is not loaded.benchmark:
         own = settings.without(settings.foreign_options([output.benchmark]) - {"concepts"})
         loaded = _finished(crossed(loaded, References(output.benchmark, own, shelf), findings), findings)
+    _note_habits(loaded, findings)
     run = loaded.items if loaded.plan.settings.pad is None else _padded(loaded, findings)
     if output.container == "lines" and run.concepts and settings.concepts is None:
         findings.note(f"lines cannot hold the names of the concepts; their order is {listed(run.concepts)}")
@@ -175,6 +179,14 @@ def _note_losses(loaded: Loaded, findings: Findings) -> None:
         )
 
 
+def _note_habits(loaded: Loaded, findings: Findings) -> None:
+    """The output may be uploaded without another look."""
+    found = Findings(findings.path)
+    review_answers(replace(loaded, as_written=loaded.items), found)
+    for finding in found.report(hidden=loaded.plan.settings.hidden_rules()).findings:
+        findings.note(f"warning[{finding.rule}] {finding.message}{'; --tidy repairs them' if finding.fix else ''}")
+
+
 def _finished(loaded: Loaded, findings: Findings) -> Loaded:
     """With the decisions or the tidying that the options ask for."""
     if loaded.benchmark.is_matrix:
@@ -184,7 +196,7 @@ def _finished(loaded: Loaded, findings: Findings) -> Loaded:
 
 def _padded(loaded: Loaded, findings: Findings) -> Items:
     run, references, settings = loaded.items, loaded.references, loaded.plan.settings
-    if settings.questions is None and not loaded.plan.split:
+    if settings.partial or (settings.questions is None and not loaded.plan.split):
         raise UsageError("--pad would hide a lost shard: say with --questions or --split what must be answered")
     if len(references.benchmark.schema.required_keys) > 2:
         raise UsageError(f"--pad cannot make up {listed(references.benchmark.schema.required_keys)}")

@@ -47,12 +47,16 @@ def lower_case(text: str) -> str:
     return text.lower()
 
 
+def strip_and_lower_case(text: str) -> str:
+    return text.strip().lower()
+
+
 def drop_punctuation(text: str) -> str:
     return text.translate(_NO_PUNCTUATION)
 
 
 class ExactMatch(PairMetric):
-    """Each protocol gives the steps for both texts. Only the answer is stripped."""
+    """Each protocol gives the steps for both texts. `strip` alone is only for the answer."""
 
     labels: ClassVar = {"accuracy": "accuracy"}
 

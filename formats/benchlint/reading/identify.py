@@ -66,7 +66,11 @@ def identify(
     signs += [Sign(name, [catalog.named(known)])] if known else []
     heads = [] if shape.benchmarks[0].is_matrix else [(it.name, clues_of(it, settings)) for it in references]
     by_heads = signs_of_references(heads, settings, is_harness_run=harness is not None)
-    by_keys = _signs_of_keys(container, shape, settings) if container and not harness else []
+    by_keys = (
+        _signs_of_keys(container, shape, settings, has_signs=bool(signs or by_heads))
+        if container and not harness
+        else []
+    )
     if harness and not signs and not by_heads and not _is_spelt_out(harness, settings):
         raise UsageError(_unknown_task(name, harness))
     benchmark = choose([shape, *signs, *by_heads, *by_keys], settings)
@@ -171,9 +175,15 @@ def _signs_of_flags(settings: Settings) -> list[Sign]:
     return signs
 
 
-def _signs_of_keys(container: Container, shape: Sign, settings: Settings) -> list[Sign]:
+def _signs_of_keys(container: Container, shape: Sign, settings: Settings, *, has_signs: bool) -> list[Sign]:
     if settings.id_key or settings.answer_key:
-        return []
+        # Only a respelling of the usual id tells anything: any script may say `id` or `image`.
+        usual = settings.catalog.inferred[0].schema.id.name
+        keys = [settings.id_key] if settings.id_key else [] if container.find(usual) else list(container.first_record)
+        spellings = {key for key in keys if key != usual and key.lower() == usual.replace("_", "")}
+        having = [benchmark for benchmark in shape.benchmarks if benchmark.schema.id.name in spellings]
+        having = [it for it in having if it.truth_schema.references.name == settings.truth_key] or having
+        return [Sign(f"a run with the key {listed(list(spellings))}", having)] if having and not has_signs else []
     fits = _fits(container, settings.without(["truth_key"]))
     fitting = [benchmark for benchmark in shape.benchmarks if fits.get(benchmark, Fit.NONE) >= Fit.GOOD]
     # Beside another id, an image is only context.

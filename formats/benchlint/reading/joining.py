@@ -248,6 +248,17 @@ def has_ids_of_images(run: Items, reference: Items) -> bool:
     return 2 * sum(key not in reference.positions and str(key) in names for key in run.ids) > len(run)
 
 
+def has_one_id_an_image(run: Items, reference: Items) -> bool:
+    """Whether each of a run's ids comes just as often as its image has questions."""
+    if not reference.column("image") or run.ids == reference.ids:
+        return False
+    times, images = Counter(run.ids), reference.values("image") or []
+    if len(times) == len(run) or not reference.has_all(list(times)):
+        return False
+    questions, own = Counter(images), [images[reference.positions[key]] for key in times]
+    return len(set(own)) == len(own) and list(map(questions.__getitem__, own)) == list(times.values())
+
+
 def _untestable(run: Items, references: Sequence[Items]) -> str:
     names = " or ".join(reference.name for reference in references)
     are_images = any(has_ids_of_images(run, reference) for reference in references)

@@ -16,7 +16,7 @@ from benchlint.core.runs import ImageClefRun, RecordRun, VqaRun
 from benchlint.core.wording import counted
 from benchlint.reading.gates import refuse_contradicting_prompts, refuse_the_truth_as_run
 from benchlint.reading.identify import Plan, confirmed, identify
-from benchlint.reading.joining import has_ids_of_images, identified
+from benchlint.reading.joining import has_ids_of_images, has_one_id_an_image, identified
 from benchlint.reading.opening import Content, expecting_a_run, open_input
 from benchlint.reading.options import Settings
 from benchlint.reading.runs import Shard, read_run
@@ -78,6 +78,8 @@ def load(
     except UnreadableError as error:
         error.report_to(findings)
         return None
+    if first.items.id_kind is IdKind.POSITION:
+        ids.check_repeated_records(first.items, findings)
     loaded = replace(first, items=as_written, as_written=as_written)
     if as_written.id_kind is IdKind.OWN_OR_IMAGE or _has_image_ids(as_written, first.references, findings):
         return loaded
@@ -181,13 +183,17 @@ def require_real_ids(run: Items) -> None:
 
 def _has_image_ids(run: Items, references: References, findings: Findings) -> bool:
     """Then its repeats are real answers, and every other finding about ids would mislead."""
-    for reference in filter(None, (references.truth, references.questions)):
-        if run.id_kind is IdKind.REAL and has_ids_of_images(run, reference):
+    for reference in filter(None, (references.truth, references.questions)) if run.id_kind is IdKind.REAL else ():
+        if has_ids_of_images(run, reference):
             message = f"the ids are those of the images in {reference.name}, not of its questions"
-            remedy = "Write each question's own id. An image has several questions, so do not drop the repeats."
-            findings.add(ids.UNKNOWN_ID, message, run.locator.place(0, "id"), covers=len(run), remedy=remedy)
-            findings.why_unfixable = findings.why_unfixable or "the ids must be corrected first"
-            return True
+        elif has_one_id_an_image(run, reference):
+            message = f"all the records about an image have the id of one of its questions in {reference.name}"
+        else:
+            continue
+        remedy = "Write each question's own id. An image has several questions, so do not drop the repeats."
+        findings.add(ids.UNKNOWN_ID, message, run.locator.place(0, "id"), covers=len(run), remedy=remedy)
+        findings.why_unfixable = findings.why_unfixable or "the ids must be corrected first"
+        return True
     return False
 
 

@@ -40,6 +40,7 @@ class ScoreOptions(Options, total=False):
     seen: Data | None
     manual: Data | None
     partial: bool
+    on_conflict: OnConflict | None
     tidy: bool
     by: str | Iterable[str]
 
@@ -92,6 +93,8 @@ class Settings:
             raise UsageError(unknown("on_conflict", str(self.on_conflict), get_args(OnConflict)))
         if self.ties not in get_args(Ties):
             raise UsageError(unknown("tie mode", self.ties, get_args(Ties)))
+        if self.partial and self.submission:
+            raise UsageError("--submission cannot vouch for a part of a run: drop --partial")
         if self.seed < 0:
             raise UsageError("the seed must not be negative")
 

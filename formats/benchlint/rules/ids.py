@@ -1,6 +1,7 @@
 """The rules about ids, which are the same for every benchmark."""
 
 import os
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 from itertools import count, islice
@@ -27,7 +28,7 @@ CONFLICTING_ID = Rule(
     finds="One id with different predictions.",
     why="Scorers silently keep one of them. Often the field holds something else, such as the image's id.",
     example='[{"question_id": 1, "answer": "yes"}, {"question_id": 1, "answer": "no"}]',
-    remedy="Make sure that these are the right ids. If so, `benchlint convert --on-conflict` keeps one.",
+    remedy="Make sure that these are the right ids. If so, `--on-conflict` of score or convert keeps one.",
     stops_fixes=True,
 )
 MISSING_ID = Rule(
@@ -54,6 +55,18 @@ RECORD_COUNT = Rule(
     example="214,354 answers checked with --split vqa2-test",
     remedy="Predict every item of the split, and no others; `benchlint score --partial` scores a part.",
 )
+
+
+REPEATED_RECORDS = Rule(
+    "repeated-records",
+    "warning",
+    finds="In a run without ids, over 5% of the records the same as an earlier one in every key.",
+    why="Each is scored as a question of its own, so a shard that was added twice counts twice.",
+    example="cat part-0.jsonl part-0.jsonl part-1.jsonl > run.jsonl",
+    remedy="If a key tells the questions apart, name it with --id-key: repeats then count once.",
+)
+REPEATED_SHARE = 0.05
+PAD_REMEDY = "`benchlint convert RUN --questions BALANCED --pad ALL_QUESTIONS -o OUT` adds the others."
 
 
 class Repeats(NamedTuple):
@@ -107,6 +120,19 @@ def _report_repeats(items: Items, findings: Findings, *, conflicts_waived: bool)
     return Repeats(len(same) + len(annotated), len(conflicts))
 
 
+def check_repeated_records(run: Items, findings: Findings) -> None:
+    """Nothing is dropped, as a benchmark may itself ask a question twice."""
+    prompts = run.values("question") or [None] * len(run)
+    alike = list(zip(map(str, run.predictions), prompts, strict=True))
+    times = Counter(alike)
+    first: dict[object, int] = {}
+    suspects = (index for index, record in enumerate(alike) if times[record] > 1)
+    repeats = [at for at in suspects if first.setdefault((alike[at], str(run.locator.other_content(at))), at) != at]
+    if len(repeats) > REPEATED_SHARE * len(run):
+        message = f"{len(repeats):,} of {counted(len(run), 'record')} repeat an earlier one"
+        findings.add(REPEATED_RECORDS, message, run.locator.place(repeats[0]), covers=len(repeats))
+
+
 def check_against(
     items: Items, expected: Items, required: Sequence[Id | None], findings: Findings, remedy: str | None = None
 ) -> bool:
@@ -128,6 +154,8 @@ def check_against(
     if len(missing) <= len(items) - len(readable):
         return not unknown
     cause = "" if unknown else "; is a shard lost, or did the job stop early?"
+    if expected.scored is not expected.ids and set(missing).isdisjoint(expected.scored):
+        cause, remedy = "; the run has only the balanced questions", PAD_REMEDY
     message = f"{len(missing):,} of the {counted(len(required), 'id')} in {expected.name} missing: {listed(missing)}"
     findings.add(MISSING_ID, message + cause, covers=len(missing), remedy=remedy)
     return False

@@ -1,20 +1,23 @@
 """What the organisers' server demands beyond the records themselves."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Literal
 
 from benchlint.core.findings import Edit, Findings, Rule
-from benchlint.core.wording import quoted
+from benchlint.core.wording import counted, quoted
+from benchlint.rules.answers import NOT_AN_ANSWER, WRAPPED_ANSWER, Occurrence
 from benchlint.schema.items import Items
 
+WORTHLESS_SHARE = 0.2
 Purpose = Literal["check", "upload", "score"]
 """Why a run is looked at."""
 
 NOT_UPLOADABLE = Rule(
     "not-uploadable",
     "error",
-    finds="With `--submission`: a working format, other keys, the wrong packing, or VQA v2 test-dev alone.",
-    why="The server takes only the organisers' own format, and a refused file may still cost an upload.",
+    finds="With `--submission`: a working format, other keys, the wrong packing, VQA v2 test-dev or GQA's balanced "
+    "ids alone, or over a fifth of the answers wrapped, no answers, or on GQA with capitals.",
+    why="The server takes only the organisers' own format, and a refused or worthless file may still cost an upload.",
     example="benchlint check results.jsonl --split vqa2-test --submission",
     remedy="Write the file to upload with `benchlint convert`.",
 )
@@ -43,6 +46,18 @@ ROW_ORDER = Rule(
     remedy="Put the rows in the order of the organisers' list.",
     fix="Safe: puts them in order.",
 )
+
+
+def check_worth_uploading(run: Items, found: Sequence[Occurrence], findings: Findings, *, minds_capitals: bool) -> None:
+    """The server would take these answers, and give them nothing."""
+    given = [answer for answer in run.predictions if isinstance(answer, str) and answer]
+    unusable = sum(it.answers for it in found if it.habit.rule.name in (WRAPPED_ANSWER.name, NOT_AN_ANSWER.name))
+    capitals = sum(map(str.__ne__, given, map(str.lower, given))) if minds_capitals else 0
+    faults = {"are wrapped in markup, or are no answers": unusable, "have capitals, which the server gives 0": capitals}
+    for fault, count in faults.items():
+        if count > WORTHLESS_SHARE * len(given):
+            message = f"{count:,} of {counted(len(given), 'answer')} {fault}"
+            findings.add(NOT_UPLOADABLE, message, remedy="`benchlint convert --tidy` repairs what can be repaired.")
 
 
 def in_order_of(items: Items, expected: Items, text: bytes, findings: Findings) -> Items:

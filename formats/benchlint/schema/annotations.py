@@ -41,7 +41,7 @@ def _with_commas(objects: str) -> str:
     """numpy leaves them out between objects too."""
     if not re.search(r"\}\s*\{", objects):
         return objects
-    return re.sub(rf"({_STRING})|\}}(?=\s*\{{)", lambda match: match[1] or "},", objects)
+    return re.sub(rf"({_STRING}|\\.)|\}}(?=\s*\{{)", lambda match: match[1] or "},", objects)
 
 
 def python_literal(text: str) -> object:

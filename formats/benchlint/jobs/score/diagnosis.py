@@ -17,7 +17,7 @@ from benchlint.rules.answers import Occurrence
 from benchlint.schema.items import IdKind
 
 _READING = ("benchmark", "format", "id_key", "answer_key", "encoding", "guard")
-_SCORING = (*_READING, "truth", "truth_key", "questions", "split", "protocol", "partial", "by")
+_SCORING = (*_READING, "truth", "truth_key", "questions", "split", "protocol", "partial", "on_conflict", "by")
 
 
 class Diagnosis(NamedTuple):
