@@ -131,7 +131,7 @@ class Findings:
         *,
         remedy: str | None = None,
         fix: Fix | None = None,
-        edits: Callable[[T], Iterable[Edit]] = lambda _: (),
+        edits: Callable[[T], Iterable[Edit]] | None = None,
         harmless: bool = False,
     ) -> None:
         """Report a finding for each item. `harmless` errors have no safe fix, yet leave the meaning plain."""
@@ -143,7 +143,7 @@ class Findings:
             self.listed.append(Finding(rule.name, rule.severity, message, remedy or rule.remedy, fix, *place))
         self.tally[rule, fix] += len(items)
         self.counts[rule.name] += len(items)
-        if fix and self.keep_edits:
+        if fix and edits and self.keep_edits:
             self.edits[rule, fix].append(lambda: (edit for item in items for edit in edits(item)))
         if rule.severity == "error" and fix != "safe" and not harmless:
             self.blocking.add(rule.name)

@@ -18,6 +18,7 @@ from benchlint.reading.matrix.concepts import concept_demand
 from benchlint.reading.options import Settings
 from benchlint.reading.shelf import References, Shelf
 from benchlint.schema.columns import adapter, list_of, typed_dict
+from benchlint.schema.scores import counted_schema
 
 Figures = dict[str, float]
 
@@ -100,8 +101,6 @@ def json_schema(name: str, settings: Settings) -> dict[str, Any]:
 def _schema_of_run(benchmark: Benchmark, settings: Settings) -> dict[str, object]:
     record = benchmark.record
     if benchmark.is_matrix:
-        from benchlint.reading.matrix.rows import counted_schema
-
         demand = concept_demand(References(benchmark, settings, Shelf()))
         line = counted_schema(benchmark.schema, demand.size) if demand else record
         return adapter(line).json_schema() | {"title": f"{benchmark.title} line"}

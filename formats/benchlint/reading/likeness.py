@@ -15,9 +15,7 @@ from benchlint.containers.json.spans import value_end, value_starts
 from benchlint.containers.source import Source
 from benchlint.containers.table.sheet import column_name
 from benchlint.core.errors import BenchlintError
-from benchlint.reading.matrix.fields import has_wrong_separator, split_fields
-from benchlint.reading.matrix.header import Header
-from benchlint.reading.matrix.numbers import decision_in, number_in
+from benchlint.reading.matrix.fields import Header, decision_in, has_wrong_separator, number_in, split_fields
 from benchlint.schema.annotations import ImageType
 
 PAIRS_OF_A_RUN = 10

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from benchlint.core.findings import Rule
 from benchlint.schema.annotations import Text, TextsType
+from benchlint.schema.columns import Schema, typed_dict
 from benchlint.schema.fields import Constraints, FieldType
 from benchlint.schema.ids import TextIdType
 
@@ -65,3 +66,15 @@ Decision = Annotated[int, Constraints(ge=0, le=1)]
 Scores = Annotated[list[Score], ScoresType()]
 Decisions = Annotated[list[Decision], DecisionsType()]
 Labels = Annotated[list[Text], LabelsType()]
+
+
+def counted_schema(schema: Schema, concepts: int) -> type:
+    """The schema of a line, with one item for each concept in each of its lists."""
+    one_each = Constraints(min_length=concepts, max_length=concepts, fail_fast=True)
+    hints = {
+        column.name: Annotated[column.hint, one_each] if isinstance(column.type, PerConcept) else column.hint
+        for column in schema.columns
+    }
+    line = typed_dict(schema.record.__name__, hints)
+    line.__doc__ = schema.record.__doc__
+    return line

@@ -14,8 +14,7 @@ from benchlint.core.options import as_path
 from benchlint.core.runs import ImageClefRun, packed_rows
 from benchlint.reading.lists import read_ids
 from benchlint.reading.matrix.concepts import ConceptDemand, concept_demand, concept_order, in_order
-from benchlint.reading.matrix.numbers import Notation
-from benchlint.reading.matrix.rows import Cells, RowReader
+from benchlint.reading.matrix.rows import Cells, Notation, RowReader
 from benchlint.reading.options import Settings
 from benchlint.reading.shelf import References
 from benchlint.schema.columns import Schema
@@ -47,22 +46,16 @@ def read_array(data: object, references: References, findings: Findings) -> Item
 def _rows(
     ids: Items, scores: Matrix, decisions: Matrix, schema: Schema, demand: ConceptDemand, findings: Findings
 ) -> Items:
-    reader, rows = RowReader(schema, demand.size, Notation(), findings), []
-    for index, image_id in enumerate(map(str, ids.ids)):
+    reader, rows = RowReader(schema, demand.size, Notation(), findings), list[object]()
+    for index in range(len(ids)):
         values = scores[index].astype(float).tolist(), decisions[index].astype(int).tolist()
-        row = reader.from_values(image_id, *values)
+        row = reader.from_values(*values)
         if row is None:
             place = partial(_place, findings.path, index)
-            reader.from_cells(image_id, *(Cells(list(map(str, part)), demand.label, place) for part in values))
+            reader.from_cells(*(Cells(list(map(str, part)), demand.label, place) for part in values))
         rows.append(row)
-    return Items(
-        ids.ids,
-        {schema.prediction: list(rows)},
-        Locator(findings.path),
-        "npy",
-        concept_count=demand.size,
-        concepts=demand.names,
-    )
+    columns, locator = {schema.prediction: rows}, Locator(findings.path)
+    return Items(ids.ids, columns, locator, "npy", concept_count=demand.size, concepts=demand.names)
 
 
 def _place(name: str, row: int, column: int) -> Place:

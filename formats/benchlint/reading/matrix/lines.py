@@ -1,11 +1,11 @@
-"""Items the organisers' line format: places, edits, and the faults in and between lines."""
+"""Reading the organisers' line format: places, edits, and the faults in and between lines."""
 
 import re
-from array import array
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import accumulate, islice
+from typing import NamedTuple
 
 from benchlint.containers.document import Document
 from benchlint.containers.rules import LIMIT
@@ -14,13 +14,10 @@ from benchlint.core.findings import Edit, Findings, Place, Span
 from benchlint.core.wording import counted, listed
 from benchlint.reading.matrix import fields
 from benchlint.reading.matrix.concepts import ConceptDemand, concept_demand
-from benchlint.reading.matrix.fields import RIGHT_ORDER, Order, split_fields
-from benchlint.reading.matrix.header import Header
-from benchlint.reading.matrix.numbers import Notation, decision_in
-from benchlint.reading.matrix.rows import Cells, RowReader
+from benchlint.reading.matrix.fields import Header, begins_with_values, decision_in, split_fields
+from benchlint.reading.matrix.rows import Cells, Notation, RowReader
 from benchlint.reading.shelf import References
 from benchlint.rules import lines as rules
-from benchlint.rules.lines import BLANK_LINE, LINE_ENDING
 from benchlint.schema.columns import Schema
 from benchlint.schema.fields import Role
 from benchlint.schema.items import Items, Locator
@@ -28,14 +25,31 @@ from benchlint.schema.scores import CONCEPT_COUNT
 
 _blank_lines = re.compile(rb"(?:[ \t\r\n]*\n)?(?:[ \t\r]*\Z)?").match
 _CARRIAGE_RETURN = re.compile(rb"\r+\n?")
+SAMPLED_LINES = 20
+_PLAIN_ASCII = b"\t" + bytes(range(0x20, 0x7F))
+_not_ascii = re.compile(r"[^\t -~]").search
 
 
-class Lines:
+class Order(NamedTuple):
+    """Where among a line's fields the scores and the decisions stand."""
+
+    scores: slice
+    decisions: slice
+    fault: str = ""
+
+
+RIGHT_ORDER = Order(slice(1, None, 2), slice(2, None, 2))
+
+
+class Lines(Locator):
     """The lines of a document that are not blank, without their outer spaces."""
 
     def __init__(self, document: Document) -> None:
+        super().__init__(document.name)
         document.require_short_lines()
         self.document = document
+        self.records: list[Span] = []
+        """Those that have been read as items."""
         self.blanks: list[Span] = []
         self._measured = (0, 0)
         self._offsets: list[int] = []
@@ -63,7 +77,13 @@ class Lines:
         """With its outer spaces and its line end."""
         return self._data.rfind(b"\n", 0, span[0]) + 1, self._data.find(b"\n", span[1]) + 1 or len(self._data)
 
-    def place(self, span: Span, field: int) -> Place:
+    def span(self, index: int) -> Span:
+        return self.records[index]
+
+    def place(self, index: int, role: Role | None = None) -> Place:
+        return self.field_place(self.records[index], int(role != "id"))
+
+    def field_place(self, span: Span, field: int) -> Place:
         if span != self._measured:  # findings come line by line, and a line may have thousands
             sizes = (len(part.encode()) for part in fields.split_keeping_gaps(self.text(span)))
             self._measured, self._offsets = span, list(accumulate(sizes, initial=span[0]))
@@ -90,7 +110,7 @@ class Lines:
         if self.blanks:
             count = sum(max(1, self._data.count(b"\n", *span)) for span in self.blanks)
             findings.add(
-                BLANK_LINE,
+                rules.BLANK_LINE,
                 counted(count, "empty line"),
                 place((self.blanks[0][0],) * 2),
                 covers=count,
@@ -100,7 +120,7 @@ class Lines:
         if (first := data.find(b"\r")) >= 0:
             count = data.count(b"\r")
             findings.add(
-                LINE_ENDING,
+                rules.LINE_ENDING,
                 f"{counted(count, 'carriage return')}; lines must end in LF alone",
                 place((first, first)),
                 covers=count,
@@ -114,34 +134,16 @@ def _as_line_feeds(returns: re.Match[bytes]) -> bytes:
     return returns[0] if returns[0].endswith(b"\n") else b"\n" * len(returns[0])
 
 
-SAMPLED_LINES = 20
-_PLAIN_ASCII = b"\t" + bytes(range(0x20, 0x7F))
-_not_ascii = re.compile(r"[^\t -~]").search
-
-
-class _LineLocator(Locator):
-    def __init__(self, lines: Lines) -> None:
-        super().__init__(lines.document.name)
-        self._lines = lines
-        self.bounds = array("q")
-
-    def span(self, index: int) -> Span:
-        return self.bounds[2 * index], self.bounds[2 * index + 1]
-
-    def place(self, index: int, role: Role | None = None) -> Place:
-        return self._lines.place(self.span(index), int(role != "id"))
-
-
 class LineReader:
     def __init__(self, lines: Lines, schema: Schema, demand: ConceptDemand, findings: Findings) -> None:
         self._lines, self._demand, self._findings = lines, demand, findings
         self._reader = RowReader(schema, demand.size, Notation.of(lines.document.data), findings)
         self._order = _order_throughout(lines, demand.size)
-        self._locator = _LineLocator(lines)
+        lines.records = []
         self._names = demand.names
         self._header: list[str] | None = None
         self._ids: list[str | None] = []
-        self._column = schema.prediction
+        self._schema = schema
         self._rows: list[object] = []
         self.other_counts: Counter[int] = Counter()
 
@@ -164,8 +166,8 @@ class LineReader:
             self._report_order()
         return Items(
             self._ids,
-            {self._column: self._rows},
-            self._locator,
+            {self._schema.prediction: self._rows},
+            self._lines,
             "lines",
             concept_count=self._demand.size,
             concepts=self._names,
@@ -173,10 +175,10 @@ class LineReader:
 
     def _read_quickly(self, span: Span, line: str) -> bool:
         image_id, _, rest = line.replace("\t", " ").partition(" ")
-        if "," in rest:
+        if "," in rest or self._schema.id.errors([image_id]):
             return False
         numbers = ",".join(filter(None, rest.split(" "))) if "  " in rest[:80] else rest.replace(" ", ",")
-        row = self._reader.from_text(image_id, numbers)
+        row = self._reader.from_text(numbers)
         if row:
             self._add(span, image_id, row)
         return row is not None
@@ -184,7 +186,7 @@ class LineReader:
     def _add(self, span: Span, image_id: str | None, row: bytes | None) -> None:
         self._ids.append(image_id)
         self._rows.append(row)
-        self._locator.bounds.extend(span)
+        self._lines.records.append(span)
 
     def _read_closely(self, span: Span, line: str) -> None:
         cells, findings = split_fields(line) or [""], self._findings
@@ -195,43 +197,48 @@ class LineReader:
         elif line.encode().translate(None, _PLAIN_ASCII):
             findings.add_each(rules.NOT_ASCII, [span], self._describe_character)
             self._add(span, None if _not_ascii(cells[0]) else cells[0], None)
-        elif len(cells) != self._reader.width or not cells[0]:
+        elif len(cells) != 1 + 2 * self._demand.size or not cells[0]:
             self.other_counts[len(cells) // 2] += 1
             findings.add_each(CONCEPT_COUNT, [span], partial(self._describe_count, cells))
             self._add(span, cells[0] or None, None)
+        elif self._schema.id.errors([cells[0]]):
+            findings.add_each(self._schema.id.type.rule, [span], partial(self._describe_id, cells[0]))
+            self._add(span, cells[0], None)
         else:
             if fields.has_wrong_separator(line):
                 findings.add_each(rules.SEPARATOR, [span], self._describe_separator, fix="safe", edits=self._spaced)
             scores, decisions = (self._cells(span, cells, part) for part in (self._order.scores, self._order.decisions))
-            self._add(span, cells[0], self._reader.from_cells(cells[0], scores, decisions))
+            self._add(span, cells[0], self._reader.from_cells(scores, decisions))
 
     def _cells(self, span: Span, cells: list[str], part: slice) -> Cells:
         numbers, lines = range(len(cells))[part], self._lines
         return Cells(
             cells[part],
             self._demand.label,
-            lambda index: lines.place(span, numbers[index]),
+            lambda index: lines.field_place(span, numbers[index]),
             partial(lines.rewrite, span, part),
         )
 
     def _spaced(self, span: Span) -> list[Edit]:
         return [(*span, " ".join(split_fields(self._lines.text(span))).encode())]
 
+    def _describe_id(self, image_id: str, span: Span) -> tuple[str, Place]:
+        column = self._schema.id
+        return column.type.complaint(column.name, image_id, column.demand(image_id)), self._lines.field_place(span, 0)
+
     def _describe_separator(self, span: Span) -> tuple[str, Place]:
         line = self._lines.text(span)
         at = min(line.index(mark) for mark in ",;" if mark in line)
         marks = "commas" if line[at] == "," else "semicolons"
-        return f"{marks} separate the fields; it must be spaces", self._lines.document.place(
-            (span[0] + at, span[0] + at + 1)
-        )
+        place = self._lines.document.place((span[0] + at, span[0] + at + 1))
+        return f"{marks} separate the fields; it must be spaces", place
 
     def _describe_character(self, span: Span) -> tuple[str, Place]:
         line = self._lines.text(span)
         at = match.start() if (match := _not_ascii(line)) else 0
         start = span[0] + at  # only ASCII comes before it
-        return f"U+{ord(line[at]):04X} is not printable ASCII", self._lines.document.place(
-            (start, start + len(line[at].encode()))
-        )
+        place = self._lines.document.place((start, start + len(line[at].encode())))
+        return f"U+{ord(line[at]):04X} is not printable ASCII", place
 
     def _describe_count(self, cells: list[str], span: Span) -> tuple[str, Place]:
         pairs, odd = divmod(len(cells) - 1, 2)
@@ -239,11 +246,11 @@ class LineReader:
         message = f"the line has {found}, but {self._demand.source} {counted(self._demand.size, 'concept')}"
         if not cells[0] or (len(cells) == 2 * self._demand.size and fields.has_pairs(["", *cells], self._demand.size)):
             message = "the line has no id"
-        elif not any(map(fields.is_value, cells[1:3])):
+        elif not begins_with_values(cells):
             message += "; it holds words, not scores"
         elif len(cells) == self._demand.size + 1 and not fields.has_pairs(cells, pairs):
             message += "; each needs both a score and a decision"
-        return message, self._lines.place(span, 0)
+        return message, self._lines.field_place(span, 0)
 
     def _report_header(self, span: Span, cells: list[str]) -> None:
         known, place = self._demand.names or (), self._lines.document.place(span)
@@ -272,10 +279,10 @@ class LineReader:
             cells[1::2], cells[2::2] = cells[self._order.scores], cells[self._order.decisions]
 
         def edits() -> Iterator[Edit]:
-            for index in range(len(self._ids)):
-                yield from self._lines.rearrange(self._locator.span(index), reorder)
+            for span in self._lines.records:
+                yield from self._lines.rearrange(span, reorder)
 
-        place = self._lines.place(self._locator.span(0), 1)
+        place = self._lines.place(0, "prediction")
         self._findings.add(rules.SWAPPED_COLUMNS, self._order.fault, place, fix="unsafe", edits=edits)
 
 
@@ -284,7 +291,7 @@ def read_lines(document: Document, references: References, findings: Findings) -
     if demand:
         return LineReader(lines, schema, demand, findings).read()
     # The first lines nearly always show the commonest count. If they do not, the file is read again.
-    counts = Counter(len(cells) // 2 for cells in _sample(lines) if any(map(fields.is_value, cells[1:3])))
+    counts = Counter(len(cells) // 2 for cells in _sample(lines) if begins_with_values(cells))
     guess = _commonest(counts, document)
     reader = LineReader(lines, schema, guess, findings)
     reading = reader.read()
@@ -311,7 +318,7 @@ def _order_throughout(lines: Lines, concepts: int) -> Order:
     """A wrong order only if most of the first lines make no sense otherwise, and every line fits it."""
 
     def is_data(cells: Sequence[str]) -> bool:
-        return len(cells) == 2 * concepts + 1 and any(map(fields.is_value, cells[1:3]))
+        return len(cells) == 2 * concepts + 1 and begins_with_values(cells)
 
     def misfits(cells: list[str], order: Order) -> int:
         return list(map(decision_in, cells[order.decisions])).count(-1)
@@ -320,7 +327,10 @@ def _order_throughout(lines: Lines, concepts: int) -> Order:
     faults = [misfits(cells, RIGHT_ORDER) for cells in sample]
     if sum(faults) < 2 or 2 * faults.count(0) >= len(sample):
         return RIGHT_ORDER
-    for order in fields.wrong_orders(concepts):
+    for order in (
+        Order(RIGHT_ORDER.decisions, RIGHT_ORDER.scores, "every decision stands before its score"),
+        Order(slice(1, concepts + 1), slice(concepts + 1, None), "all scores come first, and then all decisions"),
+    ):
         if not any(misfits(cells, order) for _, line in lines if is_data(cells := split_fields(line))):
             return order
     return RIGHT_ORDER

@@ -1,4 +1,4 @@
-"""Items a table with a row for each pair of image and concept into a run."""
+"""Reading a run from a table with a row for each pair of image and concept."""
 
 from array import array
 from functools import partial
@@ -7,40 +7,28 @@ from operator import itemgetter
 import numpy as np
 
 from benchlint.containers.rules import INVALID_TABLE
-from benchlint.containers.table.guard import Guard
-from benchlint.containers.table.sheet import Row, Table, column_name
+from benchlint.containers.table.sheet import Row, column_name
 from benchlint.core.errors import UnreadableError
-from benchlint.core.findings import Findings, Place
+from benchlint.core.findings import Place
 from benchlint.core.texts import Coded, Integers
 from benchlint.core.wording import counted, listed, quoted
-from benchlint.reading.matrix import table_columns
-from benchlint.reading.matrix.concepts import concept_demand, concept_order
+from benchlint.reading.matrix.concepts import concept_order
 from benchlint.reading.matrix.fields import LONG_COLUMNS
 from benchlint.reading.matrix.rows import CellReader, Cells
-from benchlint.reading.shelf import References
+from benchlint.reading.matrix.tables import TableLocator, TableReader
 from benchlint.rules.ids import CONFLICTING_ID, DUPLICATE_ID
 from benchlint.schema.items import Items, Locator
 
 
-class LongReader:
-    def __init__(self, table: Table, guard: Guard, references: References, findings: Findings) -> None:
-        schema, settings = references.benchmark.schema, references.settings
-        self._table, self._guard, self._findings = table, guard, findings
-        self._demand = concept_demand(references)
-        self._prediction = schema.prediction
-        self._on_conflict = settings.on_conflict
-        names = (table_columns.id_column_name(schema, settings), *LONG_COLUMNS)
-        self._columns = [table_columns.find_column(table, name) for name in names]
-        table.refuse_records_above(self._columns[2])
-        self._id_cells = table_columns.IdCells(table, self._columns[0], schema.id, guard, findings)
-        self._reader = CellReader(schema, table_columns.notation_of(table), findings)
+class LongReader(TableReader):
+    def read(self) -> Items:
+        table, id_column = self._table, self._id_column
+        self._columns = [id_column, *map(self._find, LONG_COLUMNS)]
+        self._use(self._columns, self._columns[2])
+        self._reader = CellReader(self._schema, self._notation, self._findings)
         self._images, self._concepts = Coded(), Coded()
         self._scores, self._decisions = array("d"), array("b")
         self._unreadable: list[int] = []
-
-    def read(self) -> Items:
-        table, id_column = self._table, self._columns[0]
-        self._findings.left_out += table_columns.other_columns(table, self._columns)
         for first, rows in table.blocks(id_column, self._findings):
             self._read_block(first, rows)
         self._guard.note_removed(table.sheet.name, self._findings)
@@ -52,19 +40,13 @@ class LongReader:
         in_order, labels = np.argsort(order)[concepts], [found[position] for position in order]
         records, cells = self._records(in_order, labels, self._first_of_each_pair(in_order, len(order)))
         ids = [self._images.texts[image] for image in self._images.codes[records].tolist()]
-        return Items(
-            ids,
-            {self._prediction: list(self._predictions(cells))},
-            table_columns.TableLocator(table, id_column, id_column, records.tolist()),
-            format_name,
-            whole=table.whole,
-            concept_count=len(order),
-            concepts=names,
-        )
+        columns = {self._schema.prediction: self._predictions(cells)}
+        locator = TableLocator(table, id_column, id_column, records.tolist())
+        return Items(ids, columns, locator, format_name, whole=table.whole, concept_count=len(order), concepts=names)
 
     def _read_block(self, first: int, rows: list[Row]) -> None:
         ids, concepts, scores, decisions = (list(map(itemgetter(column), rows)) for column in self._columns)
-        self._images.extend(self._id_cells.read(ids, first))
+        self._images.extend(self._ids(ids, first))
         self._concepts.extend(self._guard.off(concepts))
 
         def label(index: int) -> str:
@@ -118,7 +100,7 @@ class LongReader:
         is_same = (scores[repeats] == scores[firsts]) & (decisions[repeats] == decisions[firsts])
 
         def describe(relation: str, index: int) -> tuple[str, Place]:
-            row, id_column = int(repeats[index]), self._columns[0]
+            row, id_column = int(repeats[index]), self._id_column
             image = quoted(self._images.texts[self._images.codes[row]])
             concept = quoted(self._concepts.texts[self._concepts.codes[row]])
             earlier = self._table.place(int(firsts[index]), id_column)
@@ -127,8 +109,8 @@ class LongReader:
         same, differing = np.flatnonzero(is_same).tolist(), np.flatnonzero(~is_same).tolist()
         self._findings.add_each(DUPLICATE_ID, same, partial(describe, "repeats"), fix="safe")
         conflict = partial(describe, "has another prediction at")
-        self._findings.add_each(CONFLICTING_ID, differing, conflict, harmless=bool(self._on_conflict))
-        if self._on_conflict == "last":
+        self._findings.add_each(CONFLICTING_ID, differing, conflict, harmless=bool(self._settings.on_conflict))
+        if self._settings.on_conflict == "last":
             scores[firsts], decisions[firsts] = scores[repeats], decisions[repeats]
 
     def _records(
@@ -146,10 +128,10 @@ class LongReader:
         present = set(concepts[rows].tolist())
         missing = [name for code, name in enumerate(names) if code not in present]
         image = quoted(self._images.texts[self._images.codes[rows[0]]])
-        place = self._table.place(int(rows.min()), self._columns[0])
+        place = self._table.place(int(rows.min()), self._id_column)
         return f"image {image} has no row for {counted(len(missing), 'concept')}: {listed(missing)}", place
 
-    def _predictions(self, records: list[Integers | None]) -> list[bytes | None]:
+    def _predictions(self, records: list[Integers | None]) -> list[object]:
         scores, decisions = np.frombuffer(self._scores), np.frombuffer(self._decisions, np.int8)
         unreadable = np.zeros(len(scores), np.bool_)
         unreadable[self._unreadable] = True

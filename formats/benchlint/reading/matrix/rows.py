@@ -1,41 +1,49 @@
-"""From cells to a row that the schema accepts: the one way for lines, tables and arrays."""
+"""From the spelling of scores and decisions to a row that the schema accepts, for lines, tables and arrays alike."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cache
-from typing import Annotated, NamedTuple, get_args
+from contextlib import suppress
+from typing import NamedTuple, cast
+
+import orjson
 
 from benchlint.core.findings import Edit, Findings, Place
 from benchlint.core.runs import score_layout
 from benchlint.core.wording import quoted
-from benchlint.reading.matrix import numbers
-from benchlint.reading.matrix.numbers import Notation
-from benchlint.schema.columns import Column, Schema, adapter, typed_dict
-from benchlint.schema.fields import Constraints
-from benchlint.schema.scores import DecisionsType, PerConcept
+from benchlint.reading.matrix.fields import decision_in, number_in
+from benchlint.schema.columns import Column, Schema
+from benchlint.schema.scores import DecisionsType
 
 Indexes = Sequence[int]
 Respelling = Callable[[str], str]
 
-
-@cache
-def counted_schema(schema: Schema, concepts: int) -> type:
-    """The schema of a line, with one item for each concept in each of its lists."""
-    one_each = Constraints(min_length=concepts, max_length=concepts, fail_fast=True)
-    hints = {
-        column.name: Annotated[column.hint, one_each] if isinstance(column.type, PerConcept) else column.hint
-        for column in schema.columns
-    }
-    line = typed_dict(schema.record.__name__, hints)
-    line.__doc__ = schema.record.__doc__
-    return line
+_maybe_thousands = re.compile(r"\s*[-+]?[1-9]\d{0,2}[,.]\d{3}\s*").fullmatch
+# Whole fields that are not the first of their line, and in which the mark can only be a decimal one.
+_DECIMAL_FIELD = rb"""%b(?:(?!\d{3}(?![\deE]))|(?<=[ \t;"+-]0.)|(?<=\d{4}.))\d+(?:[eE][-+]?\d+)?(?![^\s;"])"""
+_CUT_AT_MARK = rb"""[ \t;"][-+]?\d*%b\Z"""
 
 
-@cache
-def _line_of_any_decisions(schema: Schema, concepts: int, decisions: Column) -> type:
-    """Bounds on every decision took a quarter of a check, so RowReader puts each possible one to the schema once."""
-    hints = dict(counted_schema(schema, concepts).__annotations__)
-    _, *constraints = get_args(hints[decisions.name])
-    return typed_dict(schema.record.__name__, hints | {decisions.name: Annotated[list[int], *constraints]})
+class Notation(NamedTuple):
+    """How a file writes its scores."""
+
+    allows_commas: bool = False
+    doubtful_marks: str = ","
+    """With these, 1,234 or 1.234 may well be over a thousand."""
+
+    @classmethod
+    def of(cls, text: bytes, *, allows_commas: bool = False) -> "Notation":
+        """For a file whose fields are not separated by commas."""
+        if b"," not in text:
+            return cls(allows_commas)
+        if _has_decimals(text, b","):
+            return cls(allows_commas, ",." if _has_decimals(text, rb"\.") else ".")
+        return cls(allows_commas, "," if b"." in text or b";" not in text else "")
+
+
+def _has_decimals(text: bytes, mark: bytes) -> bool:
+    field = re.compile(_CUT_AT_MARK % mark)
+    candidates = re.finditer(_DECIMAL_FIELD % mark, text)
+    return any(field.search(text, max(0, match.start() - 24), match.start() + 1) for match in candidates)
 
 
 class Cells(NamedTuple):
@@ -44,7 +52,7 @@ class Cells(NamedTuple):
     texts: list[str]
     concept: Callable[[int], str]
     place: Callable[[int], Place]
-    rewrite: Callable[[Respelling], Iterable[Edit]] | None = None
+    rewrite: Callable[[Respelling], Iterable[Edit]] = lambda _: ()
     """The edits that pass every one of them through a function."""
 
 
@@ -59,26 +67,26 @@ class CellReader:
 
     def scores(self, cells: Cells) -> tuple[list[float], Indexes]:
         texts, joined, notation = cells.texts, "\0".join(cells.texts), self.notation
-        values = numbers.floats_in(joined, texts)
+        values = _floats_in(joined, texts)
         refused = self._refused(self._scores, cells, dict(zip(texts, values, strict=True)))
         doubtful: set[str] = set()
         for mark in filter(joined.__contains__, notation.doubtful_marks):
-            doubtful.update(text for text in texts if mark in text and numbers.maybe_thousands(text))
+            doubtful.update(text for text in texts if mark in text and _maybe_thousands(text))
         self._report(self._scores, cells, _indexes(texts, doubtful), "its mark may separate thousands or decimals")
         refused |= doubtful
         if "," in joined and not notation.allows_commas:
             commas: Indexes = range(len(texts))
             if refused or joined.count(",") < len(texts):
                 commas = [index for index, text in enumerate(texts) if "," in text and text not in refused]
-            self._report(self._scores, cells, commas, "it needs a decimal point", numbers.with_point)
+            self._report(self._scores, cells, commas, "it needs a decimal point", _with_point)
         return values, _indexes(texts, refused)
 
     def decisions(self, cells: Cells) -> tuple[list[int], Indexes]:
-        meant = {text: numbers.decision_in(text) for text in set(cells.texts)}
+        meant = {text: decision_in(text) for text in set(cells.texts)}
         refused = self._refused(self._decisions, cells, meant, "it must be 0 or 1")
         respelt = {text for text, value in meant.items() if text not in refused and text.strip() != str(value)}
-        fault = "it must be written 0 or 1"
-        self._report(self._decisions, cells, _indexes(cells.texts, respelt), fault, numbers.plain_decision)
+        fault, plain = "it must be written 0 or 1", {text: str(value) for text, value in meant.items()}
+        self._report(self._decisions, cells, _indexes(cells.texts, respelt), fault, plain.__getitem__)
         return list(map(meant.__getitem__, cells.texts)), _indexes(cells.texts, refused)
 
     def _refused(self, column: Column, cells: Cells, meant: Mapping[str, float], fault: str = "") -> set[str]:
@@ -94,18 +102,20 @@ class CellReader:
     def _report(
         self, column: Column, cells: Cells, indexes: Indexes, fault: str, repair: Respelling | None = None
     ) -> None:
+        if not indexes:
+            return
         rule, rewrite = column.type.rule, cells.rewrite  # the edits must not keep the texts alive
 
         def describe(index: int) -> tuple[str, Place]:
             what = f"the {rule.name.removesuffix('-value')} for {cells.concept(index)}"
-            return f"{what} is {quoted(cells.texts[index]) if cells.texts[index] else 'empty'}; {fault}", cells.place(
-                index
-            )
+            text = quoted(cells.texts[index]) if cells.texts[index] else "empty"
+            return f"{what} is {text}; {fault}", cells.place(index)
 
-        def edits(index: int) -> Iterable[Edit]:
-            return rewrite(repair) if rewrite and repair and index == indexes[0] else ()
-
-        self._findings.add_each(rule, indexes, describe, fix="safe" if repair else None, edits=edits)
+        if repair:  # the first finding's edit repairs them all
+            self._findings.add_each(rule, indexes[:1], describe, fix="safe", edits=lambda _: rewrite(repair))
+            self._findings.add_each(rule, indexes[1:], describe, fix="safe")
+        else:
+            self._findings.add_each(rule, indexes, describe)
 
 
 class RowReader(CellReader):
@@ -113,40 +123,59 @@ class RowReader(CellReader):
 
     def __init__(self, schema: Schema, concepts: int, notation: Notation, findings: Findings) -> None:
         super().__init__(schema, notation, findings)
-        self.width = 1 + concepts * sum(isinstance(column.type, PerConcept) for column in schema.columns)
-        """How many fields a line has."""
-        self._id = schema.id
-        self._validate = adapter(_line_of_any_decisions(schema, concepts, self._decisions)).validator.validate_python
+        self._concepts = concepts
+        # Bounds on every decision took a quarter of a check, so each possible one is put to the schema once.
         refused = set(self._decisions.items.refused(list(range(256))))
         self._valid_decisions = bytes(value for value in range(256) if value not in refused)
         self._pack = score_layout(concepts).pack
 
-    def from_values(self, image_id: str, scores: list[float], decisions: list[int]) -> bytes | None:
-        line = {self._id.name: image_id, self._scores.name: scores, self._decisions.name: decisions}
+    def from_values(self, scores: list[float], decisions: Sequence[float]) -> bytes | None:
         try:
-            self._validate(line, strict=True)
-            selected = bytearray(decisions)
-        except ValueError:
+            selected = bytearray(cast(list[int], decisions))
+        except (TypeError, ValueError):
             return None
-        return None if selected.translate(None, self._valid_decisions) else self._pack(*scores) + selected
+        if selected.translate(None, self._valid_decisions) or self._scores.items.errors(cast(list[object], scores)):
+            return None
+        return self._pack(*scores) + selected
 
-    def from_text(self, image_id: str, text: str) -> bytes | None:
+    def from_text(self, text: str) -> bytes | None:
         """The quick way, for score, decision, score and so on between commas. It reports nothing."""
-        values = numbers.json_numbers(text)
-        return None if values is None else self.from_values(image_id, values[::2], values[1::2])
+        has_truth_value = "t" in text or "f" in text  # Python would take it for 1 or 0
+        values = None if has_truth_value else _json_values(text)
+        return self.from_values(values[::2], values[1::2]) if values and len(values) == 2 * self._concepts else None
 
-    def from_cells(self, image_id: str, scores: Cells, decisions: Cells) -> bytes | None:
+    def from_cells(self, scores: Cells, decisions: Cells) -> bytes | None:
         (score_values, bad_scores), (decision_values, bad_decisions) = self.scores(scores), self.decisions(decisions)
-        if bad_scores or bad_decisions:
-            return None
-        row = self.from_values(image_id, score_values, decision_values)
-        if row is None:
-            message = self._id.type.complaint(self._id.name, image_id, self._id.demand(image_id))
-            self._findings.add(self._id.type.rule, message, scores.place(0)._replace(column=1, excerpt=""))
-        return row
+        return None if bad_scores or bad_decisions else self._pack(*score_values) + bytearray(decision_values)
+
+
+def _with_point(text: str) -> str:
+    return text.replace(",", ".")
 
 
 def _indexes(texts: list[str], wanted: set[str]) -> Indexes:
     if not wanted or wanted.issuperset(texts):
         return range(len(texts) if wanted else 0)
     return [index for index, text in enumerate(texts) if text in wanted]
+
+
+def _json_values(numbers: str) -> list[float] | None:
+    """orjson reads numbers far faster than float does, but not in every spelling."""
+    if "-" in numbers and "-0," in numbers + ",":
+        return None  # it would drop the sign
+    try:
+        return cast(list[float], orjson.loads(f"[{numbers}]"))
+    except ValueError:
+        return None
+
+
+def _floats_in(joined: str, texts: list[str]) -> list[float]:
+    if not joined.encode().translate(None, b"0123456789+-.,eE\0"):
+        numbers = _with_point("\0" + joined).replace("\0", ",").replace(",.", ",0.")
+        if (values := _json_values(numbers[1:])) and len(values) == len(texts):
+            return values
+    if joined.isascii() and "_" not in joined and "n" not in joined:
+        with suppress(ValueError):
+            return list(map(float, texts))
+    distinct = {text: number_in(text) for text in set(texts)}
+    return list(map(distinct.__getitem__, texts))

@@ -1,9 +1,7 @@
 """A run of scores and decisions, from lines, a wide or a long table, or arrays. Each reader is imported on demand."""
 
-from benchlint.containers.column_sheet import ColumnSheet
 from benchlint.containers.document import Document
-from benchlint.containers.table.guard import Guard
-from benchlint.containers.table.records import TableRecords
+from benchlint.containers.table.sheet import column_name
 from benchlint.core.errors import UnreadableError, UsageError
 from benchlint.core.findings import Findings
 from benchlint.core.wording import counted
@@ -28,17 +26,13 @@ def read_matrix(content: Content, references: References, findings: Findings) ->
         from benchlint.reading.matrix.arrays import read_array
 
         return read_array(content.data, references, findings)
-    if isinstance(content, TableRecords):
-        table, guard = content.table, content.guard
-    else:
-        table, guard = ColumnSheet(content).table(), Guard(enabled=False)
-    if len(set(LONG_COLUMNS).intersection(table.names)) < 2:
-        from benchlint.reading.matrix.wide_table import read_wide
+    if len(set(LONG_COLUMNS).intersection(map(column_name, content.first_record))) < 2:
+        from benchlint.reading.matrix.tables import WideReader
 
-        return read_wide(table, guard, references, findings)
+        return WideReader(content, references, findings).read()
     from benchlint.reading.matrix.long_table import LongReader
 
-    return LongReader(table, guard, references, findings).read()
+    return LongReader(content, references, findings).read()
 
 
 def with_concepts_of(first: Items, items: Items) -> Items:
