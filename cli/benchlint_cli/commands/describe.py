@@ -9,7 +9,7 @@ from benchlint.jobs.describe import json_schema, schema_names
 from benchlint.reading.options import Settings
 from benchlint.rules.catalog import RULES, rule_named
 from benchlint_cli import flags
-from benchlint_cli.reports import rules
+from benchlint_cli.reports.findings import rule_explanation, rules_overview, rules_page
 from benchlint_cli.terminal import write_json, write_lines, write_text
 
 
@@ -43,9 +43,9 @@ def rule(
     Example: benchlint rule answer-style
     """
     if markdown:
-        write_text(rules.manual_page())
+        write_text(rules_page())
     else:
-        write_lines(rules.explanation(rule_named(name)) if name else rules.overview())
+        write_lines(rule_explanation(rule_named(name)) if name else rules_overview())
 
 
 def schema(

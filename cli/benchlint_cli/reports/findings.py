@@ -1,16 +1,27 @@
-"""Findings for people: place, excerpt, cause and remedy."""
+"""For people: findings, with place, excerpt, cause and remedy, and the documentation of their rules."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from benchlint import Finding, Report
-from benchlint.core.findings import Fix
+from benchlint.core.findings import Fix, Rule
 from benchlint.core.wording import counted
 from benchlint.jobs.fix import Outcome
+from benchlint.rules.catalog import SECTIONS
 from benchlint_cli.terminal import Line, width_of, wrapped
 
 SEVERITY_STYLES = {"error": "bold red", "warning": "bold yellow"}
 _FIX_COMMANDS = {"safe": "benchlint check --fix", "unsafe": "benchlint check --fix --unsafe-fixes"}
+_INTRODUCTION = """\
+# Rules
+
+<!-- Generated: benchlint rule --markdown > docs/rules.md -->
+
+An **error** breaks the format: the organisers' tools reject the file or silently mis-score it.
+A **warning** is accepted, but probably costs points. A **safe** fix cannot change or drop anything
+that the file says; an **unsafe** one can, and needs `--unsafe-fixes`. `benchlint rule NAME` shows
+an entry in the terminal.
+"""
 
 
 def check_lines(outcomes: Sequence[Outcome], output_format: str, *, dry_run: bool = False) -> Iterator[Line]:
@@ -89,3 +100,40 @@ def _summary(reports: Sequence[Report]) -> Iterator[Line]:
     ]
     for text, files in Counter(text for report in reports for text in report.unchecked).items():
         yield [(text + (f" ({counted(files, 'file')})" if len(reports) > 1 else ""), "dim")]
+
+
+def rules_overview() -> Iterator[Line]:
+    for title, rules in SECTIONS.items():
+        yield [(title, "bold")]
+        for rule in rules:
+            first, *rest = wrapped(rule.finds, " " * 34)
+            yield [f"  {rule.name:<23}", (f"{rule.severity:<9}", SEVERITY_STYLES[rule.severity]), first[0][0].lstrip()]
+            yield from rest
+        yield []
+    yield ["`benchlint rule NAME` explains one."]
+
+
+def rule_explanation(rule: Rule) -> Iterator[Line]:
+    yield [(rule.name, "bold"), " ", (rule.severity, SEVERITY_STYLES[rule.severity])]
+    sections = {
+        "Finds": rule.finds,
+        "Why it matters": rule.why,
+        "Example": "",
+        "Remedy": rule.remedy,
+        "Fix": rule.fix,
+    }
+    for title, text in sections.items():
+        yield from ([], [(title, "bold")])
+        yield from wrapped(text, "  ") if text else ([f"  {line}"] for line in rule.example.splitlines())
+
+
+def rules_page() -> str:
+    parts = [_INTRODUCTION]
+    for title, rules in SECTIONS.items():
+        parts.append(f"## {title}\n")
+        parts += (
+            f"### {rule.name}\n\n**{rule.severity.title()}.** {rule.finds} {rule.why}\n\n"
+            f"```text\n{rule.example}\n```\n\n- Remedy: {rule.remedy}\n- Fix: {rule.fix}\n"
+            for rule in rules
+        )
+    return "\n".join(parts)

@@ -4,7 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple, cast
 from urllib.parse import quote
 
 from benchlint import Finding, __version__
@@ -37,8 +37,8 @@ class Location(NamedTuple):
 
 
 def json_report(outcomes: Sequence[Outcome]) -> CheckReport:
-    def entry(finding: Finding) -> Any:
-        return {key: getattr(finding, key) for key in FindingEntry.__annotations__}
+    def entry(finding: Finding) -> FindingEntry:
+        return cast(FindingEntry, {key: getattr(finding, key) for key in FindingEntry.__annotations__})
 
     return CheckReport(
         files=[

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cache
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from benchlint.metrics.evaluation import AnswerMetric, ItemColumns, Marks
 from benchlint.metrics.insights import references_in_sentences, stemmed_references
@@ -20,10 +20,6 @@ from benchlint.metrics.normalizer import (
     words,
 )
 from benchlint.schema.items import Items
-
-if TYPE_CHECKING:
-    pass
-
 
 _USUAL = (trim, marks, words)
 STANDARD = Treatment(_USUAL, _USUAL)

@@ -28,9 +28,9 @@ class AnnotationMeasures(Metric):
     sorts_items = True  # so that random ties do not depend on the order of the lines
 
     def evaluate(self, items: Items, method: Method) -> Evaluation:
-        from benchlint.metrics.annotation_scores import evaluate
+        from benchlint.metrics.annotation_scores import evaluate_matrix
 
-        return evaluate(items, method)
+        return evaluate_matrix(items, method)
 
     def digest(self, ids: Sequence[object], references: "TextLists") -> str:
         from benchlint.metrics.digests import digest_of_lines
@@ -50,6 +50,6 @@ class ConceptF1(Metric):
         self.manual_concepts = frozenset(manual_concepts)
 
     def evaluate(self, items: Items, method: Method) -> Evaluation:
-        from benchlint.metrics.concept_scores import evaluate
+        from benchlint.metrics.annotation_scores import evaluate_sets
 
-        return evaluate(items, self.manual_concepts)
+        return evaluate_sets(items, self.manual_concepts)

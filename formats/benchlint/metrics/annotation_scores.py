@@ -1,16 +1,17 @@
-"""Computing the measures of ImageCLEF 2013."""
+"""Computing the measures that annotation.py declares. They stand apart because `check` does without numpy."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import partial
+from typing import cast
 
 import numpy as np
 
 from benchlint.core import progress
 from benchlint.core.errors import UsageError
 from benchlint.core.runs import ImageClefRun
-from benchlint.core.texts import TextLists
+from benchlint.core.texts import Coded, Integers, TextLists
 from benchlint.core.wording import counted, listed
-from benchlint.metrics.digests import digest_of_lines
+from benchlint.metrics.digests import digest_of_lines, digest_of_lists
 from benchlint.metrics.evaluation import Breakdown, Evaluation, Group, ItemColumns, Measure, Method, Setting
 from benchlint.metrics.measures import NO_INTERVAL, MacroF, Mean
 from benchlint.metrics.statistics import Booleans, Floats, f_measure, ratio
@@ -19,7 +20,7 @@ from benchlint.schema.items import Items, as_matrix
 BLOCK_PAIRS = 2**15
 
 
-def evaluate(items: Items, method: Method) -> Evaluation:
+def evaluate_matrix(items: Items, method: Method) -> Evaluation:
     run = as_matrix(items)
     written = run.labels()
     # In a fixed order, so that no figure depends on the order of the columns.
@@ -153,3 +154,71 @@ def average_precision(scores: Floats, true: Booleans, shuffler: "np.random.Gener
     precision = slope + (true_ahead + 1 - slope * (ahead + 1)) * mean_reciprocal
     totals = np.bincount(image, precision, images)
     return np.asarray(np.minimum(100, 100 * totals / np.maximum(np.bincount(image, minlength=images), 1)))
+
+
+class _Overlap:
+    """What is predicted, what is true and what is both, as cells of a grid of images and concepts."""
+
+    def __init__(self, predicted: TextLists, true: TextLists, among: Collection[str] | None = None) -> None:
+        numbering = Coded()
+        numbers = [numbering.numbers(lists.vocabulary)[lists.codes] for lists in (predicted, true)]
+        self._concepts: list[str] = numbering.texts
+        self._images = len(true)
+        self._width = max(1, len(self._concepts))
+        is_counted = np.array([among is None or name in among for name in self._concepts], np.bool_)
+        given, wanted = (
+            _distinct((lists.owners().astype(np.int64) * self._width + concepts)[is_counted[concepts]])
+            for lists, concepts in zip((predicted, true), numbers, strict=True)
+        )
+        self._cells = given, wanted, np.intersect1d(given, wanted, assume_unique=True)
+
+    def per_image(self) -> tuple[Floats, Integers]:
+        """F1, which is 100 where both sets are empty, and the number of true concepts."""
+        given, wanted, hits = (np.bincount(cells // self._width, minlength=self._images) for cells in self._cells)
+        return np.where(given + wanted, ratio(2 * hits, given + wanted), 100), wanted
+
+    def per_concept(self) -> list[Group]:
+        given, wanted, hits = (np.bincount(cells % self._width, minlength=self._width) for cells in self._cells)
+        groups = map(Group, self._concepts, ratio(2 * hits, given + wanted).tolist(), wanted.tolist())
+        return sorted(group for group in groups if group.items)
+
+
+def _distinct(cells: Integers) -> Integers:
+    """Ten times as quick as np.unique, which hashes."""
+    cells = np.sort(cells)
+    return cells[np.diff(cells, prepend=-1) > 0]
+
+
+def evaluate_sets(items: Items, manual_concepts: Collection[str]) -> Evaluation:
+    predicted = TextLists.of(cast(list[list[str]], items.predictions))
+    overlap = _Overlap(predicted, items.references)
+    values, _ = overlap.per_image()
+    measures: dict[str, Measure] = {"f1": Mean(values)}
+    manual_column: ItemColumns = {}
+    signature = []
+    manual_truth = items.texts("manual")
+    if manual_truth is not None:
+        is_manual = set(manual_concepts).issuperset
+        if is_manual(items.references.texts()) and not is_manual(manual_truth.texts()):
+            raise UsageError("--truth has only manual concepts, and --manual has others; are they the wrong way round?")
+        manual, true_concepts = _Overlap(predicted, manual_truth, among=manual_concepts).per_image()
+        is_counted = true_concepts > 0
+        if not is_counted.any():
+            raise UsageError("--manual gives none of these images a concept that manual F1 counts")
+        measures["f1_manual"] = Mean.among(manual, is_counted)
+        manual_column["f1_manual"] = np.where(is_counted, manual, np.array(None)).tolist()
+        signature.append(f"manual:{digest_of_lists(items.ids, manual_truth)}")
+    return Evaluation(
+        setting=Setting("protocol", "official"),
+        measures=measures,
+        values=values,
+        item_columns=partial(_set_columns, items, values, manual_column),
+        breakdowns=[Breakdown("concept", "F1", overlap.per_concept())],
+        details={"f1_manual": None, "other_protocols": {}},
+        signature=signature,
+    )
+
+
+def _set_columns(items: Items, values: Floats, further: ItemColumns) -> ItemColumns:
+    columns = {"prediction": items.predictions, "references": list(items.references), "f1": values.tolist()}
+    return {**columns, **further}

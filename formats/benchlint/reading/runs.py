@@ -16,8 +16,8 @@ from benchlint.reading.identify import Plan
 from benchlint.reading.keys import FileKeys
 from benchlint.reading.opening import Content
 from benchlint.reading.shelf import References
-from benchlint.rules.csv_layout import CsvLayout
 from benchlint.rules.keys import KeyReview
+from benchlint.rules.lines import CsvLayout
 from benchlint.schema.annotations import list_in
 from benchlint.schema.items import Items
 

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,7 +19,7 @@ from benchlint.reading.shelf import References
 from benchlint.schema.columns import Schema
 from benchlint.schema.items import Items, Locator
 
-Matrix = NDArray[Any]
+Matrix = NDArray[np.floating | np.integer | np.bool_]
 
 
 def read_array(data: object, references: References, findings: Findings) -> Items:
