@@ -99,3 +99,12 @@ def test_a_constraint_on_scores_holds_too(content, monkeypatch):
     bounded = Benchmark("bounded", "Bounded", Line, imageclef.Annotation, imageclef.IMAGECLEF.metric, unit="image")
     register(bounded, monkeypatch)
     assert only_finding("run", content, benchmark="bounded").message.endswith("it must be less than or equal to 1")
+
+
+def test_a_constraint_on_the_ids_of_lines_holds_too(monkeypatch):
+    class Line(imageclef.Line):
+        image_id: Annotated[ImageId, Field(max_length=2)]
+
+    short = Benchmark("short", "Short", Line, imageclef.Annotation, imageclef.IMAGECLEF.metric, unit="image")
+    register(short, monkeypatch)
+    assert found("run", "a 0.5 1\nlong 0.5 1\n", benchmark="short") == [("id-type", 2, 1, None)]

@@ -213,7 +213,7 @@ def test_a_missing_extra_says_what_to_install(module, arguments):
 def test_check_imports_neither_numpy_nor_rich():
     done = process("check good.json good.txt", env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
     imported = {line.split("|")[-1].strip() for line in done.err.splitlines()}
-    assert ("pydantic" in imported, imported & {"numpy", "rich"}) == (True, set())
+    assert ("pydantic_core" in imported, imported & {"numpy", "rich"}) == (True, set())
 
 
 @pytest.mark.parametrize("name", COMMANDS)

@@ -17,7 +17,8 @@ def imported_by(*arguments):
 
 @pytest.mark.parametrize("flags", [[], ["--fix"]])
 def test_a_hook_imports_nothing_heavy(flags):
-    imported = imported_by("check", "--only-runs", *flags, put("x.json", {"name": "x"}), put("run.json", GOOD_JSON))
+    files = put("x.json", {"name": "x"}), put("run.json", GOOD_JSON), put("run.txt", "a" + " 0.5 1" * 116 + "\n")
+    imported = imported_by("check", "--only-runs", *flags, *files)
     assert "pydantic_core" in imported
     assert not imported & {"msgspec", "numpy", "pydantic", "rich", "typer"}
 

@@ -148,6 +148,6 @@ def test_every_one_of_many_faults_on_a_line_has_its_place():
     assert [finding.column for finding in report.findings] == list(range(3, 6 * 3129, 6))
 
 
-@pytest.mark.parametrize("decision", ["2", "255", "256", "-1", str(2**64), "0.5", "null"])
+@pytest.mark.parametrize("decision", ["2", "255", "256", "-1", str(2**64), "0.5", "null", "[1]", '"1"'])
 def test_a_decision_out_of_bounds_is_found_among_plain_lines(decision):
     assert [it[0] for it in problems(f"{GOOD_LINES}z 0.9 1 0.2 0 0.5 {decision}\n")] == ["decision-value"]

@@ -8,6 +8,7 @@ import orjson
 from benchlint.containers.document import Document, read_document
 from benchlint.containers.memory import plain
 from benchlint.containers.source import Source
+from benchlint.containers.table.csv import CsvSheet
 from benchlint.core import limits
 from benchlint.core.errors import UsageError
 from benchlint.core.options import as_path
@@ -54,7 +55,7 @@ def _entries(data: object, role: str, from_lines: Callable[[Document], Iterable[
         return f"<{role}>", list(enumerate(values, 1))
     document = data if isinstance(data, Document) else read_document(Source(str(path)))
     if not re.match(rb'\s*(?:\[\s*["\[\]{0-9]|\{\s*")', document.data):
-        return document.name, _without_index(list(from_lines(document)))
+        return document.name, _without_index(list(from_lines(document)), document)
     try:
         values = orjson.loads(document.data)
     except ValueError:
@@ -67,17 +68,13 @@ def _entries(data: object, role: str, from_lines: Callable[[Document], Iterable[
     return document.name, list(enumerate(values, 1))
 
 
-def _without_index(entries: list[Entry]) -> list[Entry]:
+def _without_index(entries: list[Entry], document: Document) -> list[Entry]:
     """pandas saves a Series as 0,name and so on, under a header that begins with a comma, or none."""
-    rows = entries[1:] if entries and str(entries[0][1]).startswith(",") else entries
-    cells = [str(text).split(",", 1) for _, text in rows]
-    if len(rows) < 2 or not all(len(pair) == 2 and pair[0].isdecimal() for pair in cells):
+    lines = entries[1:] if entries and str(entries[0][1]).startswith(",") else entries
+    values = [row[1].rstrip() for row in CsvSheet(document, ",").rows() if len(row) == 2 and row[0].isdecimal()]
+    if len(lines) < 2 or len(values) != len(lines):
         return entries
-    return [(number, _unquoted(value)) for (number, _), (_, value) in zip(rows, cells, strict=True)]
-
-
-def _unquoted(cell: str) -> str:
-    return cell[1:-1].replace('""', '"') if len(cell) > 1 and cell[0] == cell[-1] == '"' else cell
+    return [(number, value) for (number, _), value in zip(lines, values, strict=True)]
 
 
 def _distinct_values(name: str, entries: list[Entry], column: Column, noun: str) -> Iterable[str]:

@@ -10,7 +10,7 @@ from benchlint.schema.fields import Alias, Constraints, FieldType, JsonValue, Ro
 
 if TYPE_CHECKING:
     from pydantic import TypeAdapter
-    from pydantic_core import ErrorDetails, SchemaValidator
+    from pydantic_core import ErrorDetails, SchemaValidator, ValidationError
 
 
 @cache
@@ -79,12 +79,10 @@ class Column:
         return SchemaValidator({"type": "list", "items_schema": items}) if items else adapter(list_of(self.hint))
 
     def errors(self, values: list[object]) -> "list[ErrorDetails]":
-        from pydantic_core import ValidationError
-
         try:
             self._validator.validate_python(values, strict=True)
-        except ValidationError as error:
-            return error.errors(include_url=False, include_context=False, include_input=False)
+        except ValueError as error:  # importing its subclass here would take longer than judging a line of scores
+            return cast("ValidationError", error).errors(include_url=False, include_context=False, include_input=False)
         return []
 
     def refused(self, values: list[object]) -> list[int]:

@@ -91,7 +91,10 @@ class Lines(Locator):
         return self.document.place((self._offsets[start], self._offsets[start + 1]))
 
     def rewrite(self, span: Span, part: slice, change: Callable[[str], str]) -> list[Edit]:
-        return self.rearrange(span, lambda cells: cells.__setitem__(part, map(change, cells[part])))
+        def respell(cells: list[str]) -> None:
+            cells[part] = map(change, cells[part])
+
+        return self.rearrange(span, respell)
 
     def rearrange(self, span: Span, change: Callable[[list[str]], None]) -> list[Edit]:
         """The edit that changes a line's fields and keeps the gaps between them."""
