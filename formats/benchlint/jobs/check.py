@@ -6,9 +6,9 @@ from typing import NamedTuple, Unpack
 
 from benchlint.benchmarks.catalog import Catalog
 from benchlint.containers.source import content_suffix
-from benchlint.core.collector import collection_paused
 from benchlint.core.errors import UsageError
 from benchlint.core.findings import DEFAULT_MAX_FINDINGS, Findings, Report
+from benchlint.core.progress import collection_paused
 from benchlint.core.wording import counted, listed
 from benchlint.reading.loading import Loaded, RunInput, input_name, load
 from benchlint.reading.opening import SUFFIXES

@@ -10,10 +10,10 @@ from benchlint.benchmarks.declaration import Benchmark
 from benchlint.containers.output import Target, refuse_overwriting, write_bytes
 from benchlint.containers.source import content_suffix
 from benchlint.containers.table.guard import Guard
-from benchlint.core.collector import collection_paused
 from benchlint.core.errors import UsageError
 from benchlint.core.findings import Findings
 from benchlint.core.options import Data, OnConflict, as_path
+from benchlint.core.progress import collection_paused
 from benchlint.core.runs import Id, RecordRun, Run, VqaRun
 from benchlint.core.wording import counted, listed
 from benchlint.jobs.bridge import crossed

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 from benchlint.containers.output import WatchedFile
 from benchlint.containers.rules import ENCODING
-from benchlint.core.collector import collection_paused
 from benchlint.core.edits import Diff, apply_edits
 from benchlint.core.errors import UsageError
 from benchlint.core.findings import Edit, Fix, Report, Rule
+from benchlint.core.progress import collection_paused
 from benchlint.jobs.check import Inspection, inspect
 from benchlint.reading.options import Settings
 from benchlint.reading.shelf import Shelf

@@ -9,8 +9,8 @@ from benchlint.benchmarks import BUILT_IN
 from benchlint.config import Configs, shortest_path
 from benchlint.containers.output import WatchedFile
 from benchlint.core import progress
-from benchlint.core.collector import collect_recent
 from benchlint.core.errors import UsageError
+from benchlint.core.progress import collect_recent
 from benchlint.core.wording import listed
 from benchlint.jobs.check import Inspection, inspect
 from benchlint.jobs.fix import Outcome, fix

@@ -59,7 +59,7 @@ def _entries(data: object, role: str, from_lines: Callable[[Document], Iterable[
     try:
         values = orjson.loads(document.data)
     except ValueError:
-        from benchlint.containers.json.syntax import explain
+        from benchlint.containers.json.spans import explain
 
         error = explain(document.data)
         raise UsageError(f"{document.place((error.offset, error.offset))}: {error.message}") from None

@@ -103,7 +103,7 @@ def open_input(data: object, name: str, expectation: Expectation, edited: bytes 
 
 
 def _in_memory(data: object, name: str, expectation: Expectation) -> Content:
-    from benchlint.containers.frames import frame_container
+    from benchlint.containers.arrow import frame_container
 
     if isinstance(data, RecordRun):
         columns = Columns(name, data.columns())
@@ -122,7 +122,7 @@ def _in_memory(data: object, name: str, expectation: Expectation) -> Content:
 
 
 def _in_mapping(data: Mapping[object, object], name: str, expectation: Expectation) -> Container:
-    from benchlint.containers.frames import Column, is_column
+    from benchlint.containers.arrow import Column, is_column
 
     if all(map(is_column, data.values())):
         keys = set(map(str, data))

@@ -6,8 +6,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 import orjson
 
-from benchlint.containers.json.spans import STRING, skip_space, value_end
-from benchlint.containers.json.syntax import CUT_OFF, JsonError, cause, explain
+from benchlint.containers.json.spans import CUT_OFF, STRING, JsonError, cause, explain, skip_space, value_end
 from benchlint.core import limits
 from benchlint.core.findings import Span
 

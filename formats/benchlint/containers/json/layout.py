@@ -12,8 +12,7 @@ from benchlint.containers.base import HOLDER_KEYS, REPORTED, Keys
 from benchlint.containers.document import Document
 from benchlint.containers.json.cursor import SLICE_BYTES, JsonCursor, Slice, later_members
 from benchlint.containers.json.parsing import parse, parse_pairs, projecting_parser
-from benchlint.containers.json.spans import item_spans, members, skip_space, value_end, value_starts
-from benchlint.containers.json.syntax import JsonError, explain
+from benchlint.containers.json.spans import JsonError, explain, item_spans, members, skip_space, value_end, value_starts
 from benchlint.containers.memory import keyed_records
 from benchlint.containers.rules import INVALID_JSON, LIMIT, NOT_AN_ARRAY
 from benchlint.core import limits

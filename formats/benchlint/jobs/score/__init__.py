@@ -5,10 +5,10 @@ from dataclasses import replace
 from typing import Unpack
 
 from benchlint.benchmarks.declaration import Benchmark
-from benchlint.core.collector import collection_paused
 from benchlint.core.errors import InvalidRunError, UsageError
 from benchlint.core.findings import Report
 from benchlint.core.options import Data
+from benchlint.core.progress import collection_paused
 from benchlint.core.wording import listed
 from benchlint.jobs.score.diagnosis import advice_for
 from benchlint.jobs.score.entries import Common, Entry, enter
