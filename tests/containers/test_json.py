@@ -3,7 +3,6 @@ from unittest import mock
 
 import pytest
 
-from benchlint.containers.document import Text
 from benchlint.containers.json import cursor as json_cursor
 from benchlint.containers.json.layout import Expected
 from benchlint.containers.json.records import JsonRecords
@@ -23,7 +22,7 @@ LAYOUTS = {
 
 
 def opened(text):
-    return JsonRecords(Text(Source(put("a.json", text))), Expected({"id"}, is_run=False))
+    return JsonRecords(Source(put("a.json", text)), Expected({"id"}, is_run=False))
 
 
 @pytest.mark.parametrize("size", [40, 2**15])

@@ -3,9 +3,12 @@
 Only the columns asked for are read, and never an image.
 """
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from typing import Any, overload
+from functools import cache, partial
+from typing import TYPE_CHECKING, Any, cast
 
 import orjson
 
@@ -16,49 +19,63 @@ from benchlint.core.findings import Findings, Place
 from benchlint.core.runs import taken
 from benchlint.core.wording import listed
 
+if TYPE_CHECKING:
+    import numpy as np
+    import pyarrow as pa
+    from numpy.typing import NDArray
+
+    from benchlint.core.texts import Integers
+
 BATCH_ROWS = 2**14
-Reader = Callable[[list[str], int], Iterable[Any]]
+Reader = Callable[[list[str], int], Iterable["pa.RecordBatch"]]
 """Gives record batches of at most so many rows, with at least the columns that these keys need."""
 
 
 class ArrowRecords(Container):
     has_header = True
 
-    def __init__(self, name: str, format_name: str, schema: Any, read: Reader) -> None:
+    def __init__(self, name: str, format_name: str, schema: pa.Schema, read: Reader) -> None:
         self.name, self.format = name, format_name
         self._read = read
-        self._names = tuple(schema.names)
+        self.names = tuple(schema.names)
         self._binary = {field.name for field in schema if _holds_bytes(field.type)}
-        self._classes = class_names(schema.metadata)
-        self.head = [_FirstRecord(self._names, self._first_value)]
+        self.classes = _class_names(schema.metadata)
+        self.head = [_FirstRecord(self.names, self._first_value)]
 
     def _first_value(self, name: str) -> object:
         if name in self._binary:
             return {}
         batch = next(iter(self._read([name], 1)), None)
-        if batch is None or not batch.num_rows:
-            return None
-        return _ArrowBatch(0, batch.slice(0, 1), self._names, self._classes, self._binary).column(name)[0]
+        return self.values(batch.slice(0, 1), name)[0] if batch is not None and batch.num_rows else None
+
+    def values(self, data: pa.RecordBatch, name: str) -> list[object]:
+        size: int = data.num_rows
+        if name in self._binary:
+            return [b""] * size  # so that a message can say what it holds
+        if name not in data.schema.names:
+            return [ABSENT] * size
+        values = values_of(data.column(name))
+        return [_named(value, self.classes[name]) for value in values] if name in self.classes else values
 
     def find(self, key: str) -> str | None:
-        return key if key in self._names else super().find(key)
+        return key if key in self.names else super().find(key)
 
     def batches(self, keys: Keys, findings: Findings) -> Iterator[Batch]:
-        readable = [name for name in self._names if name not in self._binary]
+        readable = [name for name in self.names if name not in self._binary]
         # Without any of the keys, one column still has to tell how many rows there are.
         present = [key for key in dict.fromkeys(keys) if self._column_of(key) in readable] or readable[:1]
         first = 0
         for data in self._read(present, BATCH_ROWS) if present else ():
             if data.num_rows:
-                yield _ArrowBatch(first, data, self._names, self._classes, self._binary)
+                yield _ArrowBatch(first, data, self)
             first += data.num_rows
 
     def _column_of(self, key: str) -> str:
-        return key if key in self._names else key.partition(".")[0]
+        return key if key in self.names else key.partition(".")[0]
 
     def place(self, index: int, key: str | None = None) -> Place:
         name = self._column_of(key or "")
-        return Place(self.name, index + 1, self._names.index(name) + 1 if name in self._names else 1)
+        return Place(self.name, index + 1, self.names.index(name) + 1 if name in self.names else 1)
 
 
 class _FirstRecord(Mapping[str, object]):
@@ -66,8 +83,7 @@ class _FirstRecord(Mapping[str, object]):
 
     def __init__(self, names: Sequence[str], first_value: Callable[[str], object]) -> None:
         self._names = names
-        self._first_value = first_value
-        self._values: dict[str, object] = {}
+        self._first_value = cache(first_value)
 
     def __contains__(self, key: object) -> bool:
         return key in self._names
@@ -75,9 +91,7 @@ class _FirstRecord(Mapping[str, object]):
     def __getitem__(self, key: str) -> object:
         if key not in self._names:
             raise KeyError(key)
-        if key not in self._values:
-            self._values[key] = self._first_value(key)
-        return self._values[key]
+        return self._first_value(key)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._names)
@@ -87,26 +101,10 @@ class _FirstRecord(Mapping[str, object]):
 
 
 class _ArrowBatch(ColumnBatch):
-    def __init__(
-        self, first: int, data: Any, names: Keys, classes: Mapping[str, list[object]], unread: Collection[str]
-    ) -> None:
-        super().__init__(first, data.num_rows, names, self._values)
-        self._unread = unread
+    def __init__(self, first: int, data: pa.RecordBatch, source: ArrowRecords) -> None:
+        super().__init__(first, data.num_rows, source.names, partial(source.values, data))
         self._data = data
-        self._classes = classes
-
-    def _values(self, name: str) -> list[object]:
-        if name in self._unread:
-            return [b""] * self.size  # so that a message can say what it holds
-        if name not in self._data.schema.names:
-            return [ABSENT] * self.size
-        values = values_of(self._data.column(name))
-        return [named(value, self._classes[name]) for value in values] if name in self._classes else values
-
-    def lists_of_one(self, key: str) -> Lists:
-        if key not in self._data.schema.names or key in self._classes or key in self._unread:
-            return super().lists_of_one(key)
-        return Lists([1] * self.size, *_distinct(_whole(self._data.column(key))))
+        self._classes = source.classes
 
     def lists(self, key: str) -> Lists | None:
         """Flattened by Arrow, which spares making an object of every list."""
@@ -125,35 +123,35 @@ class _ArrowBatch(ColumnBatch):
         return None
 
 
-def _holds_bytes(kind: Any) -> bool:
+def _holds_bytes(kind: pa.DataType) -> bool:
     if kind.num_fields:
         return any(_holds_bytes(kind.field(number).type) for number in range(kind.num_fields))
     return "binary" in str(kind)
 
 
-def _whole(array: Any) -> Any:
+def _whole(array: pa.Array | pa.ChunkedArray) -> pa.Array:
     return array.combine_chunks() if hasattr(array, "chunks") else array
 
 
-def values_of(array: Any) -> list[object]:
+def values_of(array: pa.Array | pa.ChunkedArray) -> list[object]:
     values, picks = _distinct(_whole(array))
     return values if picks is None else taken(values, picks.tolist())
 
 
-def _distinct(array: Any) -> tuple[list[object], Any]:
+def _distinct(array: pa.Array) -> tuple[list[object], Integers | None]:
     """The values, or of a dictionary each that is used and their positions, so that repeats cost next to nothing."""
     kind = str(array.type)
     if "arrow.json" in kind:
         return [_decoded(value, array.type) for value in array.to_pylist()], None
     if kind.startswith("dictionary") and not array.null_count and "_view" not in kind:  # pyarrow cannot pick views
         used = array.indices.dictionary_encode()
-        return values_of(array.dictionary.take(used.dictionary)), _as_numpy(used.indices)
+        return values_of(array.dictionary.take(used.dictionary)), cast("Integers", _as_numpy(used.indices))
     if kind in ("float", "halffloat") and not array.null_count:
         return plain_column(list(_as_numpy(array))), None  # which knows that these may have been rounded
     return array.to_pylist(), None
 
 
-def _decoded(value: Any, kind: Any) -> object:
+def _decoded(value: object, kind: pa.DataType) -> object:
     """With each text of the JSON type parsed, at any depth. What is no JSON stays text, as in `datasets`."""
     if isinstance(value, list):
         return [_decoded(item, kind.field(0).type) for item in value]
@@ -165,17 +163,15 @@ def _decoded(value: Any, kind: Any) -> object:
     return value
 
 
-def _as_numpy(numbers: Any) -> Any:
+def _as_numpy(numbers: pa.Array) -> NDArray[np.generic]:
     """Arrow's own `to_numpy` imports pandas, which takes longer than reading most files."""
     import numpy as np
 
     return np.from_dlpack(numbers)
 
 
-def from_table(name: str, table: Any, format_name: str = "frame") -> ArrowRecords:
-    """An Arrow table or record batch."""
-
-    def read(keys: list[str], rows: int) -> Iterator[Any]:
+def from_table(name: str, table: pa.Table | pa.RecordBatch, format_name: str = "frame") -> ArrowRecords:
+    def read(keys: list[str], rows: int) -> Iterator[pa.RecordBatch]:
         return (table.slice(first, rows) for first in range(0, table.num_rows, rows))
 
     return ArrowRecords(name, format_name, table.schema, read)
@@ -185,15 +181,14 @@ def from_data_set(name: str, data_set: Any) -> ArrowRecords:
     """A Hugging Face Dataset. As Arrow it decodes no image, and keeps the order of a shuffle or a filter."""
     names = data_set.column_names
 
-    def read(keys: list[str], rows: int) -> Iterable[Any]:
+    def read(keys: list[str], rows: int) -> Iterator[pa.RecordBatch]:
         needed = dict.fromkeys(key if key in names else key.partition(".")[0] for key in keys)
-        batches: Iterable[Any] = data_set.select_columns(list(needed)).with_format("arrow").iter(rows)
-        return batches
+        yield from data_set.select_columns(list(needed)).with_format("arrow").iter(rows)
 
     return ArrowRecords(name, "frame", data_set.features.arrow_schema, read)
 
 
-def class_names(metadata: Mapping[bytes, bytes] | None) -> dict[str, list[object]]:
+def _class_names(metadata: Mapping[bytes, bytes] | None) -> dict[str, list[object]]:
     """For each column of such labels, or of lists of them."""
     described = orjson.loads((metadata or {}).get(b"huggingface", b"{}"))
     features = reach(described, "info.features")
@@ -206,10 +201,10 @@ def class_names(metadata: Mapping[bytes, bytes] | None) -> dict[str, list[object
     return found
 
 
-def named(value: object, names: list[object]) -> object:
+def _named(value: object, names: list[object]) -> object:
     """None for -1, which stands for no label."""
     if isinstance(value, list):
-        return [named(item, names) for item in value]
+        return [_named(item, names) for item in value]
     if type(value) is not int:
         return value
     return names[value] if 0 <= value < len(names) else None
@@ -251,7 +246,7 @@ def is_column(values: object) -> bool:
     return hasattr(values, "null_count") or len(getattr(values, "shape", ())) > 0
 
 
-class Column(Sequence[object]):
+class Column:
     """Any of those, turned into Python's values only as far as it is read."""
 
     def __init__(self, values: Any) -> None:
@@ -260,15 +255,7 @@ class Column(Sequence[object]):
     def __len__(self) -> int:
         return len(self._values)
 
-    @overload
-    def __getitem__(self, rows: int) -> object: ...
-
-    @overload
-    def __getitem__(self, rows: slice) -> list[object]: ...
-
-    def __getitem__(self, rows: int | slice) -> object:
-        if isinstance(rows, int):
-            return self[rows : rows + 1][0]
+    def __getitem__(self, rows: slice) -> Sequence[object]:
         is_pandas = hasattr(self._values, "iloc")
         part = self._values.iloc[rows] if is_pandas else self._values[rows]
         if hasattr(part, "to_pylist"):
@@ -277,4 +264,6 @@ class Column(Sequence[object]):
             return list(part)
         if str(part.dtype).lower() in _NARROW_FLOATS:
             return list(part.to_numpy())  # as numpy's own, which are known to have been rounded
-        return part.astype(object).where(part.notna(), None).tolist() if is_pandas and part.hasnans else part.to_list()
+        if is_pandas and part.hasnans:
+            part = part.astype(object).where(part.notna(), None)
+        return cast(list[object], part.to_list())

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from benchlint.containers.document import Document
 from benchlint.core.findings import Edit, Findings, Place, Span
@@ -21,12 +21,12 @@ class Lists(NamedTuple):
     """A column of lists: the length of each, and all their items in a row."""
 
     sizes: list[int]
-    items: list[Any]
+    items: list[object]
     picks: "Integers | None" = None
     """If given, `items` has each distinct item once, and these are the positions there of the items in a row."""
 
     @classmethod
-    def of(cls, lists: Sequence[list[Any]]) -> "Lists":
+    def of(cls, lists: Sequence[list[object]]) -> "Lists":
         return cls(list(map(len, lists)), [item for items in lists for item in items])
 
 
@@ -58,15 +58,21 @@ class RetypedCell:
 class Batch(ABC):
     """Some consecutive records. A dot in a key reaches into a nested record."""
 
-    first: int
-    size: int
+    def __init__(self, first: int, size: int, keys: Keys) -> None:
+        self.first, self.size, self.keys = first, size, keys
+        self._columns: dict[str, list[object]] = {}
 
     @abstractmethod
-    def column(self, key: str) -> list[object]: ...
+    def _values(self, key: str) -> list[object]: ...
 
-    @abstractmethod
+    def column(self, key: str) -> list[object]:
+        if key not in self._columns:
+            self._columns[key] = self._values(key)
+        return self._columns[key]
+
     def key_sets(self) -> Mapping[Keys, Sequence[int]]:
         """The keys that the records have, each set with the indexes of its records."""
+        return {self.keys: range(self.size)}
 
     def peek(self, key: str) -> list[object]:
         """A column that is no part of the format, so that nothing in it is reported."""
@@ -80,17 +86,11 @@ class Batch(ABC):
         """What stands where a record should be, for a message."""
         return {}
 
-    def lists_of_one(self, key: str) -> Lists:
-        """With each value as a list by itself."""
-        return Lists([1] * self.size, self.column(key))
-
     def lists(self, key: str) -> Lists | None:
         """None unless every value is a list."""
         column = self.column(key)
         lists = [value for value in column if type(value) is list] if type(column[0]) is list else []
-        if len(lists) < len(column):
-            return None
-        return Lists.of(lists)
+        return Lists.of(lists) if len(lists) == len(column) else None
 
 
 class Container(ABC):

@@ -109,32 +109,6 @@ def _is_utf_8(raw: bytes) -> bool:
     return raw.decode(errors="ignore").encode() == raw
 
 
-class Text:
-    """A text file that is held whole only once that is needed, so that a large one can be streamed."""
-
-    def __init__(self, source: Source, document: Document | None = None) -> None:
-        self.name = source.name
-        self._source = source
-        self._document = document
-
-    def document(self) -> Document:
-        if self._document is None:
-            self._document = read_document(self._source)
-        return self._document
-
-    def stream(self) -> tuple[bytes, Iterator[bytes]]:
-        """The first chunk of UTF-8, and the others."""
-        if self._document is None:
-            chunks = self._source.chunks()
-            head = next(chunks, b"")
-            if json.detect_encoding(head) == "utf-8":
-                return head, chunks
-        return self.document().data, iter(())
-
-    def share_read(self, offset: int) -> tuple[int, int]:
-        return (offset, len(self._document.data)) if self._document else (self._source.position, self._source.size)
-
-
 def read_document(source: Source) -> Document:
     return decode(source.name, source.read())
 

@@ -3,10 +3,10 @@
 import math
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain, repeat
 from operator import itemgetter
-from typing import Any
+from typing import Any, Protocol, cast
 
 from benchlint.containers.base import ABSENT, REPORTED, Batch, Container, Keys, Lists, Numeral, reach
 from benchlint.core import limits
@@ -15,17 +15,9 @@ from benchlint.core.findings import Findings, Place
 
 class RecordBatch(Batch):
     def __init__(self, first: int, records: list[Any], keys: Keys) -> None:
-        self.first = first
-        self.size = len(records)
+        super().__init__(first, len(records), keys)
         self.records = records
-        self.keys = keys
-        self._columns: dict[str, list[object]] = {}
         self._in_every_record: set[str] = set()
-
-    def column(self, key: str) -> list[object]:
-        if key not in self._columns:
-            self._columns[key] = self._values(key)
-        return self._columns[key]
 
     def _values(self, key: str) -> list[object]:
         try:
@@ -72,12 +64,10 @@ class RecordBatch(Batch):
         outer, dot, inner = key.partition(".")
         if not dot:
             return super().lists(key)
-        try:
+        with suppress(LookupError, TypeError):
             lists = [record[outer] for record in self.records]
             if set(map(type, lists)) == {list}:
                 return Lists(list(map(len, lists)), self._inner_values(lists, inner))
-        except (LookupError, TypeError):
-            pass
         return super().lists(key)
 
     def _inner_values(self, lists: list[list[Any]], key: str) -> list[object]:
@@ -123,11 +113,11 @@ def plain_column(values: list[object]) -> list[object]:
         return values
     lists = _as_lists(values, types)
     if lists and _PLAIN_TYPES.issuperset(map(type, chain.from_iterable(lists))):
-        return lists
+        return list(lists)
     return list(map(plain, values))
 
 
-def _as_lists(values: list[Any], types: set[type]) -> list[Any] | None:
+def _as_lists(values: list[Any], types: set[type]) -> list[list[object]] | None:
     """Copies of such as each item's references, which pandas keeps as arrays of objects."""
     if types == {list}:
         return list(map(list.copy, values))
@@ -148,7 +138,7 @@ class MemoryRecords(Container):
         self.name = name
         if isinstance(data, Mapping) and holder is not None:
             self.metadata = {str(key): value for key, value in data.items() if key != holder}
-            data = _as_sequence(data[holder])
+            data = cast(list[object], data[holder])
         self._ids = list(data) if isinstance(data, Mapping) else None
         self._records = list(data.values()) if isinstance(data, Mapping) else data
         self.format = "json" if self._ids is None else "mapping"
@@ -182,32 +172,24 @@ def _as_dict(record: object) -> Mapping[str, object]:
     return record if isinstance(record, Mapping) else {}
 
 
-def _as_sequence(records: object) -> Sequence[object]:
-    return records if isinstance(records, Sequence) else []
-
-
 class ColumnBatch(Batch):
     """Takes each column from a function, once, and only if it is asked for."""
 
     def __init__(self, first: int, size: int, names: Keys, values_of: Callable[[str], list[object]]) -> None:
-        self.first = first
-        self.size = size
-        self._names = names
+        super().__init__(first, size, names)
         self._values_of = values_of
-        self._columns: dict[str, list[object]] = {}
 
-    def column(self, key: str) -> list[object]:
+    def _values(self, key: str) -> list[object]:
         outer, _, inner = key.partition(".")
-        if key in self._names:
-            if key not in self._columns:
-                self._columns[key] = self._values_of(key)
-            return self._columns[key]
-        if outer in self._names:
-            return [reach(value, inner) for value in self.column(outer)]
-        return [ABSENT] * self.size
+        if key in self.keys:
+            return self._values_of(key)
+        return [reach(value, inner) for value in self.column(outer)] if outer in self.keys else [ABSENT] * self.size
 
-    def key_sets(self) -> Mapping[Keys, Sequence[int]]:
-        return {self._names: range(self.size)}
+
+class Sliceable(Protocol):
+    def __len__(self) -> int: ...
+
+    def __getitem__(self, rows: slice, /) -> Sequence[object]: ...
 
 
 class Columns(Container):
@@ -217,7 +199,7 @@ class Columns(Container):
     has_header = True
 
     def __init__(
-        self, name: str, columns: Mapping[str, Sequence[object]], place_of: Callable[[int], Place] | None = None
+        self, name: str, columns: Mapping[str, Sliceable], place_of: Callable[[int], Place] | None = None
     ) -> None:
         self.name = name
         self._columns = columns
@@ -228,14 +210,12 @@ class Columns(Container):
 
     def batches(self, keys: Keys, findings: Findings) -> Iterator[Batch]:
         for first in range(0, self._size, BATCH_RECORDS):
-            yield self._batch(first, min(BATCH_RECORDS, self._size - first))
+            size = min(BATCH_RECORDS, self._size - first)
+            yield ColumnBatch(first, size, tuple(self._columns), partial(self._values, first, size))
 
-    def _batch(self, first: int, size: int) -> Batch:
-        def values_of(name: str) -> list[object]:
-            values = plain_column(list(self._columns[name][first : first + size]))
-            return values + [ABSENT] * (size - len(values))
-
-        return ColumnBatch(first, size, tuple(self._columns), values_of)
+    def _values(self, first: int, size: int, name: str) -> list[object]:
+        values = plain_column(list(self._columns[name][first : first + size]))
+        return values + [ABSENT] * (size - len(values))
 
     def place(self, index: int, key: str | None = None) -> Place:
         return self._place_of(index) if self._place_of else super().place(index)

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from io import BytesIO
-from typing import Any
 
 from benchlint.containers.arrow import ArrowRecords, from_table
 from benchlint.containers.rules import INVALID_TABLE, LIMIT
@@ -57,13 +56,13 @@ class _File:
         for index_name in self._indexes:
             self.schema = self.schema.append(pa.field(index_name, pa.int64()))
 
-    def _opened(self, *, pre_buffer: bool = False, **options: object) -> Any:
+    def _opened(self, *, pre_buffer: bool = False, **options: object) -> pq.ParquetFile:
         content = self._content if isinstance(self._content, str) else pa.BufferReader(self._content)
         return pq.ParquetFile(
             content, buffer_size=2**16, pre_buffer=pre_buffer, page_checksum_verification=True, **options
         )
 
-    def read(self, keys: list[str], rows: int) -> Iterator[Any]:
+    def read(self, keys: list[str], rows: int) -> Iterator[pa.RecordBatch]:
         needed = [number for number, path in enumerate(self._leaves) if any(_is_needed(path, key) for key in keys)]
         paths = [self._leaves[number] for number in needed]
         # As dictionaries, texts that repeat are unpacked once, and can be measured before they are used.
@@ -86,7 +85,7 @@ class _File:
                     yield from (batch.slice(first, rows) for first in range(0, batch.num_rows, rows))
                     progress.advance(self._name, done, self._metadata.num_rows)
 
-    def read_as_reference(self, keys: list[str], rows: int) -> Iterator[Any]:
+    def read_as_reference(self, keys: list[str], rows: int) -> Iterator[pa.RecordBatch]:
         """Damage may come to light while a run is being read, and is no finding about that run."""
         try:
             yield from self.read(keys, rows)
@@ -114,12 +113,12 @@ class _File:
             raise UnreadableError(LIMIT, message, Place(self._name))
 
 
-def _require_distinct(name: str, schema: Any) -> None:
+def _require_distinct(name: str, schema: pa.Schema) -> None:
     if len(set(schema.names)) < len(schema.names):
         raise UnreadableError(INVALID_TABLE, "two columns have the same name", Place(name))
 
 
-def _range_indexes(schema: Any, height: int) -> dict[str, range]:
+def _range_indexes(schema: pa.Schema, height: int) -> dict[str, range]:
     """pandas stores evenly spaced ids as a description alone. One of another length is left from an earlier table."""
     indexes = (schema.pandas_metadata or {}).get("index_columns", [])
     named = [it for it in indexes if isinstance(it, dict) and it["name"] and it["name"] not in schema.names]
@@ -133,7 +132,7 @@ def _is_needed(path: str, key: str) -> bool:
     return leaf.startswith(f"{key}.") or key.startswith(leaf)
 
 
-def _text_bytes(array: Any) -> int:
+def _text_bytes(array: pa.Array) -> int:
     """What the texts of a column come to, with each repeat. A damaged column raises."""
     if pa.types.is_struct(array.type):
         return sum(map(_text_bytes, array.flatten()))

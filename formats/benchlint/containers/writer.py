@@ -7,7 +7,7 @@ from contextlib import suppress
 from io import StringIO
 from itertools import chain, pairwise
 from json.encoder import encode_basestring_ascii
-from typing import Any, NamedTuple
+from typing import NamedTuple, cast
 
 import orjson
 
@@ -23,7 +23,7 @@ class Numbers(NamedTuple):
     rows: Sequence[Sequence[float]]
 
 
-Column = Sequence[Any] | Numbers
+Column = Sequence[object] | Numbers
 
 
 class Tabulation(NamedTuple):
@@ -81,9 +81,9 @@ def _rows_as_text(leads: Sequence[str], columns: Sequence[list[str]], row_end: s
     return "".join(pieces)
 
 
-def _json_values(column: Sequence[Any]) -> list[str]:
+def _json_values(column: Sequence[object]) -> list[str]:
     with suppress(TypeError):
-        return list(map(encode_basestring_ascii, column))
+        return list(map(encode_basestring_ascii, cast(Sequence[str], column)))
     if type(column[0]) is int:
         integers = orjson.dumps(column)[1:-1]
         if not integers.translate(None, b"0123456789,-"):
@@ -124,7 +124,7 @@ def _spelt(column: Column, guard: Guard, delimiter: str) -> tuple[str, list[str]
     types = set(map(type, column))
     if types <= {int, float, type(None)}:
         return "", orjson.dumps(column).decode()[1:-1].replace("null", "").split(",")
-    texts = guard.on(list[Any](column) if types == {str} else list(map(_as_text, column)))
+    texts = guard.on(cast(list[str], list(column)) if types == {str} else list(map(_as_text, column)))
     if '"' in "".join(texts):
         texts = [text.replace('"', '""') for text in texts]
     return '"', texts
@@ -149,7 +149,7 @@ def _workbook_chunks(table: Tabulation) -> Iterator[bytes]:
     yield workbook_bytes(chain([table.header], _rows(table)), table.height + 1)
 
 
-def _rows(table: Tabulation) -> Iterator[list[Any]]:
+def _rows(table: Tabulation) -> Iterator[list[object]]:
     for block in table.blocks:
         parts = (column.rows if isinstance(column, Numbers) else zip(column) for column in block)
         for row in zip(*parts, strict=True):

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-Integers = NDArray[np.signedinteger[Any]]
+Integers = NDArray[np.signedinteger]
 # Joining takes 80 bytes of scratch space for each item, so long lists go in pieces.
 PIECE = 2**12
 
@@ -28,14 +28,16 @@ class Coded:
 
     def __init__(self) -> None:
         # Numbers are kept as bytes, which join into an array faster than integers do.
-        self._code_of: defaultdict[Any, bytes] = defaultdict(_numbering_from(0))
+        self._code_of: defaultdict[object, bytes] = defaultdict(_numbering_from(0))
         self._column = bytearray()
 
-    def extend(self, texts: Sequence[str | None], picks: Integers | None = None) -> None:
+    def extend(self, texts: Sequence[object], picks: Integers | None = None) -> None:
         """By these texts, or by those at the positions `picks`."""
         self._column += self._packed(texts) if picks is None else self.numbers(texts)[picks].tobytes()
 
-    def extend_if(self, texts: Sequence[Any], picks: Integers | None, accepts: Callable[[list[Any]], bool]) -> bool:
+    def extend_if(
+        self, texts: Sequence[object], picks: Integers | None, accepts: Callable[[list[object]], bool]
+    ) -> bool:
         """`accepts` is shown only the values that are new, which are few. If it refuses them, nothing changes."""
         known, length = len(self._code_of), len(self._column)
         with suppress(TypeError):  # a value that cannot be hashed is no text
@@ -48,7 +50,7 @@ class Coded:
         self._code_of.default_factory = _numbering_from(known)
         return False
 
-    def numbers(self, texts: Sequence[str | None]) -> Integers:
+    def numbers(self, texts: Sequence[object]) -> Integers:
         """Number texts without adding them to the column."""
         pieces = (self._packed(texts[start : start + PIECE]) for start in range(0, len(texts), PIECE))
         return np.frombuffer(b"".join(pieces), np.intc)
@@ -64,7 +66,7 @@ class Coded:
     def codes(self) -> Integers:
         return np.frombuffer(self._column, np.intc)
 
-    def _packed(self, texts: Sequence[str | None]) -> bytes:
+    def _packed(self, texts: Sequence[object]) -> bytes:
         # itemgetter is quicker than a loop, but gives a tuple only for two or more.
         return b"".join(itemgetter(*texts)(self._code_of) if len(texts) > 1 else map(self._code_of.__getitem__, texts))
 
@@ -134,12 +136,12 @@ class TextListsBuilder:
         self._coded = Coded()
         self._sizes = array("i")
 
-    def extend(self, sizes: list[int], texts: list[str], picks: Integers | None = None) -> None:
+    def extend(self, sizes: list[int], texts: Sequence[object], picks: Integers | None = None) -> None:
         self._sizes.fromlist(sizes)
         self._coded.extend(texts, picks)
 
     def extend_if(
-        self, sizes: list[int], texts: list[Any], picks: Integers | None, accepts: Callable[[list[Any]], bool]
+        self, sizes: list[int], texts: Sequence[object], picks: Integers | None, accepts: Callable[[list[object]], bool]
     ) -> bool:
         is_accepted = self._coded.extend_if(texts, picks, accepts)
         if is_accepted:

@@ -195,7 +195,7 @@ class ColumnReader:
         """If the schema accepts a list of each length."""
         lists = batch.lists(self.key)
         if lists is None:
-            lists = batch.lists_of_one(self.key)
+            lists = Lists([1] * batch.size, batch.column(self.key))
             if not _are_lone_texts(lists.items, cast(TextsType, self.column.type).list_marks):
                 return None
         sizes, items, _ = lists

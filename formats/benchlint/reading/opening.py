@@ -10,7 +10,7 @@ from typing import NamedTuple
 from benchlint.benchmarks.declaration import Benchmark
 from benchlint.benchmarks.harnesses import HARNESSES
 from benchlint.containers.base import HOLDER_KEYS, Container
-from benchlint.containers.document import Document, Text, decode
+from benchlint.containers.document import Document, decode
 from benchlint.containers.memory import Columns, MemoryRecords
 from benchlint.containers.rules import EMPTY_FILE, INVALID_TABLE
 from benchlint.containers.source import COLUMNAR_MAGICS, Source
@@ -140,7 +140,7 @@ def _in_file(source: Source, expectation: Expectation) -> Content:
     if not expectation.is_run:  # a reference may be too large to hold whole
         with closing(source.chunks()) as chunks:
             if _begins_like_json(next(chunks, b"")):
-                return _in_json(Text(source), SUFFIXES.get(source.suffix), expectation)
+                return _in_json(source, None, SUFFIXES.get(source.suffix), expectation)
     raw = source.read()
     if source.workbook:
         return _in_workbook(source, raw, expectation)
@@ -156,11 +156,11 @@ def _in_file(source: Source, expectation: Expectation) -> Content:
     return _in_text(document, source, expectation)
 
 
-def _in_json(text: Text, named: str | None, expectation: Expectation) -> Container:
+def _in_json(source: Source, document: Document | None, named: str | None, expectation: Expectation) -> Container:
     from benchlint.containers.json.layout import Expected
     from benchlint.containers.json.records import JsonRecords
 
-    return JsonRecords(text, Expected(expectation.id_keys, expectation.is_run, named))
+    return JsonRecords(source, Expected(expectation.id_keys, expectation.is_run, named), document)
 
 
 def _in_parquet(source: Source, content: str | bytes, expectation: Expectation) -> Container:
@@ -189,7 +189,7 @@ def _in_text(document: Document, source: Source, expectation: Expectation) -> Co
         if table and not is_only_words and fit >= (Fit.FAINT if is_named_table and expectation.is_run else Fit.GOOD):
             return _as_container(table, expectation.guard)
     if is_json and (not chosen or not is_named_table):
-        return _in_json(Text(source, document), named, expectation)
+        return _in_json(source, document, named, expectation)
     if is_named_table and expectation.is_run and (chosen or not is_lines):
         raise _no_header(document.name)
     return document

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 import orjson
 
@@ -67,7 +67,7 @@ class JsonCursor:
         ahead = self.window(16)
         return JsonError(cause(ahead, reason) if ahead else CUT_OFF, self.position)
 
-    def value(self, parse: Callable[[bytes], Any] = orjson.loads) -> Any:
+    def value(self, parse: Callable[[bytes], T]) -> T:
         self.next_byte()
         for window, is_last in self._growing(256):
             end = value_end(window, 0)
@@ -87,7 +87,7 @@ class JsonCursor:
         while separator == b",":
             if self.next_byte() != b'"':
                 raise self.unexpected("trailing comma" if self.window(1) == b"}" else "expected a key in quotes")
-            key = self.value()
+            key = self.value(orjson.loads)
             self.expect(b":")
             yield key
             separator = self.expect(b",}")

@@ -34,7 +34,7 @@ SpanFinder = Callable[[bytes, Span], Iterable[Span]]
 
 
 class Chunk(NamedTuple):
-    records: list[Any]
+    records: list[object]
     span: Span
     text: bytes
     find_records: SpanFinder
@@ -84,7 +84,7 @@ class Layout:
         if opening != b"{":
             if self._expected.named == "jsonl":
                 return self._lines()
-            self._cursor.value()
+            self._cursor.value(orjson.loads)
             raise self._no_records("the file holds a single value, not an array of records", start)
         head = self._cursor.window(HEAD_BYTES)
         end = value_end(head, 0)
@@ -219,7 +219,7 @@ class Layout:
                 records = self._line_by_line(span, text)
             yield Chunk(records, span, text, _line_spans)
 
-    def _line_by_line(self, span: Span, text: bytes) -> list[Any]:
+    def _line_by_line(self, span: Span, text: bytes) -> list[object]:
         lines = list(_filled_lines(text))
         records = [_parsed_line(line[0]) for line in lines]
         broken = [line for line, record in zip(lines, records, strict=True) if record is REPORTED]

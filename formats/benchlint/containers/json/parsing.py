@@ -4,7 +4,8 @@ import json
 import re
 from collections.abc import Callable, Mapping
 from functools import cache
-from typing import Any, TypedDict
+from types import GenericAlias
+from typing import TypedDict, cast
 
 import orjson
 
@@ -13,19 +14,19 @@ from benchlint.containers.json.spans import STRING
 
 
 @cache
-def projecting_parser(keys: Keys, *, is_mapping: bool) -> Callable[[bytes], Any]:
+def projecting_parser(keys: Keys, *, is_mapping: bool) -> Callable[[bytes], object]:
     """As `parse`, for an array of records or a mapping to them. Other keys may be left out."""
     import msgspec
 
-    hints: dict[str, Any] = dict.fromkeys(keys, Any)
-    for outer, inner_keys in _inner_keys(keys).items():
-        is_one_of_each = outer not in hints and len(inner_keys) == 1 and "." not in inner_keys[0]
-        hints[outer] = list[_item_type(inner_keys[0])] if is_one_of_each else Any  # type: ignore[misc]
-    make: Any = TypedDict
-    record = make("Record", hints, total=False)
-    decoder = msgspec.json.Decoder(dict[str, record] if is_mapping else list[record])  # type: ignore[valid-type]
+    hints: dict[str, object] = dict.fromkeys(keys, object)
+    for outer, dot, inner in (key.partition(".") for key in keys):
+        if dot:
+            is_one_of_each = outer not in hints and "." not in inner
+            hints[outer] = GenericAlias(list, _item_type(inner)) if is_one_of_each else object
+    record = cast(Callable[..., type], TypedDict)("Record", hints, total=False)
+    decoder = msgspec.json.Decoder(GenericAlias(dict, (str, record)) if is_mapping else GenericAlias(list, record))
 
-    def parse_wanted(text: bytes) -> Any:
+    def parse_wanted(text: bytes) -> object:
         try:
             return decoder.decode(text)
         except (msgspec.DecodeError, ValueError, RecursionError):  # it is laid out in another way, or is no JSON
@@ -34,27 +35,18 @@ def projecting_parser(keys: Keys, *, is_mapping: bool) -> Callable[[bytes], Any]
     return parse_wanted
 
 
-def _inner_keys(keys: Keys) -> dict[str, list[str]]:
-    """What follows the first dot, by what stands before it."""
-    inner_keys: dict[str, list[str]] = {}
-    for outer, dot, inner in (key.partition(".") for key in keys):
-        if dot:
-            inner_keys.setdefault(outer, []).append(inner)
-    return inner_keys
-
-
-def _item_type(key: str) -> Any:
+def _item_type(key: str) -> type:
     """An object of one key. There are ten for each question of VQA, and a Struct is far quicker to make than a dict."""
     import msgspec
 
     # With gc=False an Item has the size of an integer, so the ids would lie scattered in memory: 5% of a score.
     class Item(msgspec.Struct, rename={"value": key}):
-        value: Any
+        value: object
 
         def __contains__(self, wanted: str) -> bool:
             return wanted == key
 
-        def __getitem__(self, wanted: str) -> Any:
+        def __getitem__(self, wanted: str) -> object:
             return {key: self.value}[wanted]
 
     return Mapping.register(Item)  # as far as `reach` needs one
@@ -63,15 +55,15 @@ def _item_type(key: str) -> Any:
 CONSTANTS = re.compile(rb"%b|(NaN|-?Infinity)" % STRING)
 
 
-class Repeating(dict[str, Any]):
+class Repeating(dict[str, object]):
     """An object that had a key twice. `pairs` has every member."""
 
-    def __init__(self, pairs: list[tuple[str, Any]]) -> None:
+    def __init__(self, pairs: list[tuple[str, object]]) -> None:
         super().__init__(pairs)
         self.pairs = pairs
 
 
-def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def _object(pairs: list[tuple[str, object]]) -> dict[str, object]:
     members = dict(pairs)
     return members if len(members) == len(pairs) else Repeating(pairs)
 
@@ -89,7 +81,7 @@ def may_have_constants(text: bytes) -> bool:
     return (b"N" in text and b"NaN" in text) or (b"I" in text and b"Infinity" in text)
 
 
-def parse(text: bytes) -> Any:
+def parse(text: bytes) -> object:
     """NaN and Infinity are not JSON, but json.dump writes them, so reading goes on with REPORTED in their place."""
     try:
         return orjson.loads(text)
@@ -104,12 +96,12 @@ def _as_number(match: re.Match[bytes]) -> bytes:
     return b" 0 " if match[1] else match[0]
 
 
-def parse_closely(text: bytes) -> Any:
+def parse_closely(text: bytes) -> object:
     """For text that `parse` has taken. Slower, but tells how numbers are spelt and where keys are repeated."""
     return _close_decoder.decode(_decoded(text))
 
 
-def parse_pairs(text: bytes) -> list[tuple[str, Any]]:
+def parse_pairs(text: bytes) -> list[tuple[str, object]]:
     """Every member of an object that `parse` has taken, also those of a repeated key."""
     members = _pairs_decoder.decode(_decoded(text))
     return members.pairs if isinstance(members, Repeating) else list(members.items())

@@ -7,18 +7,19 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from functools import cached_property
 from itertools import chain, islice
-from typing import Any
+from typing import Any, cast
 
 import orjson
 
 from benchlint.containers.base import REPORTED, Batch, Keys, TextContainer, reach
-from benchlint.containers.document import Document, Text
+from benchlint.containers.document import Document, read_document
 from benchlint.containers.json.cursor import JsonCursor
 from benchlint.containers.json.layout import STAND_IN_KEYS, Chunk, Expected, Layout, SpanFinder
 from benchlint.containers.json.parsing import CONSTANTS, Repeating, may_have_constants, parse_closely
 from benchlint.containers.json.spans import Member, item_spans, members, span_under, too_deep_at
 from benchlint.containers.memory import RecordBatch
 from benchlint.containers.rules import DUPLICATE_KEY, INVALID_JSON, LIMIT, TOO_DEEP
+from benchlint.containers.source import Source
 from benchlint.core import progress
 from benchlint.core.findings import Edit, Findings, Place, Span
 from benchlint.core.wording import quoted
@@ -31,10 +32,12 @@ _as_unicode = json.JSONEncoder(ensure_ascii=False).encode
 class JsonRecords(TextContainer):
     """A record is looked for only in the chunk that it came in, and only once its place is asked for."""
 
-    def __init__(self, text: Text, expected: Expected) -> None:
-        self.name = text.name
+    def __init__(self, source: Source, expected: Expected, document: Document | None = None) -> None:
+        """Without its `document`, the file is streamed, and held whole only once a place in it is needed."""
+        self.name = source.name
         self.is_run = expected.is_run
-        self._text = text
+        self._source = source
+        self._document = document
         self._expected = expected
         self._id_key: str | None = None
         self._firsts: list[int] = []
@@ -46,12 +49,21 @@ class JsonRecords(TextContainer):
         self.format, self.metadata, self._is_mapping = glance.format, glance.metadata, glance.is_mapping
         self.has_keys = not self._is_mapping
 
-    @cached_property
+    @property
     def document(self) -> Document:
-        return self._text.document()
+        self._document = self._document or read_document(self._source)
+        return self._document
+
+    def _cursor(self) -> JsonCursor:
+        if self._document is None:
+            chunks = self._source.chunks()
+            head = next(chunks, b"")
+            if json.detect_encoding(head) == "utf-8":
+                return JsonCursor(head, chunks)
+        return JsonCursor(self.document.data)
 
     def _layout(self, keys: Keys, findings: Findings) -> Layout:
-        return Layout(JsonCursor(*self._text.stream()), self._text.document, self._expected, keys, findings)
+        return Layout(self._cursor(), lambda: self.document, self._expected, keys, findings)
 
     def batches(self, keys: Keys, findings: Findings) -> Iterator[Batch]:
         layout, first = self._layout(keys, findings), 0
@@ -65,7 +77,10 @@ class JsonRecords(TextContainer):
                 self._report_repeated_keys(batch, findings)
             yield batch
             first += len(chunk.records)
-            progress.advance(self.name, *self._text.share_read(chunk.span[1]))
+            if self._document:
+                progress.advance(self.name, chunk.span[1], len(self._document.data))
+            else:
+                progress.advance(self.name, self._source.position, self._source.size)
         self.whole, self.metadata = layout.whole, layout.metadata
 
     def _report_constants(self, batch: "_JsonBatch", findings: Findings) -> None:
@@ -180,9 +195,9 @@ class _JsonBatch(RecordBatch):
         self._container = container
 
     @cached_property
-    def close_records(self) -> list[Any]:
+    def close_records(self) -> list[object]:
         if self.chunk.find_records is item_spans:
-            return list(parse_closely(self.chunk.text))
+            return cast(list[object], parse_closely(self.chunk.text))
         numbered = enumerate(self.records, self.first)
         return [record if record is REPORTED else self._container.close_record(index) for index, record in numbered]
 

@@ -73,12 +73,12 @@ def item_spans(data: bytes, span: Span) -> Iterator[Span]:
 
 
 def members(data: bytes, start: int) -> Iterator[Member]:
-    """The members of the object that starts here, repeated keys included, as far as they are whole."""
+    """The members of the object that starts here, repeated keys included. A value that is cut off has no width."""
     position: int | None = start + 1
     while position and (match := _member(data, position)):
         value_start = match.start(2) if match[2] else match.end()
-        if position := match.end() if match[2] else value_end(data, value_start):
-            yield Member(_key(match[1]), match.span(1), (value_start, position))
+        position = match.end() if match[2] else value_end(data, value_start)
+        yield Member(_key(match[1]), match.span(1), (value_start, position or value_start))
 
 
 def span_under(data: bytes, start: int, key: str) -> Span | None:
@@ -97,12 +97,7 @@ def _up_to_value(key: str) -> re.Pattern[bytes]:
 
 def value_starts(head: bytes) -> Iterator[tuple[str, int]]:
     """Each key of the object with which a text begins, and where its value starts. The last may be cut off."""
-    position: int | None = 1
-    while position and (match := _member(head, position)):
-        start = match.start(2) if match[2] else match.end()
-        if start < len(head):
-            yield _key(match[1]), start
-        position = value_end(head, start)
+    return ((key, start) for key, _, (start, _) in members(head, 0) if start < len(head))
 
 
 @lru_cache(256)

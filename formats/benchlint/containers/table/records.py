@@ -2,7 +2,7 @@
 
 import re
 from array import array
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator
 from operator import itemgetter
 
 from benchlint.containers.base import ABSENT, REPORTED, Batch, Keys, RetypedCell, TextContainer
@@ -45,8 +45,7 @@ class TableRecords(TextContainer):
         return True
 
     def batches(self, keys: Keys, findings: Findings) -> Iterator[Batch]:
-        table = self.table.restarted()
-        self.table = table
+        table = self.table = self.table.restarted()
         used = [self.columns[key] for key in keys if key in self.columns] or [0]
         self._refuse_repeated(used)
         first_id = next((str(self.first_record[key]) for key in keys if key in self.columns), "")
@@ -109,31 +108,21 @@ class _TableBatch(Batch):
     def __init__(
         self, first: int, rows: list[Row], source: TableRecords, id_column: int | None, findings: Findings
     ) -> None:
-        self.first = first
-        self.size = len(rows)
+        super().__init__(first, len(rows), tuple(source.columns))
         self._rows = rows
         self._source = source
         self._id_column = id_column
         self._findings = findings
-        self._columns: dict[str, list[object]] = {}
-
-    def key_sets(self) -> Mapping[Keys, Sequence[int]]:
-        return {tuple(self._source.columns): range(self.size)}
 
     def peek(self, key: str) -> list[object]:
         if key not in self._source.columns:
             return [ABSENT] * self.size
         return list(map(itemgetter(self._source.columns[key]), self._rows))
 
-    def column(self, key: str) -> list[object]:
+    def _values(self, key: str) -> list[object]:
         if key not in self._source.columns:
             return self.peek(key)
-        if key not in self._columns:
-            self._columns[key] = self._inspected(self._source.columns[key])
-        return self._columns[key]
-
-    def _inspected(self, column: int) -> list[object]:
-        table = self._source.table
+        table, column = self._source.table, self._source.columns[key]
         cells = list(map(itemgetter(column), self._rows))
         if column == self._id_column and table.sheet.format == "csv" and "".join(cells).encode().isdigit():
             return list(cells)  # as most ids are: nothing in them is retyped or guarded

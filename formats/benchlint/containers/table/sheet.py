@@ -49,17 +49,17 @@ class Sheet(ABC):
     @abstractmethod
     def rows(self) -> Iterator[Row]: ...
 
-    @abstractmethod
     def take_header(self, number: int, row: Row) -> Row:
         """From now on, read rows in the style of this one. Returns it, so read."""
+        return row
 
-    @abstractmethod
     def place(self, row: int, column: int) -> Place:
         """A cell's place; with column -1, that of the cell which breaks a BrokenRow."""
+        return Place(self.name, row + 1, column + 1)
 
-    @abstractmethod
     def retyped(self, cells: list[str], rows: Sequence[int], column: int) -> dict[int, str]:
         """Which of these text cells a spreadsheet has turned into something else, and into what."""
+        return {}
 
     def swallowed(self, cells: list[str], column: int, width: int, id_column: int | None, id_pattern: str) -> list[int]:
         """Which of these cells seem to hold a whole further row."""

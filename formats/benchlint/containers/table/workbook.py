@@ -75,9 +75,6 @@ class Worksheet(Sheet):
     def rows(self) -> Iterator[Row]:
         return (row + [""] * (self._width - len(row)) for row in self._rows)
 
-    def place(self, row: int, column: int) -> Place:
-        return Place(self.name, row + 1, column + 1)
-
     def retyped(self, cells: list[str], rows: Sequence[int], column: int) -> dict[int, str]:
         kinds = {index: cell.kind for index, cell in enumerate(cells) if isinstance(cell, Retyped)}
         # benchlint formats its text cells as text, so any other came from a CSV, with its guard.

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from io import BytesIO
-from typing import Any
 from zipfile import ZipFile
 
 from benchlint.containers.output import ZIP_EPOCH, write_zip
@@ -16,6 +15,7 @@ from benchlint.core.wording import quoted
 try:
     import openpyxl
     from openpyxl.cell import WriteOnlyCell
+    from openpyxl.worksheet._write_only import WriteOnlyWorksheet
     from openpyxl.writer.excel import ExcelWriter
 except ImportError:
     raise UsageError("writing .xlsx files needs openpyxl (benchlint's xlsx extra): pip install openpyxl") from None
@@ -25,7 +25,7 @@ MAX_ROWS, MAX_COLUMNS = 1_048_576, 16_384
 _needs_escape = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
 
 
-def workbook_bytes(rows: Iterable[Sequence[Any]], height: int) -> bytes:
+def workbook_bytes(rows: Iterable[Sequence[object]], height: int) -> bytes:
     """One sheet in which text is typed as text, and numbers keep every bit."""
     if height > MAX_ROWS:
         raise UsageError(f"a workbook holds {MAX_ROWS:,} rows, not {height:,}; write CSV instead")
@@ -45,7 +45,7 @@ def workbook_bytes(rows: Iterable[Sequence[Any]], height: int) -> bytes:
     return result.getvalue()
 
 
-def _cell(sheet: Any, value: str | float | None) -> Any:
+def _cell(sheet: WriteOnlyWorksheet, value: object) -> object:
     if value is None or (isinstance(value, int) and abs(value) < EXACT_INTEGERS):
         return value
     text = _needs_escape.sub(lambda match: f"_x{ord(match[0]):04X}_", str(value))
