@@ -247,7 +247,7 @@ def is_column(values: object) -> bool:
 
 
 class Column:
-    """Any of those, turned into Python's values only as far as it is read."""
+    """One of those, turned into Python's values only as far as it is read."""
 
     def __init__(self, values: Any) -> None:
         self._values = values

@@ -156,7 +156,11 @@ class MemoryRecords(Container):
             yield _MemoryBatch(first, records, keys)
 
     def other_content(self, index: int, used: Collection[str]) -> object:
-        return {key: repr(value) for key, value in _as_dict(self._records[index]).items() if key not in used}
+        return content_beyond(self._records[index], used)
+
+
+def content_beyond(record: object, used: Collection[str]) -> dict[str, str]:
+    return {key: repr(value) for key, value in _as_dict(record).items() if key not in used}
 
 
 def keyed_records(ids: Sequence[object], values: Sequence[object], keys: Keys) -> list[object]:

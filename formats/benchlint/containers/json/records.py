@@ -17,7 +17,7 @@ from benchlint.containers.json.cursor import JsonCursor
 from benchlint.containers.json.layout import STAND_IN_KEYS, Chunk, Expected, Layout, SpanFinder
 from benchlint.containers.json.parsing import CONSTANTS, Repeating, may_have_constants, parse_closely
 from benchlint.containers.json.spans import Member, item_spans, members, span_under, too_deep_at
-from benchlint.containers.memory import RecordBatch
+from benchlint.containers.memory import RecordBatch, content_beyond
 from benchlint.containers.rules import DUPLICATE_KEY, INVALID_JSON, LIMIT, TOO_DEEP
 from benchlint.containers.source import Source
 from benchlint.core import progress
@@ -158,27 +158,26 @@ class JsonRecords(TextContainer):
         return start, end, encode(value).encode()
 
     def other_content(self, index: int, used: Collection[str]) -> object:
-        record = self.close_record(index)
-        return (
-            {key: repr(value) for key, value in record.items() if key not in used} if isinstance(record, dict) else {}
-        )
+        return content_beyond(self.close_record(index), used)
 
     def close_record(self, index: int) -> object:
-        start, end = self.span(index)
-        if self._is_mapping:
-            start, end = next(members(self.document.data, start - 1)).value_span
-        return parse_closely(self.document.data[start:end])
+        return parse_closely(self.document.data[slice(*self._record_span(index))])
+
+    def _record_span(self, index: int) -> Span:
+        """In a mapping, without the id."""
+        return self._entry(index).value_span if self._is_mapping else self.span(index)
+
+    def _entry(self, index: int) -> Member:
+        return next(members(self.document.data, self.span(index)[0] - 1))
 
     def _members(self, index: int) -> Iterator[Member]:
-        data, start = self.document.data, self.span(index)[0]
-        if self._is_mapping:
-            start, _ = next(members(data, start - 1)).value_span
+        data, start = self.document.data, self._record_span(index)[0]
         return members(data, start) if data.startswith(b"{", start) else iter(())
 
     def _member(self, index: int, key: str) -> Member | None:
         data, candidates = self.document.data, list(self._members(index))
         if self._is_mapping and (key == self._id_key or not candidates):
-            entry = next(members(data, self.span(index)[0] - 1))
+            entry = self._entry(index)
             return entry._replace(value_span=entry.key_span) if key == self._id_key else entry
         while True:
             by_key = {member.key: member for member in candidates}

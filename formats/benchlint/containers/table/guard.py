@@ -46,12 +46,8 @@ class Guard:
             )
 
     def notes_of_writing(self) -> list[str]:
-        cells = counted(self.count, "cell")
-        return (
-            [f"put ' before {cells} that a spreadsheet would run as a formula (--no-guard does not)"]
-            if self.count
-            else []
-        )
+        note = f"put ' before {counted(self.count, 'cell')} that a spreadsheet would run as a formula"
+        return [f"{note} (--no-guard does not)"] if self.count else []
 
     def note_removed(self, name: str, findings: Findings) -> None:
         if self.count:
