@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Mapping
 from functools import cache
 from types import GenericAlias
-from typing import TypedDict, cast
+from typing import Any, TypedDict, cast
 
 import orjson
 
@@ -18,11 +18,11 @@ def projecting_parser(keys: Keys, *, is_mapping: bool) -> Callable[[bytes], obje
     """As `parse`, for an array of records or a mapping to them. Other keys may be left out."""
     import msgspec
 
-    hints: dict[str, object] = dict.fromkeys(keys, object)
+    hints: dict[str, object] = dict.fromkeys(keys, Any)  # msgspec would test each value against `object`, 7% slower
     for outer, dot, inner in (key.partition(".") for key in keys):
         if dot:
             is_one_of_each = outer not in hints and "." not in inner
-            hints[outer] = GenericAlias(list, _item_type(inner)) if is_one_of_each else object
+            hints[outer] = GenericAlias(list, _item_type(inner)) if is_one_of_each else Any
     record = cast(Callable[..., type], TypedDict)("Record", hints, total=False)
     decoder = msgspec.json.Decoder(GenericAlias(dict, (str, record)) if is_mapping else GenericAlias(list, record))
 
@@ -41,7 +41,7 @@ def _item_type(key: str) -> type:
 
     # With gc=False an Item has the size of an integer, so the ids would lie scattered in memory: 5% of a score.
     class Item(msgspec.Struct, rename={"value": key}):
-        value: object
+        value: Any
 
         def __contains__(self, wanted: str) -> bool:
             return wanted == key
