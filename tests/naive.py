@@ -6,7 +6,7 @@ import string
 import unicodedata
 from fractions import Fraction
 
-from benchlint.metrics.normalizer import CONTRACTIONS
+from benchlint.metrics.accuracy import CONTRACTIONS
 
 MARKS = [";", "/", "[", "]", '"', "{", "}", "(", ")", "=", "+", "\\", "_", "-", ">", "<", "@", "`", ",", "?", "!"]
 NUMBERS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]

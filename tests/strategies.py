@@ -3,7 +3,7 @@
 from hypothesis import strategies as st
 
 import naive
-from benchlint.metrics.normalizer import CONTRACTIONS
+from benchlint.metrics.accuracy import CONTRACTIONS
 
 _PIECES = [
     *naive.MARKS,

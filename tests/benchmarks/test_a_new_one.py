@@ -13,9 +13,9 @@ from benchlint.benchmarks.catalog import Catalog
 from benchlint.benchmarks.declaration import Benchmark
 from benchlint.metrics import accuracy
 from benchlint.schema.annotations import Category, Panel
+from benchlint.schema.concepts import Decisions, ImageId, Score, ScoresType
 from benchlint.schema.fields import Answer
 from benchlint.schema.ids import IntegerId
-from benchlint.schema.scores import Decisions, ImageId, Score, ScoresType
 from support import cli, cli_json, found, only_finding, put, text_of
 
 

@@ -1,9 +1,8 @@
 from benchlint.containers.base import REPORTED, RetypedCell
 from benchlint.containers.document import Document
 from benchlint.containers.table.csv import CsvSheet
-from benchlint.containers.table.guard import Guard
 from benchlint.containers.table.records import TableRecords
-from benchlint.containers.table.sheet import candidate_tables
+from benchlint.containers.table.sheet import Guard, candidate_tables
 from benchlint.core.findings import Findings
 from support import only_finding
 

@@ -9,7 +9,7 @@ import naive
 from benchlint import UsageError, normalize
 from benchlint.benchmarks.vqa import PROTOCOLS
 from benchlint.jobs.describe import explain
-from benchlint.metrics import normalizer
+from benchlint.metrics import accuracy
 from strategies import answers
 
 plain_words = st.sampled_from(["dog", "red", "sign", "café"])
@@ -91,7 +91,7 @@ def test_page_turns_every_number_word_into_digits():
 
 
 def test_page_restores_any_one_missing_apostrophe():
-    for word in normalizer.CONTRACTIONS.split():
+    for word in accuracy.CONTRACTIONS.split():
         for at in (at for at, character in enumerate(word) if character == "'"):
             assert documented(word[:at] + word[at + 1 :]) == word
 
@@ -100,7 +100,7 @@ def test_page_restores_any_one_missing_apostrophe():
 def test_the_matchers_shortcuts_hold_for_every_step(text):
     for protocol, benchmark in [*((name, "vqa") for name in PROTOCOLS), ("official", "vizwiz")]:
         for _, result in explain(text, protocol, benchmark):
-            assert result == text or not normalizer.is_plain(text)
+            assert result == text or not accuracy.is_plain(text)
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ import pickle
 import pytest
 
 import benchlint
-from support import cli_json, put, records, truth
+from support import RECORDS, cli_json, put, records, truth
 
 ITEMS = 200
 TRUTH = truth({key: ["yes"] * 4 for key in range(1, ITEMS + 1)})
@@ -139,3 +139,10 @@ def test_runs_to_compare_may_come_from_a_generator():
 def test_a_whole_number_is_one_group_however_it_is_typed():
     run = [record | {"level": [1, 1.0][number % 2]} for number, record in enumerate(RUN)]
     assert benchlint.score(run, TRUTH, by="level")["by"] == {"level": {"1": 50}}
+
+
+def test_a_score_is_a_mapping():
+    score = benchlint.score(RECORDS, truth())
+    assert ("accuracy" in score, "anls" in score, score.items) == (True, False, 3)
+    assert dict(score) == score.to_dict()
+    assert repr(score) == "<Score of <memory> on 3 questions of vqa: accuracy 96.67>"

@@ -11,7 +11,7 @@ from benchlint import UsageError
 from benchlint.config import Configs
 from benchlint.containers.output import refuse_overwriting
 from benchlint.containers.source import content_suffix
-from benchlint.containers.table.guard import Guard
+from benchlint.containers.table.sheet import Guard
 from benchlint.reading.options import Settings
 from benchlint.reading.shelf import files_read
 from benchlint_cli import flags
@@ -134,7 +134,7 @@ def _score_and_write(
 
 
 def _write_report(results: "Sequence[Score]", output_format: str, *, show_all: bool) -> None:
-    from benchlint_cli.reports import cells, layout, paper, scores
+    from benchlint_cli.reports import cells, layout, scores
 
     if output_format == "json":
         reports = [result.to_dict() for result in results]
@@ -145,4 +145,4 @@ def _write_report(results: "Sequence[Score]", output_format: str, *, show_all: b
     else:  # what does not belong in a paper must still be seen
         write_lines(layout.terminal(scores.diagnosis(results, cells.run_names(results))), sys.stderr)
         lay_out = layout.markdown if output_format == "markdown" else layout.latex
-        write_text(lay_out(paper.tables(results, show_all)))
+        write_text(lay_out(scores.for_a_paper(results, show_all)))

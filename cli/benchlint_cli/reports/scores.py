@@ -1,4 +1,4 @@
-"""What `score` and `compare` say on a terminal."""
+"""What `score` and `compare` say on a terminal, and for a paper."""
 
 from collections.abc import Iterator, Sequence
 
@@ -10,6 +10,7 @@ from benchlint_cli.reports import cells
 from benchlint_cli.reports.layout import Block, Grid, Paragraph, Remarks
 
 EXTREMES = 3
+MOST_GROUPS = 10
 FEWEST_IN_A_GROUP = 20
 EXAMPLES = 2
 NAME_CELLS, LEGEND_CELLS, QUESTION_CELLS, ANSWER_CELLS = 16, 39, 38, 14
@@ -130,3 +131,26 @@ def _breakdown(breakdown: Breakdown, unit: str, *, show_all: bool) -> Iterator[B
 
 def _rank(group: Group) -> tuple[float, int]:
     return -group.value, -group.items
+
+
+def for_a_paper(scores: Sequence[Score], show_all: bool) -> Iterator[Block]:
+    """The figures and how they were made, with no advice."""
+    first, names = scores[0], cells.run_names(scores)
+    yield Paragraph(cells.scope(first))
+    for measure in first.measures:
+        yield _measure(scores, names, measure)
+    for breakdowns in zip(*(score.breakdowns for score in scores), strict=True):
+        if 1 < len(breakdowns[0].groups) <= MOST_GROUPS or (show_all and breakdowns[0].groups):
+            yield cells.side_by_side(breakdowns, names, first.unit)
+    for breakdowns in zip(*(score.by for score in scores), strict=True):
+        yield cells.side_by_side(breakdowns, names, first.unit)
+    yield Paragraph(first.signature, is_code=True)
+
+
+def _measure(scores: Sequence[Score], names: Sequence[str], measure: str) -> Grid:
+    first = scores[0]
+    titles = cells.change_titles(scores) if len(scores) > 1 else []
+    rows = [[names[0], *cells.figure(first, measure), *[""] * len(titles)]]
+    for name, score in zip(names[1:], scores[1:], strict=True):
+        rows.append([name, *cells.figure(score, measure), *cells.change(score.versus_first[measure], scores)])
+    return Grid(["run", first.labels[measure], cells.interval_title(first), *titles], rows)

@@ -14,10 +14,10 @@ from benchlint.metrics.evaluation import Insight, Metric
 from benchlint.rules.answers import Habit
 from benchlint.rules.upload import Purpose
 from benchlint.schema.columns import Schema, schema_of
+from benchlint.schema.concepts import ScoresType
 from benchlint.schema.fields import Role
 from benchlint.schema.ids import RowNumberType
 from benchlint.schema.items import Items
-from benchlint.schema.scores import ScoresType
 
 Check = Callable[[Items, Purpose, Findings], None]
 """Looks at a whole run without repeats."""

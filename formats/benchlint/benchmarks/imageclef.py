@@ -7,8 +7,8 @@ from typing_extensions import TypedDict
 from benchlint.benchmarks.declaration import Benchmark, Split, Upload
 from benchlint.metrics.annotation import AnnotationMeasures
 from benchlint.rules.lines import decides_something, ranks_upwards
+from benchlint.schema.concepts import Decisions, ImageId, Labels, Scores
 from benchlint.schema.fields import Alias
-from benchlint.schema.scores import Decisions, ImageId, Labels, Scores
 
 
 class Line(TypedDict):

@@ -11,7 +11,7 @@ from typing import NamedTuple, cast
 
 import orjson
 
-from benchlint.containers.table.guard import Guard
+from benchlint.containers.table.sheet import Guard
 from benchlint.core import progress
 
 BLOCK_ROWS = 2**12

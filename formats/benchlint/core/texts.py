@@ -1,8 +1,10 @@
-"""Columns of texts that repeat, held as numbers into one vocabulary."""
+"""Columns of texts that repeat, held as numbers into one vocabulary, and their digests."""
 
+import hashlib
+import zlib
 from array import array
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -150,3 +152,23 @@ class TextListsBuilder:
 
     def finished(self) -> TextLists:
         return TextLists(self._coded.texts, self._coded.codes, np.frombuffer(self._sizes, np.intc))
+
+
+def digest_of_lines(lines: Iterable[str]) -> str:
+    """A short name for what a score depends on, whatever its order, layout and compression."""
+    return _digest("\n".join(sorted(lines)).encode())
+
+
+def digest_of_lists(ids: Sequence[object], references: TextLists) -> str:
+    checksums = np.array(list(map(zlib.crc32, map(str.encode, references.vocabulary))), np.uint32)
+    sums, filled = np.zeros(len(references), np.uint32), references.sizes > 0
+    sums[filled] = np.add.reduceat(checksums[references.codes], references.starts[filled], dtype=np.uint32)
+    if set(map(type, ids)) != {int}:
+        return digest_of_lines(f"{key} {total}" for key, total in zip(ids, sums.tolist(), strict=True))
+    numbers = np.array(ids, "<i8")
+    order = numbers.argsort()
+    return _digest(numbers[order].tobytes() + sums[order].astype("<u4").tobytes())
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:8]

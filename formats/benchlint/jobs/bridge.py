@@ -14,9 +14,9 @@ from benchlint.reading.shelf import References
 from benchlint.rules.answers import NOT_A_CHOICE
 from benchlint.rules.lines import NO_DECISIONS
 from benchlint.schema.columns import Column
+from benchlint.schema.concepts import CONCEPT_COUNT
 from benchlint.schema.ids import ID_TYPE
 from benchlint.schema.items import Items, as_matrix
-from benchlint.schema.scores import CONCEPT_COUNT
 
 
 def crossed(loaded: Loaded, references: References, findings: Findings) -> Loaded:

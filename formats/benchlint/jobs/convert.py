@@ -9,7 +9,7 @@ from benchlint.benchmarks.catalog import Catalog
 from benchlint.benchmarks.declaration import Benchmark
 from benchlint.containers.output import Target, refuse_overwriting, write_bytes
 from benchlint.containers.source import content_suffix
-from benchlint.containers.table.guard import Guard
+from benchlint.containers.table.sheet import Guard
 from benchlint.core.errors import UsageError
 from benchlint.core.findings import Findings
 from benchlint.core.options import Data, OnConflict, as_path

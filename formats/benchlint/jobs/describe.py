@@ -18,7 +18,7 @@ from benchlint.reading.matrix.concepts import concept_demand
 from benchlint.reading.options import Settings
 from benchlint.reading.shelf import References, Shelf
 from benchlint.schema.columns import adapter, list_of, typed_dict
-from benchlint.schema.scores import counted_schema
+from benchlint.schema.concepts import counted_schema
 
 Figures = dict[str, float]
 
@@ -69,19 +69,11 @@ def _score_report() -> object:
     return reduce(or_, map(_score_of, BUILT_IN.inferred))
 
 
-def _compare_report() -> object:
-    return typed_dict("CompareReport", {"runs": list_of(_score_report())})
-
-
-def _check_report() -> object:
-    return CheckReport
-
-
 _OTHERS: dict[str, Callable[[], object]] = {
     "config": config_schema,
-    "check-report": _check_report,
+    "check-report": lambda: CheckReport,
     "score-report": _score_report,
-    "compare-report": _compare_report,
+    "compare-report": lambda: typed_dict("CompareReport", {"runs": list_of(_score_report())}),
 }
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import orjson
 
 from benchlint.benchmarks.declaration import Benchmark
-from benchlint.containers.table.guard import Guard
+from benchlint.containers.table.sheet import Guard
 from benchlint.containers.writer import Column, Numbers, Tabulation, table_chunks
 from benchlint.core import progress
 from benchlint.core.runs import ImageClefRun

@@ -33,7 +33,7 @@ class AnnotationMeasures(Metric):
         return evaluate_matrix(items, method)
 
     def digest(self, ids: Sequence[object], references: "TextLists") -> str:
-        from benchlint.metrics.digests import digest_of_lines
+        from benchlint.core.texts import digest_of_lines
 
         words = (sorted(set(" ".join(names).split())) for names in references)
         return digest_of_lines(" ".join([str(key), *names]) for key, names in zip(ids, words, strict=True))

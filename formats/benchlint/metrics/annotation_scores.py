@@ -9,9 +9,8 @@ import numpy as np
 from benchlint.core import progress
 from benchlint.core.errors import UsageError
 from benchlint.core.runs import ImageClefRun
-from benchlint.core.texts import Coded, Integers, TextLists
+from benchlint.core.texts import Coded, Integers, TextLists, digest_of_lines, digest_of_lists
 from benchlint.core.wording import counted, listed
-from benchlint.metrics.digests import digest_of_lines, digest_of_lists
 from benchlint.metrics.evaluation import Breakdown, Evaluation, Group, ItemColumns, Measure, Method, Setting
 from benchlint.metrics.measures import NO_INTERVAL, MacroF, Mean
 from benchlint.metrics.statistics import Booleans, Floats, f_measure, ratio

@@ -8,14 +8,28 @@ from typing import TYPE_CHECKING, ClassVar, NamedTuple, Protocol, Self, cast
 from benchlint.core.errors import UsageError
 from benchlint.core.options import Ties
 from benchlint.core.wording import unknown
-from benchlint.metrics.normalizer import Steps, apply_steps
 from benchlint.schema.items import Items
 
 if TYPE_CHECKING:
     from benchlint.core.texts import Integers, TextLists
     from benchlint.metrics.statistics import Booleans, Floats
 
+Step = Callable[[str], str]
+Steps = tuple[Step, ...]
 ItemColumns = dict[str, Sequence[object]]
+
+
+class Treatment(NamedTuple):
+    prediction: Steps
+    references: Steps
+    if_unanimous: "Treatment | None" = None
+    """Used instead for a question whose references, so treated, are all identical."""
+
+
+def apply_steps(steps: Steps, text: str) -> str:
+    for step in steps:
+        text = step(text)
+    return text
 
 
 class Method(NamedTuple):
@@ -165,7 +179,7 @@ class Metric(ABC):
         return clusters_of(items.values("image"))
 
     def digest(self, ids: Sequence[object], references: "TextLists") -> str:
-        from benchlint.metrics.digests import digest_of_lists
+        from benchlint.core.texts import digest_of_lists
 
         return digest_of_lists(ids, references)
 

@@ -1,16 +1,18 @@
 """Counting, for each question, the references that an answer matches."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from benchlint.core.texts import Coded, Integers, TextLists
-from benchlint.metrics.normalizer import Step, Steps, Treatment, is_plain
+from benchlint.metrics.evaluation import Step, Steps, Treatment
 from benchlint.metrics.statistics import Floats, ratio
 
 
 class Matcher:
     """Protocols can differ only where an answer or a reference is not plain. Only those are normalized, each once."""
 
-    def __init__(self, answers: list[str], references: TextLists) -> None:
+    def __init__(self, answers: list[str], references: TextLists, is_plain: Callable[[str], bool]) -> None:
         self._references = references
         self._numbering = Coded()
         self._numbering.numbers(references.vocabulary)

@@ -6,9 +6,8 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cache, lru_cache
 from typing import ClassVar, NamedTuple
 
-from benchlint.metrics.evaluation import AnswerMetric, Insight, Marks
+from benchlint.metrics.evaluation import AnswerMetric, Insight, Marks, Steps, apply_steps
 from benchlint.metrics.insights import number_forms, references_in_sentences, wrong_years
-from benchlint.metrics.normalizer import Steps, apply_steps
 from benchlint.schema.annotations import python_literal
 from benchlint.schema.items import Items
 

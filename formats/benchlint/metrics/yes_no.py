@@ -2,7 +2,7 @@
 
 import re
 
-from benchlint.metrics.normalizer import marks
+from benchlint.metrics.accuracy import marks
 from benchlint.rules.wrappers import reply, unwrapped
 
 _VERDICTS = frozenset(("yes", "no"))

@@ -15,9 +15,8 @@ from benchlint.containers.memory import Columns, MemoryRecords
 from benchlint.containers.rules import EMPTY_FILE, INVALID_TABLE
 from benchlint.containers.source import COLUMNAR_MAGICS, Source
 from benchlint.containers.table.csv import DELIMITERS, CsvSheet
-from benchlint.containers.table.guard import Guard
 from benchlint.containers.table.records import TableRecords
-from benchlint.containers.table.sheet import NUMBER, TITLE_ROWS, Row, Sheet, Table, candidate_tables, column_name
+from benchlint.containers.table.sheet import NUMBER, TITLE_ROWS, Guard, Row, Sheet, Table, candidate_tables, column_name
 from benchlint.core.errors import UnreadableError, UsageError
 from benchlint.core.findings import Place
 from benchlint.core.options import as_path

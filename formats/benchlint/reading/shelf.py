@@ -15,10 +15,9 @@ from benchlint.core.errors import UnreadableError, UsageError
 from benchlint.core.options import as_path
 from benchlint.core.wording import listed
 from benchlint.reading.identify import clues_of
-from benchlint.reading.lists import read_concepts, read_ids
 from benchlint.reading.opening import SUFFIXES, Content, expecting_a_reference, open_input
 from benchlint.reading.options import Settings
-from benchlint.reading.references import Use, read_reference, unusable
+from benchlint.reading.references import Use, read_concepts, read_ids, read_reference, unusable
 from benchlint.schema.items import Items
 
 T = TypeVar("T")

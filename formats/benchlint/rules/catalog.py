@@ -8,7 +8,7 @@ from benchlint.core.errors import UsageError
 from benchlint.core.findings import Rule
 from benchlint.core.wording import unknown
 from benchlint.rules import answers, ids, keys, lines, upload
-from benchlint.schema import concepts, fields, scores
+from benchlint.schema import concepts, fields
 from benchlint.schema import ids as id_fields
 
 _SECTIONS: dict[str, list[ModuleType]] = {
@@ -16,7 +16,7 @@ _SECTIONS: dict[str, list[ModuleType]] = {
     "Keys and values": [keys, id_fields, fields],
     "Ids": [ids],
     "Answers": [answers],
-    "Concepts": [scores, lines, concepts],
+    "Concepts": [concepts, lines],
     "Uploads": [upload],
 }
 

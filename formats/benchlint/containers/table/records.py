@@ -9,8 +9,7 @@ from benchlint.containers.base import ABSENT, REPORTED, Batch, Keys, RetypedCell
 from benchlint.containers.document import Document
 from benchlint.containers.rules import INVALID_TABLE
 from benchlint.containers.table.csv import CsvSheet
-from benchlint.containers.table.guard import Guard
-from benchlint.containers.table.sheet import Row, Table, column_name
+from benchlint.containers.table.sheet import Guard, Row, Table, column_name
 from benchlint.core.errors import UnreadableError
 from benchlint.core.findings import Edit, Findings, Place, Span
 from benchlint.core.wording import quoted

@@ -14,8 +14,7 @@ from python_calamine import CalamineSheet, CalamineWorkbook, CellError, SheetTyp
 
 from benchlint.containers.rules import INVALID_TABLE, LIMIT
 from benchlint.containers.source import ZIP_MAGIC
-from benchlint.containers.table.guard import has_guard
-from benchlint.containers.table.sheet import EXACT_INTEGERS, SHEET_TITLE, Row, Sheet
+from benchlint.containers.table.sheet import EXACT_INTEGERS, SHEET_TITLE, Row, Sheet, has_guard
 from benchlint.core import limits, progress
 from benchlint.core.errors import BenchlintError, UnreadableError, UsageError
 from benchlint.core.findings import Place

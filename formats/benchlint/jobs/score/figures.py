@@ -5,13 +5,12 @@ from typing import cast
 
 import numpy as np
 
-from benchlint.core.texts import TextLists
+from benchlint.core.texts import TextLists, digest_of_lines
 from benchlint.core.version import __version__
 from benchlint.core.wording import counted, natural_order, percent
 from benchlint.jobs.score.diagnosis import diagnose
 from benchlint.jobs.score.entries import Common, Entry
 from benchlint.jobs.score.result import Logged, Score, values_of
-from benchlint.metrics.digests import digest_of_lines
 from benchlint.metrics.evaluation import AnswerMetric, Breakdown, Evaluation, Group, Marked, Marks, Measure, Method
 from benchlint.metrics.statistics import ROUNDING, Floats
 from benchlint.reading.gates import notes_on_gaps

@@ -1,6 +1,6 @@
 """One run's figures, and its results item by item."""
 
-from collections.abc import Iterable, Iterator, KeysView, Mapping, Sequence, ValuesView
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, NotRequired, cast
 
@@ -8,7 +8,7 @@ from typing_extensions import TypedDict
 
 from benchlint.containers.output import Target, write_bytes
 from benchlint.containers.source import content_suffix
-from benchlint.containers.table.guard import Guard
+from benchlint.containers.table.sheet import Guard
 from benchlint.containers.writer import Numbers, Tabulation, table_chunks
 from benchlint.core.options import as_path
 from benchlint.core.runs import Id
@@ -57,12 +57,12 @@ class ScoreReport(TypedDict):
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Score:
+class Score(Mapping[str, Any]):
     """In percent and unrounded. It maps the keys of the JSON report, though `items` is a number."""
 
     path: str
     benchmark: str
-    items: int
+    items: int = field()  # type: ignore[assignment]
     of_items: int
     """How many the truth or the split has; more than `items` only with `partial`."""
     partial: bool
@@ -115,15 +115,6 @@ class Score:
 
     def __len__(self) -> int:
         return len(self.to_dict())
-
-    def keys(self) -> KeysView[str]:
-        return self.to_dict().keys()
-
-    def values(self) -> ValuesView[object]:
-        return self.to_dict().values()
-
-    def get(self, key: str, default: object = None) -> Any:
-        return self.to_dict().get(key, default)
 
     def to_dict(self) -> dict[str, Any]:
         report = ScoreReport(

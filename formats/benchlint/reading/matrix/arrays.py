@@ -12,10 +12,10 @@ from benchlint.core.errors import UsageError
 from benchlint.core.findings import Findings, Place
 from benchlint.core.options import as_path
 from benchlint.core.runs import ImageClefRun, packed_rows
-from benchlint.reading.lists import read_ids
 from benchlint.reading.matrix.concepts import ConceptDemand, concept_demand, concept_order, in_order
 from benchlint.reading.matrix.rows import Cells, Notation, RowReader
 from benchlint.reading.options import Settings
+from benchlint.reading.references import read_ids
 from benchlint.reading.shelf import References
 from benchlint.schema.columns import Schema
 from benchlint.schema.items import Items, Locator

@@ -12,7 +12,7 @@ from benchlint.core.findings import Place
 from benchlint.core.runs import ImageClefRun, packed_rows
 from benchlint.core.wording import counted, listed, quoted
 from benchlint.reading.shelf import References
-from benchlint.schema.scores import CONCEPT_COUNT
+from benchlint.schema.concepts import CONCEPT_COUNT
 
 
 class ConceptDemand(NamedTuple):

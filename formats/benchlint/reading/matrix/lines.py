@@ -19,9 +19,9 @@ from benchlint.reading.matrix.rows import Cells, Notation, RowReader
 from benchlint.reading.shelf import References
 from benchlint.rules import lines as rules
 from benchlint.schema.columns import Schema
+from benchlint.schema.concepts import CONCEPT_COUNT
 from benchlint.schema.fields import Role
 from benchlint.schema.items import Items, Locator
-from benchlint.schema.scores import CONCEPT_COUNT
 
 _blank_lines = re.compile(rb"(?:[ \t\r\n]*\n)?(?:[ \t\r]*\Z)?").match
 _CARRIAGE_RETURN = re.compile(rb"\r+\n?")

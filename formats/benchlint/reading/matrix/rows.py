@@ -12,7 +12,7 @@ from benchlint.core.runs import score_layout
 from benchlint.core.wording import quoted
 from benchlint.reading.matrix.fields import decision_in, number_in
 from benchlint.schema.columns import Column, Schema
-from benchlint.schema.scores import DecisionsType
+from benchlint.schema.concepts import DecisionsType
 
 Indexes = Sequence[int]
 Respelling = Callable[[str], str]

@@ -11,8 +11,8 @@ from benchlint.reading.matrix.labels import check_names
 from benchlint.reading.opening import Array, Content
 from benchlint.reading.shelf import References
 from benchlint.rules.lines import UNKNOWN_CONCEPT_COUNT
+from benchlint.schema.concepts import CONCEPT_COUNT
 from benchlint.schema.items import Items, as_matrix
-from benchlint.schema.scores import CONCEPT_COUNT
 
 
 def read_matrix(content: Content, references: References, findings: Findings) -> Items:

@@ -7,9 +7,8 @@ from operator import itemgetter
 
 from benchlint.containers.base import ABSENT, Container, Numeral
 from benchlint.containers.rules import INVALID_TABLE
-from benchlint.containers.table.guard import Guard
 from benchlint.containers.table.records import TableRecords
-from benchlint.containers.table.sheet import Row, Sheet, Table, column_name
+from benchlint.containers.table.sheet import Guard, Row, Sheet, Table, column_name
 from benchlint.core.errors import UnreadableError
 from benchlint.core.findings import Findings, Place
 from benchlint.core.wording import quoted
