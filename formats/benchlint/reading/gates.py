@@ -58,10 +58,8 @@ def require_usable_truth(truth: Items) -> None:
     lone = (references.sizes == 1).nonzero()[0]
     packing = packing_of(references.take(lone).texts(), len(truth))
     if packing:
-        message = f"the answers seem to be lists {packing.spelling}, such as {quoted(packing.example)}"
-        raise _unusable(
-            truth, int(lone[packing.first]), f"{message}; write one answer bare, and several as a JSON list"
-        )
+        first, message = packing
+        raise _unusable(truth, int(lone[first]), f"{message}; write one answer bare, and several as a JSON list")
 
 
 def _unusable(truth: Items, index: int, message: str) -> UsageError:
@@ -72,24 +70,20 @@ def refuse_packed_answers(run: Items, findings: Findings) -> None:
     """For a harness that writes each answer in a list, which another program may have spelt in its own way."""
     packing = packing_of([answer for answer in run.predictions if isinstance(answer, str)], len(run), BRACKETS)
     if packing:
-        message = f"the answers seem to be lists {packing.spelling}, such as {quoted(packing.example)}"
+        first, message = packing
         remedy = "Pass the log as it was written. If the model really answered so, name their key with --answer-key."
-        findings.add(ANSWER_TYPE, message, run.locator.place(packing.first, "prediction"), remedy=remedy)
+        findings.add(ANSWER_TYPE, message, run.locator.place(first, "prediction"), remedy=remedy)
 
 
-class Packing(NamedTuple):
-    spelling: str
-    first: int
-    example: str
-
-
-def packing_of(texts: Sequence[str], items: int, spellings: Sequence[Spelling] = (*BRACKETS, BARS)) -> Packing | None:
-    """The way in which a column's lists were made into texts, if that is one which cannot be read back for sure."""
+def packing_of(
+    texts: Sequence[str], items: int, spellings: Sequence[Spelling] = (*BRACKETS, BARS)
+) -> tuple[int, str] | None:
+    """The first of a column's lists that were made into texts in a way that cannot be read back, and the fault."""
     times = Counter(texts)
     for spelling in spellings:
         packed = list(filter(re.compile(spelling.pattern, re.DOTALL).fullmatch, times))
         if packed and items >= spelling.fewest and sum(map(times.__getitem__, packed)) >= spelling.share * items:
-            return Packing(spelling.words, texts.index(packed[0]), packed[0])
+            return texts.index(packed[0]), f"the answers seem to be lists {spelling.words}, such as {quoted(packed[0])}"
     return None
 
 

@@ -18,7 +18,7 @@ from benchlint.core.errors import UnreadableError, UsageError, raise_first
 from benchlint.core.findings import Findings, Place
 from benchlint.core.options import as_path
 from benchlint.core.runs import Id
-from benchlint.core.wording import listed, quoted
+from benchlint.core.wording import listed, natural_order, quoted
 from benchlint.reading.driver import ColumnReader, keys_of, read_items
 from benchlint.schema.annotations import ReferencesType
 from benchlint.schema.columns import Column, Schema
@@ -53,10 +53,9 @@ def read_reference(
     containers, is_order_known = _in_order(containers, schema)
     names, parts = _names_of(containers), list[Items]()
     for container in containers:
+        given = container.find(id_key) if id_key else None
         id_keys = (
-            ()
-            if _goes_by_position(container, schema)
-            else keys_of(schema.id, container) or _given_id(container, id_key) or (schema.id.name,)
+            () if _goes_by_position(container, schema) else keys_of(schema.id, container) or (given or schema.id.name,)
         )
         part = _read_part(container, {schema.id: id_keys} if id_keys else {}, columns, deferred, use)
         if not id_keys:
@@ -77,11 +76,6 @@ def _begins_with_first_part(items: Items, schema: Schema) -> bool:
     parts, first = items.texts("category"), cast(RowNumberType, schema.id.type).first_file
     is_in_first = parts.holds(lambda name: first in name.casefold()).tolist() if parts else []
     return is_in_first == sorted(is_in_first, reverse=True)
-
-
-def _given_id(container: Container, id_key: str | None) -> Keys:
-    found = container.find(id_key) if id_key else None
-    return (found,) if found else ()
 
 
 def _read_part(
@@ -163,7 +157,7 @@ def _in_order(containers: Sequence[Container], schema: Schema) -> tuple[Sequence
         if len(series) > 1:
             is_known = False
         else:  # part-2 before part-10
-            part.sort(key=lambda container: _numbers_in(names[container]))
+            part.sort(key=lambda container: natural_order(names[container]))
     return firsts + others, is_known
 
 
@@ -174,10 +168,6 @@ def _names_of(containers: Sequence[Container]) -> dict[Container, str]:
     while len({path[-depth:] for path in paths}) < len(set(paths)):
         depth += 1
     return {container: "/".join(path[-depth:]) for container, path in zip(containers, paths, strict=True)}
-
-
-def _numbers_in(name: str) -> list[int]:
-    return list(map(int, re.findall(r"[0-9]+", name)))
 
 
 Entry = tuple[int, object]
