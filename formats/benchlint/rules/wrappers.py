@@ -11,6 +11,7 @@ _begins_with_prompt = re.compile(
     r"(?:<s>|<bos>|<\|begin_of_text\|>|\s)*+"
     r"(?:(?:<\|im_start\|>|<start_of_turn>|<\|start_header_id\|>)(?:system|user)|\[INST\])"
 ).match
+_has_bracketed_token = re.compile(r"\[[/A-Z]").search
 _MODELS_TURN = re.compile(
     r"<\|im_start\|>assistant\b|<start_of_turn>model\b|<\|start_header_id\|>assistant<\|end_header_id\|>|\[/INST\]"
 )
@@ -40,13 +41,14 @@ def reply(answer: str) -> str:
 
     Bold, labels and boxes stay, as the words around them may deny them.
     """
+    answer = answer.rpartition("</think>")[2].strip() or answer  # spares every step a search of the reasoning
     answer = _peeled(without_tokens(answer), _OUTER_STEPS)
     return "" if is_cut_off(answer) else answer
 
 
 def without_tokens(answer: str) -> str:
     """If it is a whole chat, only its tokens show where the prompt ends, so the prompt goes with them."""
-    if "<" not in answer and "[" not in answer:
+    if "<" not in answer and ("[" not in answer or not _has_bracketed_token(answer)):
         return answer
     if "<|channel|>" in answer:  # without its tokens, gpt-oss's reasoning would pass for an answer
         if is_cut_off(answer):
@@ -80,7 +82,7 @@ def _peeled(answer: str, steps: Sequence[Callable[[str], str]]) -> str:
 
 def is_cut_off(answer: str) -> bool:
     """The model ran out of tokens before it left its reasoning. Some put the answer's tags inside that."""
-    if "<|channel|>" in answer:
+    if "<" in answer and "<|channel|>" in answer:
         return not _after_last(_FINAL_CHANNEL, answer)
     if not _begins_with_thought(answer) or _after_thought(answer).strip():
         return False
@@ -93,7 +95,8 @@ def _after_last(marker: str, text: str) -> str:
 
 
 def _after_thought(text: str) -> str:
-    return _after_last(_END_OF_THOUGHT, text) if "/t" in text or "/T" in text else ""
+    has_mark = "<" in text or "◁" in text or "[/" in text
+    return _after_last(_END_OF_THOUGHT, text) if has_mark else ""
 
 
 def _within_tags(text: str) -> str:
