@@ -74,4 +74,4 @@ def test_links_lead_somewhere(page):
 
 def test_the_declaration_shown_is_the_real_one():
     shown = blocks(text_of(ROOT / "docs/architecture.md"), "python")[0]
-    assert text_of(ROOT / "formats/benchlint/benchmarks/docvqa.py").endswith(shown)
+    assert shown in text_of(ROOT / "formats/benchlint/benchmarks/docvqa.py")

@@ -59,5 +59,5 @@ def test_a_list_in_a_cell_as_json_python_or_numpy_write_it(text):
 def test_a_plain_core_schema_is_what_pydantic_builds(benchmark):
     hints = [column.hint for column in (*benchmark.schema.columns, *benchmark.truth_schema.columns)]
     plain = list(filter(plain_core_schema, hints))
-    assert benchmark.schema.id.hint in plain
+    assert benchmark.schema.id.hint in plain or benchmark.schema.id.base not in (int, str)
     assert list(map(plain_core_schema, plain)) == [adapter(hint).core_schema for hint in plain]

@@ -71,6 +71,7 @@ _READING_FLAGS = {
     "id_key": Annotated[str | None, _text("The key or column that holds the id.", "NAME", READING)],
     "answer_key": Annotated[str | None, _text("The key or column that holds the model's answer.", "NAME", READING)],
     "truth_key": Annotated[str | None, _text("The run's own key that holds the references.", "NAME", READING)],
+    "options_key": Annotated[str | None, _text("The run's own key that holds the options.", "NAME", READING)],
     "encoding": Annotated[
         str | None, _text("The codec of a run that is not Unicode, such as cp1252.", "NAME", READING)
     ],

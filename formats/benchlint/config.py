@@ -20,7 +20,17 @@ from benchlint.schema.fields import Constraints
 if TYPE_CHECKING:
     from pydantic_core import ErrorDetails
 
-READING_KEYS = ("benchmark", "format", "id_key", "answer_key", "truth_key", "encoding", "guard", "concepts")
+READING_KEYS = (
+    "benchmark",
+    "format",
+    "id_key",
+    "answer_key",
+    "truth_key",
+    "options_key",
+    "encoding",
+    "guard",
+    "concepts",
+)
 PATH_KEYS = ("questions", "concepts", "ids")
 
 
@@ -39,7 +49,7 @@ def config_schema() -> type:
     policy = {"select": rule_names, "ignore": rule_names, "strict": bool}
     run_keys = {
         "files": Required[Annotated[list[str], Constraints(min_length=1)]],
-        **dict.fromkeys([*PATH_KEYS, "id-key", "answer-key", "truth-key", "encoding"], str),
+        **dict.fromkeys([*PATH_KEYS, "id-key", "answer-key", "truth-key", "options-key", "encoding"], str),
         "questions": str | list[str],
         **{key: Literal[tuple(names)] for key, names in _choices().items()},
         **dict.fromkeys(("submission", "no-guard"), bool),

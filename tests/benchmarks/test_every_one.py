@@ -20,8 +20,8 @@ class Example(NamedTuple):
     flags: str = ""
 
 
-def answers(id_key, answer_key, ids, truth_keys):
-    run = [{id_key: key, answer_key: text} for key, text in zip(ids, ["=yes", "007"], strict=True)]
+def answers(id_key, answer_key, ids, truth_keys, texts=("=yes", "007")):
+    run = [{id_key: key, answer_key: text} for key, text in zip(ids, texts, strict=True)]
     truth = [{id_key: record[id_key], **truth_keys(record[answer_key])} for record in run]
     return Example("run.json", json.dumps(run), json.dumps([*run, run[0]]), json.dumps(truth))
 
@@ -30,6 +30,7 @@ def panel(text):
     return {"answers": [text.strip("=")] * 10}
 
 
+LETTERS, VERDICTS = ("B", "C"), ("yes", "no")
 EXAMPLES = {
     "vqa": answers("question_id", "answer", [7, 3], panel),
     "textvqa": answers("question_id", "answer", [7, 3], panel),
@@ -37,6 +38,22 @@ EXAMPLES = {
     "docvqa": answers("questionId", "answer", [7, 3], lambda text: {"answers": ["other", text]}),
     "gqa": answers("questionId", "prediction", ["07", "3"], lambda text: {"answer": text, "imageId": "n1"}),
     "chartqa": answers("question_id", "answer", [1, 0], lambda text: {"label": text}),
+    "choice": answers("question_id", "answer", [7, "x3"], lambda text: {"answer": text}, LETTERS),
+    "mmbench": answers("question_id", "answer", [7, 1_000_007], lambda text: {"answer": text}, LETTERS),
+    "mmmu": Example(
+        "run.json",
+        '{\n"v_7": "B",\n"v_3": "12"\n}\n',
+        '{\n"v_7": "B",\n"v_3": 12\n}\n',
+        {
+            "v_7": {"question_type": "multiple-choice", "ground_truth": "B"},
+            "v_3": {"question_type": "open", "ground_truth": 12},
+        },
+    ),
+    "pope": answers("question_id", "answer", [7, 3], lambda text: {"label": text}, VERDICTS),
+    "mme": answers(
+        "question_id", "answer", [7, 3], lambda text: {"answer": text, "image": "a", "category": "count"}, VERDICTS
+    ),
+    "ocrbench": answers("question_id", "answer", [7, 3], lambda text: {"answers": [text], "category": "Digits"}),
     "imageclef": Example(
         "run.txt",
         "a 0.9 1 0.2 0\n-b 0.1 0 0.8 1\n",
@@ -80,7 +97,7 @@ def test_a_fix(example):
 
 
 def test_a_merge(example):
-    run = benchlint.read(example.name)
+    run = benchlint.read(example.name, benchmark=example.flags.split()[-1])
     shards = [f"{number}{example.name}" for number in (0, 1)]
     benchlint.write(run.take([0]), shards[0]), benchlint.write(run.take([1, 0]), shards[1])
     assert written(example, *shards) == written(example, example.name)
@@ -88,6 +105,9 @@ def test_a_merge(example):
 
 def test_a_perfect_score_that_follows_its_schema(example):
     report = cli_json(f"score {example.name} --truth truth {example.flags} --per-item items.csv --plot a.svg")
-    assert (report[BUILT_IN.benchmarks[report["benchmark"]].metric.measure], report["items"]) == (100, 2)
+    assert (report[BUILT_IN.benchmarks[report["benchmark"]].metric.measure], report["items"]) == (
+        200 if report["benchmark"] == "mme" else 100,
+        2,
+    )
     jsonschema.validate(report, json.loads(cli("schema score-report").out))
     assert cli(f"compare {example.name} {example.name} --truth truth {example.flags}").code == 0

@@ -73,6 +73,10 @@ class Catalog:
     def sharing_format(self, benchmark: Benchmark) -> list[Benchmark]:
         return [other for other in self.benchmarks.values() if other.record is benchmark.record]
 
+    def told_by_keys(self, benchmark: Benchmark) -> Benchmark | None:
+        """What a plain run of it is taken for, with no other sign."""
+        return next((it for it in self.inferred if it.schema.required_keys == benchmark.schema.required_keys), None)
+
     def format_name(self, benchmark: Benchmark, container: str) -> str:
         """The organisers' format goes by the name of the first benchmark that has it."""
         return self.sharing_format(benchmark)[0].name if container == benchmark.upload.container else container

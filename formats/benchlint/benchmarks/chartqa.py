@@ -37,7 +37,7 @@ CHARTQA = Benchmark(
     splits={"chartqa-test": Split(2_500)},
     recognizes=is_chartqa,
     harnesses={
-        LMMS_EVAL: Usage({"chartqa": "chartqa-test"}, verdicts=("relaxed_overall",)),
+        LMMS_EVAL: Usage({"chartqa": "chartqa-test"}, verdict=Alias("relaxed_overall")),
         VLMEVALKIT: Usage({"ChartQA_TEST": "chartqa-test"}),
     },
     habits=[*answers.CHAT_HABITS, answers.PERIODS._replace(over=0), answers.LONG_SENTENCES],

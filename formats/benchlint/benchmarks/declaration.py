@@ -23,6 +23,7 @@ Check = Callable[[Items, Purpose, Findings], None]
 """Looks at a whole run without repeats."""
 
 
+PUBLISHED = "its server has closed, and the organisers have published its answers"
 NOT_PUBLIC = "its answers are not public; `benchlint convert` writes the file for the organisers"
 
 
@@ -36,7 +37,7 @@ class Split(NamedTuple):
 class Upload(NamedTuple):
     """What the organisers take."""
 
-    container: Literal["json", "lines", "csv"] = "json"
+    container: Literal["json", "mapping", "lines", "csv"] = "json"
     zipped_as: str | None = None
     """The upload is a zip that holds one file of this name."""
     in_order: bool = False
@@ -54,6 +55,8 @@ class Clues(NamedTuple):
     record: Mapping[str, object]
     """The first, with table headers spelt as the schemas spell them."""
     metadata: Mapping[str, object]
+    keys: Sequence[str] = ()
+    """All of the first record's."""
     ids: Sequence[Id | None] = ()
     """Known only once it has been read."""
 
@@ -71,6 +74,8 @@ class Benchmark:
     metric: Metric
     splits: Mapping[str, Split] = field(default_factory=dict)
     recognizes: Callable[[Clues], bool] | None = None
+    doubt: Callable[[Items], str | None] | None = None
+    """Why it may be the wrong benchmark for these items, asked if nothing named it."""
     habits: Sequence[Habit] = ()
     """What to warn of in the answers, in the order in which the unsafe fixes apply."""
     checks: Sequence[Check] = ()
@@ -128,5 +133,6 @@ class Benchmark:
     def options(self) -> set[str]:
         """Those of the options that only some benchmarks take."""
         reading = ("concepts", "decisions", "threshold", "top_k") if self.is_matrix else ("answer_key", "truth_key")
+        choosing = ("options_key",) if self.truth_schema.with_role("options") else ()
         answering = ("pad", "tidy") if self.unit == "question" else ()
-        return {self.id_option, *reading, *answering, *self.metric.options}
+        return {self.id_option, *reading, *answering, *choosing, *self.metric.options}

@@ -53,7 +53,7 @@ DOCVQA = Benchmark(
         LMMS_EVAL: Usage(
             {split.replace("-", "_"): split for split in SPLITS},
             ids=("submission.questionId", "doc.questionId"),
-            verdicts=("anls",),
+            verdict=Alias("anls"),
         ),
         VLMEVALKIT: Usage(dict(zip(["DocVQA_VAL", "DocVQA_TEST", "InfoVQA_VAL", "InfoVQA_TEST"], SPLITS, strict=True))),
     },

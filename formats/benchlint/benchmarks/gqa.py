@@ -45,7 +45,7 @@ GQA = Benchmark(
     splits={"gqa-testdev": Split(12_578), "gqa-val": Split(132_062)},
     recognizes=is_gqa,
     harnesses={
-        LMMS_EVAL: Usage({"gqa": "gqa-testdev"}, ids=("doc.id",), verdicts=("exact_match",)),
+        LMMS_EVAL: Usage({"gqa": "gqa-testdev"}, ids=("doc.id",), verdict=Alias("exact_match")),
         VLMEVALKIT: Usage({"GQA_TestDev_Balanced": "gqa-testdev"}),
         LLAVA: Usage(ids=("question_id",)),
     },

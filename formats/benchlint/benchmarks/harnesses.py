@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from benchlint.containers.source import without_suffixes
+from benchlint.schema.fields import Alias
 from benchlint.schema.items import IdKind
 
 
@@ -72,7 +73,7 @@ class Usage(NamedTuple):
     """The keys that may hold the benchmark's own ids."""
     least_id: int = 0
     """An id below this shows that the key only counts rows."""
-    verdicts: tuple[str, ...] = ()
-    """The keys that may hold its own score for an item."""
+    verdict: Alias | None = None
+    """Where its own score for an item is."""
     rows: Mapping[str, int] = {}
     """For a task whose file has another number of rows than its split."""

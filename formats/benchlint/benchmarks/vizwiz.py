@@ -49,7 +49,7 @@ VIZWIZ = Benchmark(
         LMMS_EVAL: Usage(
             {"vizwiz_vqa_val": "vizwiz-val", "vizwiz_vqa_test": "vizwiz-test"},
             ids=("submission.image", "submission.question_id", "doc.question_id"),
-            verdicts=("exact_match",),
+            verdict=Alias("exact_match"),
         ),
         VLMEVALKIT: Usage({"VizWiz": "vizwiz-val"}),
     },

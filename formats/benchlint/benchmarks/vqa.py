@@ -43,7 +43,7 @@ PROTOCOLS = {
 IN_LMMS_EVAL = Usage(
     {"vqav2_val": "vqa2-val", "vqav2_test": "vqa2-test", "ok_vqa_val2014": "okvqa-val"},
     ids=("submission.question_id", "doc.question_id"),
-    verdicts=("exact_match",),
+    verdict=Alias("exact_match"),
 )
 
 VQA = Benchmark(

@@ -104,6 +104,8 @@ class Container(ABC):
     """What stands beside the records, once they have been read."""
     has_keys = True
     """False for a mapping, whose ids stand under no key."""
+    may_be_mapping = False
+    """Of a run whose format is one object, from ids to answers."""
     has_preamble = False
     """The first record holds only metadata, as MMF writes it. It is not in `head`."""
     has_header = False

@@ -45,6 +45,8 @@ class Tabulation(NamedTuple):
 def table_chunks(table: Tabulation, container: str, guard: Guard) -> Iterator[bytes]:
     if container in ("json", "jsonl"):
         return _json_chunks(table, lines=container == "jsonl")
+    if container == "mapping":
+        return _mapping_chunks(table)
     if container == "xlsx":
         return _workbook_chunks(table)
     if container == "parquet":
@@ -65,6 +67,14 @@ def _json_chunks(table: Tabulation, *, lines: bool) -> Iterator[bytes]:
         yield (lead + text).encode()
         lead = separator
     yield end.encode()
+
+
+def _mapping_chunks(table: Tabulation) -> Iterator[bytes]:
+    lead = "{\n"
+    for block in table.blocks:
+        yield (lead + _rows_as_text(["", ": "], list(map(_json_values, block)), ",\n").removesuffix(",\n")).encode()
+        lead = ",\n"
+    yield b"\n}\n"
 
 
 def _full_records(keys: Sequence[str], block: Sequence[Column], separator: str) -> str:

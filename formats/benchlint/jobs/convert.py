@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Unpack, cast
 
 from benchlint.benchmarks.catalog import Catalog
 from benchlint.benchmarks.declaration import Benchmark
+from benchlint.benchmarks.harnesses import Usage
 from benchlint.containers.output import Target, refuse_overwriting, write_bytes
 from benchlint.containers.source import content_suffix
 from benchlint.containers.table.sheet import Guard
@@ -25,7 +26,8 @@ from benchlint.reading.opening import SUFFIXES
 from benchlint.reading.options import Options, Settings
 from benchlint.reading.shelf import References, Shelf, files_read
 from benchlint.schema.concepts import is_cui
-from benchlint.schema.items import Items, as_matrix, concatenated, id_list
+from benchlint.schema.ids import AnyIdType
+from benchlint.schema.items import IdKind, Items, as_matrix, concatenated, id_list
 
 
 class Conversion(NamedTuple):
@@ -44,12 +46,12 @@ class Output(NamedTuple):
 @collection_paused()
 def read(run: RunInput, *, on_conflict: OnConflict | None = None, **options: Unpack[Options]) -> Run[Any, Any]:
     """A typed run, with the safe fixes applied. Raises InvalidRunError for other errors."""
-    loaded = load_for_use([run], Settings.of(options, on_conflict=on_conflict), Shelf(), Findings(input_name(run)))
-    items, benchmark = loaded.items, loaded.benchmark
-    require_real_ids(items)
+    findings = Findings(input_name(run))
+    loaded = load_for_use([run], Settings.of(options, on_conflict=on_conflict), Shelf(), findings)
+    items, benchmark = _ready_to_write(loaded, findings).items, loaded.benchmark
     if benchmark.is_matrix:
         return as_matrix(decided(items, loaded.references))
-    is_told_by_keys = benchmark is loaded.plan.settings.catalog.sharing_format(benchmark)[0]
+    is_told_by_keys = benchmark is loaded.plan.settings.catalog.told_by_keys(benchmark)
     kind = VqaRun if benchmark.schema.prediction.base is str else RecordRun
     keys = benchmark.schema.id.name, benchmark.schema.prediction.name
     return kind(
@@ -96,7 +98,7 @@ def convert_runs(
     foreign = settings.foreign_options([loaded.benchmark, output.benchmark])
     foreign |= settings.foreign_options([output.benchmark]) & {"pad"}
     settings.refuse(foreign - settings.lenient, f"{output.benchmark.title} runs")
-    require_real_ids(loaded.items)
+    loaded = _ready_to_write(loaded, findings)
     _note_losses(loaded, findings)
 
     loaded = _finished(loaded, findings)
@@ -151,7 +153,9 @@ def _output(to: str | None, path: str | None, source: Benchmark, catalog: Catalo
         if source.unit != catalog.benchmarks[to].unit:
             raise UsageError("the output's name does not tell its format; name it NAME.json.zip, or pass --to")
     container = catalog.container_of_format(to) if to else SUFFIXES.get(suffix, source.upload.container)
-    if suffix == ".parquet" and container in ("lines", "json", "jsonl"):
+    if to is None and container == "json" and source.upload.container == "mapping":
+        container = "mapping"
+    if suffix == ".parquet" and container in ("lines", "mapping", "json", "jsonl"):
         raise UsageError(f"--to {to} writes text, which could not be read back from a name that ends in .parquet")
     if to and to in catalog.benchmarks:
         named = catalog.benchmarks[to]
@@ -167,6 +171,26 @@ def _output(to: str | None, path: str | None, source: Benchmark, catalog: Catalo
         container = {".tsv": "tsv", ".xlsx": "xlsx", ".parquet": "parquet"}.get(suffix, "csv")
         name = name if container == "csv" or name not in catalog.benchmarks else container
     return Output(benchmark, container, name)
+
+
+def _ready_to_write(loaded: Loaded, findings: Findings) -> Loaded:
+    """A harness's own ids will do only for a benchmark that has none."""
+    run, benchmark, harness = loaded.items, loaded.benchmark, loaded.plan.harness
+    has_none = (
+        harness
+        and isinstance(benchmark.schema.id.type, AnyIdType)
+        and not benchmark.harnesses.get(harness, Usage()).ids
+    )
+    if harness and has_none and run.id_kind in (IdKind.ROW, IdKind.OWN):
+        findings.note(f"the ids are {harness.name}'s {harness.own_id}; --questions gives those of another copy")
+    else:
+        require_real_ids(run)
+    if harness and len(run.scored) < len(run) and not benchmark.upload.wants_unscored:
+        findings.note(
+            f"left out {counted(len(run) - len(run.scored), 'question')} that {benchmark.title} does not score"
+        )
+        return replace(loaded, items=run.in_order_of(run.scored))
+    return loaded
 
 
 def _note_losses(loaded: Loaded, findings: Findings) -> None:

@@ -97,6 +97,10 @@ def _schema_of_run(benchmark: Benchmark, settings: Settings) -> dict[str, object
         line = counted_schema(benchmark.schema, demand.size) if demand else record
         return adapter(line).json_schema() | {"title": f"{benchmark.title} line"}
     items = adapter(list_of(record)).json_schema()["$defs"][record.__name__]
+    if benchmark.upload.container == "mapping":
+        ids, answers = (items["properties"][key] for key in benchmark.schema.required_keys)
+        shape = {"minProperties": 1, "propertyNames": ids, "additionalProperties": answers}
+        return {"title": f"{benchmark.title} results", "type": "object", **shape}
     return {"title": f"{benchmark.title} results", "type": "array", "minItems": 1, "items": items}
 
 

@@ -24,6 +24,8 @@ def run_chunks(run: Items, benchmark: Benchmark, container: str, guard: Guard, *
     if container == "csv" == benchmark.upload.container:
         container = "bare-csv"
     values = {schema.id.name: run.ids, schema.prediction.name: run.predictions, **run.further}
+    if container == "parquet" and len(set(map(type, run.ids))) > 1:  # a column has one type
+        values[schema.id.name] = list(map(str, run.ids))
     columns = {column.name: values[column.name] for column in schema.columns if column.name in values}
     if container in ("csv", "bare-csv", "tsv", "xlsx"):
         for column in (it for it in schema.columns if it.name in columns and it.base not in (str, int)):

@@ -86,6 +86,12 @@ class Marks(NamedTuple):
     unread: "Booleans | None" = None
     """Where an answer has to be read before it is compared: those that could not be."""
 
+    @classmethod
+    def of(cls, is_right: Sequence[bool], unread: Sequence[bool] | None = None) -> "Marks":
+        import numpy as np
+
+        return cls(100 * np.array(is_right, np.float64), None if unread is None else np.array(unread, np.bool_))
+
     def replaced(self, rows: Sequence[int], new: "Marks") -> "Marks":
         earned, unread = self.earned.copy(), None if self.unread is None else self.unread.copy()
         earned[rows] = new.earned
@@ -103,6 +109,8 @@ class Cause(NamedTuple):
     rule: str | None = None
     """That of the warning, if there is one."""
     warning: str = ""
+    items: int = 0
+    """How many the warning is about, if `check` does not give it."""
 
     def in_words(self) -> str:
         if not self.rule:
@@ -147,6 +155,8 @@ class Evaluation(NamedTuple):
     details: Mapping[str, object] = {}
     """The metric's own keys in the JSON report."""
     remarks: Sequence[str] = ()
+    in_category: Measure | None = None
+    """The headline within one category, if the whole counts an item once for each that it has."""
     signature: Sequence[str] = ()
     """What else the figures depend on."""
 

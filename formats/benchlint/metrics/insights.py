@@ -4,14 +4,16 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import cast
 
-from benchlint.core.wording import as_shown, counted, percent
+from benchlint.core.wording import as_shown, counted, percent, quoted
 from benchlint.metrics.evaluation import Cause, Marked
+from benchlint.rules.answers import UNREAD_ANSWER
 from benchlint.schema.columns import Column
 
 # Any good run has a few wrong answers with a reference in them, such as "coca cola zero" for "coca cola".
 WORDS_IN_A_SENTENCE = 4
 NOTABLE_SHARE = 0.05
 FEWEST_TO_JUDGE = 50
+EXAMPLE_WIDTH = 48
 
 _is_dressed_number = re.compile(r"[$€£]?\s*+(-?\d[\d,]*+(?:\.\d++)?)(?:\s*+(?:%|[^\W\d]++\.?)){0,3}").fullmatch
 _is_year = re.compile(r"(?:1[89]|20)\d\d").fullmatch
@@ -85,3 +87,23 @@ def lone_references(run: Marked) -> Iterator[Cause]:
     if len(run.items) >= FEWEST_TO_JUDGE and run.items.references.sizes.max() == 1:
         remark = "Each question has one reference, while nearly half have several in the organisers' truth"
         yield Cause(None, f"{remark}, so this figure is probably too low. Pass theirs with --truth.")
+
+
+def unread_answers(run: Marked) -> Iterator[Cause]:
+    rows = [] if run.marks.unread is None else run.marks.unread.nonzero()[0].tolist()
+    if not rows:
+        return
+    from benchlint.metrics.letters import seems_cut_off
+
+    answers = [run.items.answers[row] for row in rows]
+    likely = {
+        "Most seem to be cut off: allow the model more new tokens.": list(filter(seems_cut_off, answers)),
+        "Most are empty: did generation fail?": [answer for answer in answers if not answer.strip()],
+    }
+    remedy, alike = next((it for it in likely.items() if 2 * len(it[1]) > len(rows)), (UNREAD_ANSWER.remedy, answers))
+    example = " ".join(alike[0].split())
+    example = example if len(example) <= EXAMPLE_WIDTH else f"...{example[3 - EXAMPLE_WIDTH :]}"
+    points = run.gain_if(rows, 100)
+    warning = f"answers that cannot be read, such as {quoted(example)}: {len(rows):,} of {len(run.items):,}"
+    remark = f"They count as wrong, which costs at most {percent(points)} points. {remedy}"
+    yield Cause(points, remark, UNREAD_ANSWER.name, warning, len(rows))

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from itertools import takewhile
 from typing import TYPE_CHECKING, cast
 
 from benchlint.containers.base import (
@@ -73,6 +74,9 @@ def keys_of(column: Column, container: Container) -> Keys:
         is_lacking = "." in key and isinstance(value, list) and value[:1] == [ABSENT]  # within objects
         if not is_lacking and not isinstance(value, dict):
             return (key,)
+    spread = tuple(takewhile(container.first_record.__contains__, column.type.spread_over))
+    if len(spread) > 1:
+        return spread
     # An object that is null in the first record may be filled in the others.
     return tuple(key for key in column.keys if container.first_record.get(key.rpartition(".")[0], ABSENT) is None)[:1]
 
@@ -273,14 +277,14 @@ class ColumnReader:
         self._findings.add_each(rule, indexes, describe, fix=fix, edits=edits, remedy=remedy)
 
 
-def _are_lone_texts(values: list[object], list_marks: str) -> bool:
+def _are_lone_texts(values: list[object], list_marks: str | None) -> bool:
     """None is empty, and none may spell a list."""
     try:
         distinct = cast(set[str], set(values))
         joined = "".join(distinct)
     except TypeError:
         return False
-    return "" not in distinct and not any(mark in joined for mark in list_marks)
+    return list_marks is not None and "" not in distinct and not any(mark in joined for mark in list_marks)
 
 
 def _parsed(value: object) -> object:

@@ -63,7 +63,7 @@ def identify(
     task = catalog.task_of_file(harness, name) if harness else None
     signs = _signs_of_flags(settings)
     signs += [Sign(f"the name of {name}", [task.benchmark])] if task else []
-    signs += [Sign(name, [catalog.named(known)])] if known else []
+    signs += [Sign(name, [catalog.named(known)])] if known and not settings.benchmark else []
     heads = [] if shape.benchmarks[0].is_matrix else [(it.name, clues_of(it, settings)) for it in references]
     by_heads = signs_of_references(heads, settings, is_harness_run=harness is not None)
     by_keys = (
@@ -71,6 +71,9 @@ def identify(
         if container and not harness
         else []
     )
+    if container and harness is VLMEVALKIT and not signs and not by_heads:  # its tables hold their own truth
+        own = signs_of_references([(name, clues_of(container, settings))], settings)
+        by_heads = [sign for sign in own if sign.benchmarks[0].doubt]
     if harness and not signs and not by_heads and not _is_spelt_out(harness, settings):
         raise UsageError(_unknown_task(name, harness))
     benchmark = choose([shape, *signs, *by_heads, *by_keys], settings)
@@ -195,7 +198,12 @@ def _signs_of_keys(container: Container, shape: Sign, settings: Settings, *, has
 def clues_of(container: Container, settings: Settings, ids: Sequence[Id | None] = ()) -> Clues:
     keys = {key for it in settings.catalog.inferred for column in it.truth_schema.columns for key in column.keys}
     spellings, record = {key: container.find(key) or "" for key in keys}, container.first_record
-    return Clues({key: record[found] for key, found in spellings.items() if found in record}, container.metadata, ids)
+    return Clues(
+        {key: record[found] for key, found in spellings.items() if found in record},
+        container.metadata,
+        list(map(str, record)),
+        ids,
+    )
 
 
 def signs_of_references(
@@ -206,7 +214,7 @@ def signs_of_references(
     usual_id = inferred[0].schema.id.name
     for name, clues in clues_by_file:
         recognizing = [it for it in inferred if it.recognizes and it.recognizes(clues)]
-        signs += [Sign(name, [benchmark]) for benchmark in recognizing]
+        signs += [Sign(name, recognizing)] if recognizing else []
         key = clues.record.get(usual_id)
         may_be_llavas = is_harness_run or "text" in clues.record
         is_doubtful = may_be_llavas and isinstance(key, str) and "answers" not in clues.record

@@ -23,6 +23,7 @@ from benchlint.schema.items import IdKind, Items
 Key = TypeVar("Key")
 Rows = Sequence[int | None]
 """For each record, its item's position in the reference."""
+SHORTEST_QUESTION = 8
 _LLAVAS_COUNTER = Column(LLAVA.own_id, NotRequired[Image])
 
 
@@ -46,12 +47,17 @@ class Evidence:
 
     def holds_question(self, index: int, row: int | None) -> bool:
         question = self.questions[row] if self.questions and row is not None else ""
-        return bool(question) and question in self.prompts[index]
+        if not question or question in self.prompts[index]:
+            return bool(question)
+        # Two harnesses go on in their own ways after the question itself.
+        lead = "".join(self.prompts[index].partition("?")[:2])
+        return len(lead) >= SHORTEST_QUESTION and lead in question
 
     def unproved(self, rows: Rows) -> list[int]:
         """The records whose prompt lacks their item's question, and whose references are not the item's either."""
         doubtful = [index for index, row in enumerate(rows) if not self.holds_question(index, row)]
-        if self.has_references:
+        # Yes and no often take turns, and would then prove any join.
+        if self.has_references and not (self.has_questions and len(self.run.references.vocabulary) == 2 < len(rows)):
             doubtful = self.differing(doubtful, rows)
         return sorted({*doubtful, *self.misplaced(rows)})
 
@@ -193,6 +199,8 @@ def _candidates(evidence: Evidence, column: Column) -> Iterator[Rows]:
     if run.id_kind is not IdKind.CLAIMED:
         yield _by_row(run, reference, first=0)
         yield _by_row(run, reference, first=1)
+    if run.id_kind is IdKind.OWN and len(run) == len(reference):
+        yield range(len(run))
     if run.id_kind is IdKind.OWN and evidence.has_questions:
         yield _by_text(evidence)
 

@@ -1,12 +1,14 @@
 """Under which keys a file holds the fields of a run, and what else it says of its items."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 from typing import Annotated, NamedTuple, NotRequired
 
 from benchlint.benchmarks.declaration import Benchmark
 from benchlint.benchmarks.harnesses import Harness, Usage
 from benchlint.containers.base import Container, Keys, reach
 from benchlint.core.errors import UsageError
+from benchlint.core.options import flag_of
 from benchlint.core.wording import quoted, unknown
 from benchlint.reading.driver import keys_of, reaching_texts
 from benchlint.reading.gates import PLACEHOLDERS
@@ -14,13 +16,15 @@ from benchlint.reading.options import Settings
 from benchlint.rules.key_names import reads_like_output
 from benchlint.schema.annotations import LoggedType
 from benchlint.schema.columns import Column, Schema
+from benchlint.schema.fields import Alias
 from benchlint.schema.ids import HarnessId, IntegerId, RowType, integer_in
 from benchlint.schema.items import IdKind
+from benchlint.schema.options import PromptedOptions
 
 HARNESS_ID = Column("id", HarnessId)
 ROW_AS_ID = Column("id", IntegerId)
 ROW = Column("row", NotRequired[Annotated[int, RowType()]])
-LOGGED = Column("logged", NotRequired[Annotated[float, LoggedType()]])
+PROMPTED_OPTIONS = Column("options", NotRequired[PromptedOptions])
 PROMPT_KEYS = ("prompt", "input")
 NO_REFERENCES = ("answer", "", None, *PLACEHOLDERS)
 """What harnesses write where they have none."""
@@ -54,6 +58,7 @@ def keys_in(
     )
     fields = {column: _spelt(container, key or column.name) for column, key in wanted.items()}
     carried = _context(container, truth, fields, PROMPT_KEYS)
+    carried |= _options(container, truth, settings, carried)
     if settings.truth_key:
         key = _truth_key(container, settings.truth_key, fields[schema.prediction])
         carried[truth.references] = (reaching_texts(key, truth.references, container),)
@@ -93,6 +98,7 @@ def _harness_keys(
     carried = _context(container, truth, fields, ())
     if prompt := _first_of(container, harness.prompt):
         carried |= dict.fromkeys(truth.with_role("question"), (prompt,))
+    carried |= _options(container, truth, settings, carried)
     references = _first_of(container, harness.references)
     if settings.truth_key:
         references = _truth_key(container, settings.truth_key, answer_key)
@@ -102,9 +108,28 @@ def _harness_keys(
         carried[truth.references] = (reaching_texts(references, truth.references, container),)
     if harness.id_kind is IdKind.ROW:
         carried[ROW] = (_spelt(container, harness.own_id),)
-    if _first_of(container, usage.verdicts):
-        carried[LOGGED] = tuple(_spelt(container, key) for key in usage.verdicts)
+    if usage.verdict and keys_of(logged := _logged_column(usage.verdict), container):
+        carried[logged] = keys_of(logged, container)
     return FileKeys(fields, carried, id_kind)
+
+
+@cache
+def _logged_column(verdict: Alias) -> Column:
+    return Column("logged", NotRequired[Annotated[float, LoggedType(), verdict]])
+
+
+def _options(
+    container: Container, truth: Schema, settings: Settings, carried: Mapping[Column, Keys]
+) -> dict[Column, Keys]:
+    """As a list or in columns, or else in the prompt."""
+    for column in truth.with_role("options"):
+        if settings.options_key:
+            return {column: (_named_key(container, "options_key", settings.options_key),)}
+        if keys_of(column, container):
+            return {column: keys_of(column, container)}
+        prompts = [keys for other, keys in carried.items() if other.role == "question"]
+        return {PROMPTED_OPTIONS: prompts[0]} if prompts else {}
+    return {}
 
 
 def _context(
@@ -127,12 +152,17 @@ def _first_of(container: Container, keys: Iterable[str]) -> str | None:
     return next(filter(None, map(container.find, keys)), None)
 
 
-def _truth_key(container: Container, truth_key: str, answer_key: str) -> str:
-    key = container.find(truth_key)
+def _named_key(container: Container, option: str, name: str) -> str:
+    key = container.find(name)
     if key is None:
         raise UsageError(
-            f"{container.name}: --truth-key: {unknown('key', truth_key, map(str, container.first_record))}"
+            f"{container.name}: {flag_of(option)}: {unknown('key', name, map(str, container.first_record))}"
         )
+    return key
+
+
+def _truth_key(container: Container, truth_key: str, answer_key: str) -> str:
+    key = _named_key(container, "truth_key", truth_key)
     if key == answer_key:
         raise UsageError(
             f"--truth-key {quoted(key)} is the answer's own key; name the model's output with --answer-key"

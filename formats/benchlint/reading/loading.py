@@ -123,7 +123,7 @@ def refusal(findings: Findings) -> InvalidRunError:
 
 def _read(run: RunInput, settings: Settings, shelf: Shelf, findings: Findings, edited: bytes | None) -> Loaded | None:
     if isinstance(run, RecordRun):  # it has the format's own keys
-        settings = settings.without(["id_key", "answer_key", "truth_key"])
+        settings = settings.without(["id_key", "answer_key", "truth_key", "options_key"])
     try:
         content, source = open_input(run, findings.path, expecting_a_run(settings), edited)
         plan = identify(findings.path, content, settings, shelf.containers(settings), getattr(run, "benchmark", None))

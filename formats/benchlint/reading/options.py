@@ -26,6 +26,7 @@ class Options(TypedDict, total=False):
     id_key: str | None
     answer_key: str | None
     truth_key: str | None
+    options_key: str | None
     encoding: str | None
     guard: bool
     decisions: Data | None
@@ -56,6 +57,7 @@ class Settings:
     id_key: str | None = None
     answer_key: str | None = None
     truth_key: str | None = None
+    options_key: str | None = None
     encoding: str | None = None
     guard: bool = True
     on_conflict: OnConflict | None = None

@@ -58,6 +58,8 @@ def _read_records(plan: Plan, keys: FileKeys, container: Container, findings: Fi
     schema, is_harness = plan.benchmark.schema, plan.harness is not None
     if is_harness and isinstance(container, TableRecords):
         container.is_by_program = True
+    if plan.benchmark.upload.container == "mapping" and not container.has_keys:
+        container.may_be_mapping, container.format = True, "mapping"
     carried = [key for each in keys.carried.values() for key in each if keys.expects_context]
     review = KeyReview(container, schema, keys.fields, carried, may_be_truth=keys.may_be_truth)
     review.require_columns()

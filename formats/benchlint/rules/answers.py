@@ -67,6 +67,14 @@ NOT_AN_ANSWER = Rule(
     example='{"question_id": 1, "answer": "Failed to obtain answer via API."}',
     remedy="Write the text of each answer.",
 )
+UNREAD_ANSWER = Rule(
+    "unread-answer",
+    "warning",
+    finds="In a score: answers in which the protocol's reader finds no single option, or no yes or no.",
+    why="They count as wrong, since a guess or a judge would make the figure depend on chance.",
+    example='{"question_id": 1, "answer": "Either B or C."}',
+    remedy="Prompt the model for the answer alone; --per-item shows what was read.",
+)
 SENTENCE_ANSWER = Rule(
     "sentence-answer",
     "warning",

@@ -64,8 +64,8 @@ class TextsType(FieldType):
     wanted = "a list of strings"
     inner_key = "answer"
     """Where the text is, if the items are objects."""
-    list_marks = "["
-    """A text that spells a list has one of these."""
+    list_marks: str | None = "["
+    """A text that spells a list has one of these; None if any may."""
 
     def meant(self, values: list[object]) -> list[object]:
         return list(map(self.as_list, values))
@@ -139,6 +139,14 @@ class LabelType(SoleReferenceType):
         return super().as_list(value if decimal_in(value) is None else as_name(value))
 
 
+class OpenAnswersType(AlternativesType):
+    def _as_text(self, item: object) -> object:
+        return super()._as_text(item if decimal_in(item) is None else as_name(item))
+
+    def as_list(self, value: object) -> object:
+        return super().as_list(self._as_text(value))
+
+
 class UnstemmedType(ReferencesType):
     role = "unstemmed"
     aliases = ()
@@ -158,6 +166,18 @@ class ScoredType(JsonValue):
 
     def repaired(self, value: object) -> object:
         return {"true": True, "1": True, "false": False, "0": False}.get(str(as_name(value)).lower())
+
+
+class NotDevType(ScoredType):
+    """The name of an item's split. Those of `dev` are worked examples, and are not scored."""
+
+    aliases = ()
+
+    def from_cells(self, cells: list[object]) -> list[object]:
+        return cells
+
+    def meant(self, values: list[object]) -> list[object]:
+        return [value != "dev" if isinstance(value, str) else value for value in values]
 
 
 class LoggedType(JsonValue):
@@ -184,6 +204,16 @@ class CategoryType(TextsType):
         if isinstance(value, dict) or (isinstance(value, list) and dict in map(type, value)):
             return f"{quoted(key)} holds records, not names; a dot reaches into one, as in {key}.name"
         return super().complaint(key, value, demand)
+
+
+class CommaCategoryType(CategoryType):
+    """Several names may be joined by commas."""
+
+    list_marks = "[,"
+
+    def as_list(self, value: object) -> object:
+        is_joined = isinstance(value, str) and "," in value and not value.startswith("[")
+        return str(value).split(",") if is_joined else super().as_list(value)
 
 
 class ChoicesType(ReferencesType):

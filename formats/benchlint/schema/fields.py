@@ -72,6 +72,8 @@ class FieldType:
     wanted = ""
     """What a value must be, in words. Otherwise pydantic's words are used."""
     aliases: tuple[str, ...] = ()
+    spread_over: tuple[str, ...] = ()
+    """Keys that may each hold a part of it."""
     is_dispensable = False
     """A value that the schema refuses counts as missing, because no figure rests on it."""
 

@@ -109,6 +109,13 @@ class HarnessIdType(IntegerIdType):
         return int(cell) if isinstance(cell, str) and re.fullmatch(r"0|[1-9][0-9]{0,17}", cell) else cell
 
 
+class AnyIdType(HarnessIdType):
+    """For a benchmark whose ids are whatever its copy has. Tables cannot tell "12" from 12, so they are one id."""
+
+    def meant(self, values: list[object]) -> list[object]:
+        return values if set(map(type, values)) == {int} else list(map(self._from_cell, values))
+
+
 class TextIdType(FieldType):
     role = "id"
     rule = ID_TYPE
@@ -141,4 +148,5 @@ IntegerId = Annotated[int, Constraints(ge=-limits.LARGEST_ID, le=limits.LARGEST_
 TextId = Annotated[str, Constraints(pattern=r"^\S(.*\S)?$"), TextIdType()]
 FileName = Annotated[str, Constraints(pattern=r"^[^/\\]+$"), FileNameType()]
 PhotoName = Annotated[str, Constraints(pattern=r"^[^/\\]+\.\w+$"), PhotoNameType()]
+AnyId = Annotated[IntegerId | Annotated[str, Constraints(min_length=1)], AnyIdType()]
 HarnessId = Annotated[IntegerId | str, HarnessIdType()]

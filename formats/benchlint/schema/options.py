@@ -1,7 +1,12 @@
-"""The options of a multiple-choice question. Position 0 is A, and "" stands for a letter that is no option."""
+"""The options of a multiple-choice question: as a list, in a column for each letter, or in its prompt."""
 
 from collections.abc import Sequence
 from string import ascii_uppercase
+from typing import Annotated, cast
+
+from benchlint.containers.base import RetypedCell
+from benchlint.schema.annotations import Text, TextsType
+from benchlint.schema.fields import as_name, is_gap
 
 LETTERS_WITHOUT_OPTIONS = "ABCDEFGHIJ"
 
@@ -38,3 +43,44 @@ def options_in_prompt(prompt: str) -> tuple[str, ...]:
 def _start(prompt: str, first: str, later: str) -> int:
     second = prompt.rfind(later.format("B"))
     return prompt.rfind(first, 0, second) if second > 0 else -1
+
+
+class OptionsType(TextsType):
+    """The first is A's, and so on. An empty one is no option."""
+
+    role = "options"
+    aliases = ("options", "choices")
+    spread_over = tuple(ascii_uppercase)
+
+    def gathered(self, columns: list[list[object]]) -> list[object]:
+        """Option cells are never refused as damaged: only their letters are scored."""
+        texts = [
+            [cell if type(cell) is str and cell != "nan" else _option_text(cell) for cell in cells] for cells in columns
+        ]
+        return [list(row) if any(row) else None for row in zip(*texts, strict=True)]
+
+    def as_list(self, value: object) -> object:
+        options = None if value == "" else super().as_list(value)
+        is_nested = isinstance(options, list) and len(options) == 1 and isinstance(options[0], list)
+        return super().as_list(cast(list[object], options)[0]) if is_nested else options
+
+    def _as_text(self, item: object) -> object:
+        return item if isinstance(item, str | list) else _option_text(item)
+
+
+def _option_text(cell: object) -> object:
+    return "" if is_gap(cell) or cell == "nan" else as_name(cell)
+
+
+class PromptedOptionsType(TextsType):
+    role = "options"
+    is_dispensable = True
+    list_marks = None
+
+    def as_list(self, value: object) -> object:
+        prompt = value.text if isinstance(value, RetypedCell) else value
+        return list(options_in_prompt(prompt)) if isinstance(prompt, str) else None
+
+
+OptionTexts = Annotated[list[Text], OptionsType()]
+PromptedOptions = Annotated[list[Text], PromptedOptionsType()]

@@ -50,6 +50,7 @@ class Expected(NamedTuple):
     """A run is held to the letter of JSON; a reference need only be usable."""
     named: str | None = None
     """`json` or `jsonl`, if the file's name or a flag says so."""
+    may_be_mapping: bool = False
 
 
 class Layout:
@@ -189,6 +190,8 @@ class Layout:
             yield Chunk(keyed_records(keys, values, self._keys), span, text, _member_spans)
         self._cursor.expect_end()
         has_plain_values = not isinstance(values[0], dict)
+        if self._expected.may_be_mapping and has_plain_values:
+            return
         if len(set(ids)) < len(ids):
             self._report_shape_to_convert("the file maps ids to answers, and repeats a key", start)
         elif has_plain_values and ids:

@@ -63,7 +63,8 @@ class JsonRecords(TextContainer):
         return JsonCursor(self.document.data)
 
     def _layout(self, keys: Keys, findings: Findings) -> Layout:
-        return Layout(self._cursor(), lambda: self.document, self._expected, keys, findings)
+        expected = self._expected._replace(may_be_mapping=self.may_be_mapping)
+        return Layout(self._cursor(), lambda: self.document, expected, keys, findings)
 
     def batches(self, keys: Keys, findings: Findings) -> Iterator[Batch]:
         layout, first = self._layout(keys, findings), 0

@@ -17,7 +17,18 @@ from benchlint.rules.answers import Occurrence
 from benchlint.schema.items import IdKind
 
 _READING = ("benchmark", "format", "id_key", "answer_key", "encoding", "guard")
-_SCORING = (*_READING, "truth", "truth_key", "questions", "split", "protocol", "partial", "on_conflict", "by")
+_SCORING = (
+    *_READING,
+    "truth",
+    "truth_key",
+    "options_key",
+    "questions",
+    "split",
+    "protocol",
+    "partial",
+    "on_conflict",
+    "by",
+)
 
 
 class Diagnosis(NamedTuple):
@@ -60,15 +71,15 @@ def diagnose(marked: Mapping[str, Marked], protocol: str, entry: Entry) -> Diagn
             causes.append(cause)
     if marked:
         run = marked[protocol]
-        causes += (
-            cause for insight in (*run.metric.insights, *entry.plan.benchmark.insights) for cause in insight(run)
-        )
+        found = (cause for insight in (*run.metric.insights, *entry.plan.benchmark.insights) for cause in insight(run))
+        causes += (cause for cause in found if cause.rule not in entry.plan.settings.hidden_rules())
 
     warnings = {finding.rule: finding for finding in reversed(report.findings) if finding.severity == "warning"}
     for rule in sorted(warnings.keys() - {cause.rule for cause in causes}):
         causes.append(Cause(None, warnings[rule].remedy, rule, warnings[rule].message))
     causes.sort(key=lambda cause: -abs(cause.points or 0))
     counts = {rule: report.counts[rule] for rule in sorted(warnings)}
+    counts |= {cause.rule: cause.items for cause in causes if cause.rule and cause.items}
     return Diagnosis(causes, counts, points_lost, repairable, as_shown(gain))
 
 
@@ -106,7 +117,8 @@ def advice_for(entry: Entry, entries: Sequence[Entry], diagnosis: Diagnosis, ask
         return _scoring_again(entries, asked) if diagnosis.gain > 0 else None
     words = [_as_argument(entry.path), *(_flags(asked, _READING) or ())]
     # Without the truth, the run alone has to tell its benchmark.
-    has_own_habits = benchmark.habits != catalog.sharing_format(benchmark)[0].habits
+    told = catalog.told_by_keys(benchmark)
+    has_own_habits = told is None or benchmark.habits != told.habits
     if not asked.benchmark and (
         has_own_habits or (benchmark is not catalog.inferred[0] and not keys.spells(benchmark.schema))
     ):

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache, cached_property, partial
+from itertools import islice
 from typing import Annotated, NamedTuple, NotRequired, cast
 
 from benchlint.containers.output import is_read_only
@@ -90,6 +91,10 @@ class Common:
                 _require_ids(self._scored_items(run), id_list(first.findings.path, self.items.ids), entry.findings)
         self.runs = [run.in_order_of(self.items.ids) for run in runs]
         require_usable_truth(self.items)
+        is_named = first.plan.settings.benchmark or any(entry.plan.split or entry.plan.task for entry in entries)
+        doubt = self.benchmark.doubt(self.items) if self.benchmark.doubt and not is_named else None
+        if doubt:
+            raise UsageError(f"{first.plan.name} is taken for {self.benchmark.name}, but {doubt}")
         self.items = self.items.with_columns(dict(self._further_columns()))
 
     def _under_its_ids(self, entry: Entry) -> Items:
@@ -120,9 +125,14 @@ class Common:
     def _further_columns(self) -> Iterator[tuple[Column, "Values | None"]]:
         """What the truth lacks may be in the questions, or else in a run."""
         for column in self.benchmark.truth_schema.with_role("image", "category", "options"):
-            source = next((it for it in self._sources() if column in it.columns), None)
-            if source:
-                yield column, source.in_order_of(self.items.ids).fetch(column)
+            found = (
+                (it, own)
+                for it in self._sources()
+                for own in it.columns
+                if (own.name, own.role) == (column.name, column.role)
+            )
+            for source, own in islice(found, 1):
+                yield column, source.in_order_of(self.items.ids).fetch(own)
         if self._references.settings.manual is not None:
             manual = self._references.read(self._references.settings.manual, "truth")
             missing = [key for key in self.items.ids if key not in manual.positions]
@@ -213,5 +223,5 @@ def _own_truth(bearer: Entry) -> Items:
 
 
 def _require_ids(run: Items, expected: Items, findings: Findings) -> None:
-    if not check_against(run, expected, expected.ids, findings, SAME_ITEMS):
+    if not check_against(run, expected, expected.scored, findings, SAME_ITEMS):
         raise refusal(findings)

@@ -40,11 +40,15 @@ def scored(entry: Entry, run: Items, common: Common, *, compares_protocols: bool
         raise ArithmeticError("an item's value lies outside the scale")
     label, protocol = metric.labels[metric.measure], evaluation.setting.value
 
+    in_category = evaluation.in_category or evaluation.headline
     categories = {
-        column.name: groups_of(cast(TextLists | None, items.columns.get(column)), evaluation.headline)
+        column.name: groups_of(cast(TextLists | None, items.columns.get(column)), in_category)
         for column in benchmark.truth_schema.with_role("category")
     }
-    by = {key: groups_of(common.names_under(key, run), evaluation.headline) for key in settings.by}
+    by = {
+        key: groups_of(common.names_under(key, run), in_category if key in categories else evaluation.headline)
+        for key in settings.by
+    }
     marked = {}
     if isinstance(metric, AnswerMetric):
         marked = {name: Marked(metric, items, name, marks) for name, marks in evaluation.by_protocol.items()}
