@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from benchlint.benchmarks.declaration import Benchmark
+from benchlint.benchmarks.own import declare
 from benchlint.core.errors import BenchlintError, InvalidRunError, UsageError
 from benchlint.core.findings import Finding, Report
 from benchlint.core.runs import ImageClefRun, RecordRun, Run, VqaRun
@@ -32,6 +34,7 @@ else:
 
 __all__ = [
     "BenchlintError",
+    "Benchmark",
     "Conversion",
     "Finding",
     "ImageClefRun",
@@ -48,6 +51,7 @@ __all__ = [
     "check",
     "compare",
     "convert",
+    "declare",
     "normalize",
     "read",
     "read_truth",

@@ -2,12 +2,16 @@
 
 import os
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import cache
-from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple, Required, get_args
+from types import GenericAlias
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Required, cast, get_args
 
 from benchlint.benchmarks import BUILT_IN
-from benchlint.containers.document import decode
+from benchlint.benchmarks.catalog import Catalog
+from benchlint.benchmarks.own import declare
+from benchlint.containers.document import decode, read_document
 from benchlint.containers.source import Source, split_member
 from benchlint.core.errors import UnreadableError, UsageError
 from benchlint.core.options import flag_of
@@ -19,6 +23,8 @@ from benchlint.schema.fields import Constraints
 
 if TYPE_CHECKING:
     from pydantic_core import ErrorDetails
+
+Toml = dict[str, Any]
 
 READING_KEYS = (
     "benchmark",
@@ -34,14 +40,6 @@ READING_KEYS = (
 PATH_KEYS = ("questions", "concepts", "ids")
 
 
-def _choices() -> dict[str, Sequence[str]]:
-    return {
-        "benchmark": list(BUILT_IN.benchmarks),
-        "split": list(BUILT_IN.splits),
-        "from": BUILT_IN.formats,
-    }
-
-
 @cache
 def config_schema() -> type:
     """Keys are named like the flags."""
@@ -49,12 +47,26 @@ def config_schema() -> type:
     policy = {"select": rule_names, "ignore": rule_names, "strict": bool}
     run_keys = {
         "files": Required[Annotated[list[str], Constraints(min_length=1)]],
-        **dict.fromkeys([*PATH_KEYS, "id-key", "answer-key", "truth-key", "options-key", "encoding"], str),
+        **dict.fromkeys(
+            [*PATH_KEYS, "benchmark", "from", "id-key", "answer-key", "truth-key", "options-key", "encoding"], str
+        ),
         "questions": str | list[str],
-        **{key: Literal[tuple(names)] for key, names in _choices().items()},
+        "split": Literal[tuple(BUILT_IN.splits)],
         **dict.fromkeys(("submission", "no-guard"), bool),
     }
-    return _table("Configuration", policy | {"exclude": list[str], "runs": list_of(_table("Runs", run_keys | policy))})
+    benchmark_keys = {
+        "like": Required[str],
+        **dict.fromkeys(("id", "id-type", "answer", "references", "question", "options", "image"), str),
+        "groups": list[str],
+    }
+    top_keys = {
+        "exclude": list[str],
+        "runs": list_of(_table("Runs", run_keys | policy)),
+        "benchmarks": GenericAlias(dict, (str, _table("Benchmark", benchmark_keys))),
+        "truth": dict[str, str | list[str]],
+        "tasks": dict[str, str],
+    }
+    return _table("Configuration", policy | top_keys)
 
 
 def _table(name: str, keys: Mapping[str, object]) -> type:
@@ -63,9 +75,40 @@ def _table(name: str, keys: Mapping[str, object]) -> type:
     return with_config(ConfigDict(strict=True, extra="forbid"))(typed_dict(name, keys, total=False))
 
 
-class Config(NamedTuple):
-    folder: str
-    table: dict[str, Any]
+class Config:
+    def __init__(self, folder: str, table: Toml, file: str = "") -> None:
+        self.folder = folder
+        self.table = table
+        self._file = file
+        self.catalog = self._catalog()
+        self.truths = {name: self._paths(paths) for name, paths in table.get("truth", {}).items()}
+        """By split or benchmark."""
+
+    def _catalog(self) -> Catalog:
+        declared = []
+        for name, keys in self.table.get("benchmarks", {}).items():
+            with self._placed(f"benchmarks.{name}"):
+                declared.append(declare(name, **{key.replace("-", "_"): value for key, value in keys.items()}))
+        tasks = self.table.get("tasks", {})
+        catalog = BUILT_IN.including(declared, tasks) if declared or tasks else BUILT_IN
+        for section, names in (("truth", self.table.get("truth", {})), ("tasks", tasks.values())):
+            for name in (name for name in names if name not in catalog.splits and name not in catalog.benchmarks):
+                with self._placed(section):
+                    raise UsageError(unknown("benchmark or split", name, [*catalog.benchmarks, *catalog.splits]))
+        for entry in self.table.get("runs", ()):
+            with self._placed("runs"):
+                catalog.named(entry.get("benchmark", catalog.inferred[0].name))
+                catalog.container_of_format(entry.get("from", "json"))
+        return catalog
+
+    @contextmanager
+    def _placed(self, section: str) -> Iterator[None]:
+        try:
+            yield
+        except UsageError as error:
+            lines = read_document(Source(self._file)).lines()
+            line = next((f":{number}" for number, text in lines if f"{section}]" in text), "")
+            raise UsageError(f"{shortest_path(self._file)}{line}: {section}: {error}") from None
 
     def excludes(self, path: str) -> bool:
         """A pattern excludes what it names, and all that is inside."""
@@ -73,7 +116,7 @@ class Config(NamedTuple):
         anywhere = [pattern if "/" in pattern else f"**/{pattern}" for pattern in patterns]
         return self._matches(path, anywhere + [f"{pattern}/**" for pattern in anywhere])
 
-    def entries(self, path: str) -> list[dict[str, Any]]:
+    def entries(self, path: str) -> list[Toml]:
         return [entry for entry in self.table.get("runs", ()) if self._matches(path, entry["files"])]
 
     def unmatched(self, paths: Sequence[str]) -> list[list[str]]:
@@ -81,17 +124,21 @@ class Config(NamedTuple):
         globs = [entry["files"] for entry in self.table.get("runs", ())]
         return [patterns for patterns in globs if not any(self._matches(path, patterns) for path in paths)]
 
-    def settings(self, path: str) -> dict[str, Any]:
+    def settings(self, path: str) -> Toml:
         """What holds for one file, under the names of the library. A later entry wins over an earlier."""
-        settings = {key: value for key, value in self.table.items() if key not in ("exclude", "runs")}
+        settings = {key: value for key, value in self.table.items() if key in ("select", "ignore", "strict")}
+        settings["catalog"] = self.catalog
         for key, value in (item for entry in self.entries(path) for item in entry.items()):
             if key in PATH_KEYS:
-                settings[key] = self._path(value) if isinstance(value, str) else tuple(map(self._path, value))
+                settings[key] = self._path(value) if isinstance(value, str) else self._paths(value)
             elif key == "no-guard":
                 settings["guard"] = not value
             elif key != "files":
                 settings["format" if key == "from" else key.replace("-", "_")] = value
         return settings
+
+    def _paths(self, configured: str | list[str]) -> tuple[str, ...]:
+        return tuple(map(self._path, [configured] if isinstance(configured, str) else configured))
 
     def _path(self, configured: str) -> str:
         return shortest_path(os.path.join(self.folder, os.path.expanduser(configured)))
@@ -120,10 +167,10 @@ class Configs:
             it for folder, it in self._found.items() if it.folder == folder and f"{folder}{os.sep}".startswith(prefix)
         ]
 
-    def reading_settings(self, paths: Sequence[str], flags: Mapping[str, Any]) -> Settings:
+    def reading_settings(self, paths: Sequence[str], flags: Toml, *, finds_truth: bool = False) -> Settings:
         """How to read runs for scoring or converting. Which ids they must have is left to the flags."""
         each = [self.of(path).settings(path) for path in paths]
-        configured: dict[str, Any] = {key: each[0][key] for key in ("select", "ignore") if key in each[0]}
+        configured: Toml = {key: each[0][key] for key in ("select", "ignore") if key in each[0]}
         for key in (key for key in READING_KEYS if key not in flags):
             values = {settings.get(key) for settings in each}
             if len(values) > 1:
@@ -131,13 +178,21 @@ class Configs:
                 raise UsageError(f"the configuration gives these runs different values of {flag[2:]}; pass {flag}")
             if None not in values:
                 configured[key] = values.pop()
-        return Settings(**configured, **flags, lenient=frozenset(configured))
+        config = self.of(paths[0])
+        truths = dict(config.truths) if finds_truth else {}
+        if (
+            split := each[0].get("split", "")
+        ) in truths and "split" not in flags:  # a plain run does not tell its split
+            truths[config.catalog.of_split(split).name] = truths[split]
+            configured.setdefault("benchmark", config.catalog.of_split(split).name)
+        return Settings(
+            **(configured | flags), catalog=config.catalog, truths=truths, lenient=frozenset(configured.keys() - flags)
+        )
 
     def _in_folder(self, folder: str) -> Config:
         if folder not in self._found:
-            table, parent = _read_table(folder), os.path.dirname(folder)
-            is_final = table is not None or parent == folder
-            self._found[folder] = Config(folder, table or {}) if is_final else self._in_folder(parent)
+            config, parent = _read_config(folder), os.path.dirname(folder)
+            self._found[folder] = config or (Config(folder, {}) if parent == folder else self._in_folder(parent))
         return self._found[folder]
 
 
@@ -148,26 +203,26 @@ def shortest_path(path: str) -> str:
         return path
 
 
-def _read_table(folder: str) -> dict[str, Any] | None:
+def _read_config(folder: str) -> Config | None:
     for name in ("benchlint.toml", "pyproject.toml"):
         path = os.path.join(folder, name)
         table = _parse(path, is_shared=name == "pyproject.toml") if os.path.isfile(path) else None
         if table is not None:
-            return _validated(table, path)
+            return Config(folder, _validated(table, path), path)
     return None
 
 
-def _validated(table: Any, path: str) -> dict[str, Any]:
+def _validated(table: object, path: str) -> Toml:
     from pydantic_core import ValidationError
 
     try:
         adapter(config_schema()).validate_python(table)
     except ValidationError as error:
         raise UsageError(f"{shortest_path(path)}: {_explain(error.errors()[0])}") from None
-    return dict(table)
+    return cast(Toml, table)
 
 
-def _parse(path: str, *, is_shared: bool) -> Any:
+def _parse(path: str, *, is_shared: bool) -> object:
     import tomllib
 
     try:
@@ -189,11 +244,12 @@ def _explain(error: "ErrorDetails") -> str:
     keys = [key for key in error["loc"] if isinstance(key, str)]
     if error["type"] == "extra_forbidden":
         schema = config_schema()
-        schema = get_args(schema.__annotations__["runs"])[0] if len(keys) > 1 else schema
-        return unknown("key", keys[-1], schema.__annotations__)
+        schema = get_args(schema.__annotations__[keys[0]])[-1] if len(keys) > 1 else schema
+        where = f"{'.'.join(keys[:-1])}: " if keys[0] == "benchmarks" and keys[1:] else ""
+        return where + unknown("key", keys[-1], schema.__annotations__)
     if error["type"] == "literal_error":
-        kind = {"from": "format", "select": "rule", "ignore": "rule"}.get(keys[-1], keys[-1])
-        return unknown(kind, str(error["input"]), _choices().get(keys[-1], RULES))
+        kind, known = ("split", BUILT_IN.splits) if keys[-1] == "split" else ("rule", RULES)
+        return unknown(kind, str(error["input"]), known)
     return f"{'.'.join(keys) or 'tool.benchlint'}: {error['msg'].lower()}"
 
 

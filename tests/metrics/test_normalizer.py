@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 import naive
 from benchlint import UsageError, normalize
+from benchlint.benchmarks import BUILT_IN
 from benchlint.benchmarks.vqa import PROTOCOLS
 from benchlint.jobs.describe import explain
 from benchlint.metrics import accuracy
@@ -99,8 +100,8 @@ def test_page_restores_any_one_missing_apostrophe():
 @given(answers)
 def test_the_matchers_shortcuts_hold_for_every_step(text):
     for protocol, benchmark in [*((name, "vqa") for name in PROTOCOLS), ("official", "vizwiz")]:
-        for _, result in explain(text, protocol, benchmark):
-            assert result == text or not accuracy.is_plain(text)
+        for _, result in explain(text, protocol, BUILT_IN.named(benchmark)):
+            assert result == text or not normalizer.is_plain(text)
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,8 @@ from typing import Annotated
 
 import typer
 
+from benchlint.benchmarks import BUILT_IN
+from benchlint.config import Configs
 from benchlint.jobs.describe import explain as explained
 from benchlint.jobs.describe import json_schema, schema_names
 from benchlint.reading.options import Settings
@@ -24,7 +26,7 @@ def normalize(
     Example: benchlint normalize --explain "The Two-dogs."
     """
     for text in texts:
-        steps = explained(text, protocol, benchmark or "vqa")
+        steps = explained(text, protocol, Configs().of("-").catalog.named(benchmark or "vqa"))
         if explain:
             write_lines([(f"{name:<11} ", "dim"), f'"{result}"'] for name, result in steps)
         else:
@@ -51,7 +53,11 @@ def rule(
 def schema(
     name: Annotated[
         str,
-        typer.Argument(metavar="NAME", help=", ".join(schema_names()), autocompletion=flags.completing(schema_names())),
+        typer.Argument(
+            metavar="NAME",
+            help=", ".join(schema_names(BUILT_IN)),
+            autocompletion=flags.completing(schema_names(BUILT_IN)),
+        ),
     ],
     concepts: flags.Concepts = None,
     split: flags.Split = None,
@@ -60,4 +66,8 @@ def schema(
 
     Example: benchlint schema imageclef --concepts concepts.txt
     """
-    write_json(json_schema(name, Settings(**flags.given({"concepts": concepts, "split": split}))))
+    write_json(
+        json_schema(
+            name, Settings(**flags.given({"concepts": concepts, "split": split}), catalog=Configs().of("-").catalog)
+        )
+    )

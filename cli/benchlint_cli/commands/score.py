@@ -83,7 +83,7 @@ def _scoring_command(name: str, summary: str) -> Callable[..., None]:
             "by": tuple(by or ()),
         }
         files = {"truth": truth, "seen": seen, "manual": manual}
-        settings = Configs().reading_settings(runs, flags.given({**reading, **scoring, **files}))
+        settings = Configs().reading_settings(runs, flags.given({**reading, **scoring, **files}), finds_truth=True)
         results = _score_and_write(runs, settings, per_item, plot, is_comparison=name == "compare")
         if per_item != "-":
             _write_report(results, output_format, show_all=show_all)

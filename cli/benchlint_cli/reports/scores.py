@@ -30,6 +30,8 @@ def single(score: Score, show_all: bool) -> Iterator[Block | Remarks]:
     for breakdown in score.breakdowns:
         if len(breakdown.groups) > 1 and (show_all or not score.by):
             yield from _breakdown(breakdown, score.unit, show_all=show_all)
+    if score.sources:
+        yield Paragraph(" ".join(score.sources), "dim")
     yield Paragraph(score.signature, "dim", is_code=True)
 
 
@@ -57,6 +59,9 @@ def comparison(scores: Sequence[Score], show_all: bool) -> Iterator[Block | Rema
     for name, score in others if show_all else [others[sizes.index(max(sizes))]]:
         yield from _moved(score, name, show_all)
         yield from _examples(score, first, name)
+    sources = dict.fromkeys(source for score in scores for source in score.sources)
+    if sources:
+        yield Paragraph(" ".join(sources), "dim")
     yield Paragraph(first.signature, "dim", is_code=True)
 
 

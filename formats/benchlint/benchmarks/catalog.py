@@ -1,6 +1,6 @@
 """A set of benchmarks, with the names of their splits, tasks and formats. Whatever chooses among them is given one."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from benchlint.benchmarks.declaration import Benchmark
@@ -24,7 +24,11 @@ class Task(NamedTuple):
 class Catalog:
     """Where several benchmarks fit a file equally, the first is taken."""
 
-    def __init__(self, inferred: Sequence[Benchmark], declared: Sequence[Benchmark] = ()) -> None:
+    def __init__(
+        self, inferred: Sequence[Benchmark], declared: Sequence[Benchmark] = (), tasks: Mapping[str, str] = {}
+    ) -> None:
+        """`tasks` are further names of harnesses, each for a benchmark or a split."""
+        self._tasks = tasks
         self.inferred = inferred
         """Those that a file can be recognized for. The others are chosen only by name."""
         self.benchmarks = {benchmark.name: benchmark for benchmark in (*inferred, *declared)}
@@ -32,12 +36,12 @@ class Catalog:
         self.formats = [*self.benchmarks, *WORKING_FORMATS]
         """A benchmark's name stands for its organisers' format."""
 
-    def including(self, declared: Sequence[Benchmark]) -> "Catalog":
+    def including(self, declared: Sequence[Benchmark], tasks: Mapping[str, str] = {}) -> "Catalog":
         added = [benchmark for benchmark in declared if benchmark not in self.inferred]
         for benchmark in added:
             if benchmark.name in (*self.formats, *self.splits):
                 raise UsageError(f"the name {quoted(benchmark.name)} is taken by one of benchlint's own")
-        return Catalog(self.inferred, added)
+        return Catalog(self.inferred, added, tasks)
 
     def named(self, name: str) -> Benchmark:
         if name not in self.benchmarks:
@@ -51,6 +55,11 @@ class Catalog:
 
     def task(self, harness: Harness, name: str) -> Task | None:
         """lmms-eval's `_lite` tasks are a part of the split."""
+        meant = self._tasks.get(name)
+        if meant is not None and meant in self.splits:
+            return Task(name, self.splits[meant], meant, self.splits[meant].splits[meant].records)
+        if meant is not None:
+            return Task(name, self.named(meant), None, None)
         for benchmark in self.benchmarks.values():
             usage = benchmark.harnesses.get(harness, Usage())
             if name in usage.tasks:

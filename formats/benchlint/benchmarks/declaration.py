@@ -84,6 +84,10 @@ class Benchmark:
     harnesses: Mapping[Harness, Usage] = field(default_factory=dict)
     upload: Upload = field(default_factory=Upload)
     unit: Literal["question", "image"] = "question"
+    like: str | None = None
+    """For one that a user has declared, the benchmark whose measure it has."""
+    needs: Sequence[str] = ()
+    """Optional fields of the truth without which it is not scored, as they were named on purpose."""
 
     def __post_init__(self) -> None:
         fault = next(self._faults(), None)

@@ -8,6 +8,7 @@ from typing import Any
 from typing_extensions import TypedDict
 
 from benchlint.benchmarks import BUILT_IN
+from benchlint.benchmarks.catalog import Catalog
 from benchlint.benchmarks.declaration import Benchmark
 from benchlint.config import config_schema
 from benchlint.core.errors import UsageError
@@ -77,13 +78,13 @@ _OTHERS: dict[str, Callable[[], object]] = {
 }
 
 
-def schema_names() -> list[str]:
-    return [*BUILT_IN.benchmarks, *_OTHERS]
+def schema_names(catalog: Catalog) -> list[str]:
+    return [*catalog.benchmarks, *_OTHERS]
 
 
 def json_schema(name: str, settings: Settings) -> dict[str, Any]:
-    if name not in schema_names():
-        raise UsageError(unknown("schema", name, schema_names()))
+    if name not in schema_names(settings.catalog):
+        raise UsageError(unknown("schema", name, schema_names(settings.catalog)))
     benchmark = settings.catalog.benchmarks.get(name)
     settings.refuse(settings.foreign_options([benchmark] if benchmark else []), name)
     schema = _schema_of_run(benchmark, settings) if benchmark else adapter(_OTHERS[name]()).json_schema()
@@ -104,16 +105,16 @@ def _schema_of_run(benchmark: Benchmark, settings: Settings) -> dict[str, object
     return {"title": f"{benchmark.title} results", "type": "array", "minItems": 1, "items": items}
 
 
-def normalize(text: str, protocol: str | None = None, *, benchmark: str = "vqa") -> str:
+def normalize(text: str, protocol: str | None = None, *, benchmark: str | Benchmark = "vqa") -> str:
     """Under the benchmark's default protocol unless one is named, on a question whose references are not unanimous."""
-    return explain(text, protocol, benchmark)[-1][1]
+    return explain(text, protocol, BUILT_IN.named(benchmark) if isinstance(benchmark, str) else benchmark)[-1][1]
 
 
-def explain(text: str, protocol: str | None, benchmark: str) -> list[tuple[str, str]]:
+def explain(text: str, protocol: str | None, benchmark: Benchmark) -> list[tuple[str, str]]:
     """The input, and then the name of each step with the text after it."""
-    metric = BUILT_IN.named(benchmark).metric
+    metric = benchmark.metric
     if not isinstance(metric, AnswerMetric):
-        raise UsageError(f"{benchmark} has no answers to normalize")
+        raise UsageError(f"{benchmark.name} has no answers to normalize")
     stages = [("input", text)]
     for step in metric.steps(metric.protocol_named(protocol)):
         stages.append((step.__name__.replace("_", " "), step(stages[-1][1])))

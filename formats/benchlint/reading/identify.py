@@ -109,6 +109,9 @@ def _for_benchmark(plan: Plan, content: Content) -> Plan:
     split, rows = settings.split, benchmark.splits[settings.split].records if settings.split else None
     if task and settings.split in (None, task.split):
         split, rows = task.split, task.rows
+    configured = settings.truths.get(split or "") or settings.truths.get(benchmark.name)
+    if settings.truth is None and configured:
+        settings = replace(settings, truth=configured, lenient=settings.lenient | {"truth"})
     keys = None
     if isinstance(content, Container) and not benchmark.is_matrix:
         keys = keys_in(content, benchmark, settings, plan.harness, is_named=plan.task is not None)
@@ -152,7 +155,7 @@ def _unknown_task(name: str, harness: Harness) -> str:
         return f"{name} is a file of {harness.name}, but nothing tells its benchmark: pass --benchmark"
     return (
         f"{name} is {harness.name}'s run of {quoted(tasks[0])}, a task that benchlint does not score. Only if that is "
-        "a variant of one that it does, with the same measure, pass --benchmark"
+        "a variant of one that it does, with the same measure, pass --benchmark or name it under [tasks]"
     )
 
 

@@ -69,7 +69,7 @@ def keys_in(
     if lacks_ids and has_proof and expects_context:
         id_kind = IdKind.POSITION
         del fields[schema.id]
-    may_be_truth = schema.prediction.name in truth.references.keys and not settings.answer_key
+    may_be_truth = schema.prediction.name in (*truth.references.keys, "answer") and not settings.answer_key
     return FileKeys(fields, carried, id_kind, may_be_truth, expects_context)
 
 

@@ -1,7 +1,7 @@
 """What the user asks for: the keywords of the public functions, and the settings that they become."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, TypedDict, get_args
 
 from benchlint.benchmarks import BUILT_IN
@@ -87,6 +87,8 @@ class Settings:
     by: tuple[str, ...] = ()
 
     catalog: Catalog = BUILT_IN
+    truths: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """By split or benchmark, for a score that is given none."""
     lenient: frozenset[str] = frozenset()
     """Options that may be meant for runs of another kind, as in a configuration, and are then passed over."""
 
@@ -140,7 +142,7 @@ class Settings:
         return replace(self, **defaults)
 
 
-_DEFAULTS = {field.name: field.default for field in fields(Settings) if field.name not in ("catalog", "lenient")}
+_DEFAULTS = {it.name: it.default for it in fields(Settings) if it.name not in ("catalog", "truths", "lenient")}
 
 
 def _differs(value: object, default: object) -> bool:

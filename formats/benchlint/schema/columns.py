@@ -58,10 +58,11 @@ class Column:
         types = [item for item in metadata if isinstance(item, FieldType)]
         self.type = types[-1] if types else FieldType() if self.base is str else JsonValue()
         aliases = [key for item in metadata if isinstance(item, Alias) for key in item.keys]
-        self.keys = tuple(dict.fromkeys([name, *aliases, *self.type.aliases]))
+        is_exact = any(isinstance(item, Alias) and item.is_exact for item in metadata)
+        self.keys = (name,) if is_exact else tuple(dict.fromkeys([name, *aliases, *self.type.aliases]))
         """Where a reference may hold it, in order of preference."""
         varying = [key for item in metadata if isinstance(item, Alias) and item.varies for key in item.keys]
-        self.varying_keys = tuple(varying)
+        self.varying_keys = () if is_exact else tuple(varying)
         self.role = self.type.role
         self.is_renamed = any(getattr(item, "validation_alias", None) for item in metadata)
         """By pydantic's `Field(alias=...)`."""

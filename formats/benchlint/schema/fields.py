@@ -57,9 +57,13 @@ FILE_NAME = "<file>"
 
 
 class Alias:
-    """Other keys under which a reference may hold a field. With `varies`, each record has one or another."""
+    """Other keys under which a reference may hold a field.
 
-    def __init__(self, *keys: str, varies: bool = False) -> None:
+    With `varies`, each record has one or another. With `is_exact`, the field's own name is its only key.
+    """
+
+    def __init__(self, *keys: str, varies: bool = False, is_exact: bool = False) -> None:
+        self.is_exact = is_exact
         self.keys = keys
         self.varies = varies
 

@@ -96,6 +96,10 @@ class Common:
         if doubt:
             raise UsageError(f"{first.plan.name} is taken for {self.benchmark.name}, but {doubt}")
         self.items = self.items.with_columns(dict(self._further_columns()))
+        present = {column.name for source in self._sources() for column in source.columns}
+        for key in (key for key in self.benchmark.needs if key not in present):
+            fault = unknown("key", key, self.truth.locator.keys)
+            raise UsageError(f"{self.truth.name} does not suit the declaration of {self.benchmark.name}: {fault}")
 
     def _under_its_ids(self, entry: Entry) -> Items:
         run = entry.items

@@ -7,7 +7,7 @@ import numpy as np
 
 from benchlint.core.texts import TextLists, digest_of_lines
 from benchlint.core.version import __version__
-from benchlint.core.wording import counted, natural_order, percent
+from benchlint.core.wording import counted, natural_order, percent, quoted
 from benchlint.jobs.score.diagnosis import diagnose
 from benchlint.jobs.score.entries import Common, Entry
 from benchlint.jobs.score.result import Logged, Score, values_of
@@ -79,6 +79,7 @@ def scored(entry: Entry, run: Items, common: Common, *, compares_protocols: bool
         signature=_signature(plan, common, evaluation, images),
         notes=(*entry.findings.notes, *notes_on_gaps(items)),
         remarks=[*_remarks(entry, run, common, logged), *evaluation.remarks],
+        sources=list(_sources(entry, common)),
         unit=benchmark.unit,
         labels=metric.labels,
         other_protocols=others,
@@ -139,11 +140,29 @@ def _remarks(entry: Entry, run: Items, common: Common, logged: Logged | None) ->
             yield f"On {differing:,} of {len(rows):,} items its own references differ from the truth's, which count."
 
 
+def _sources(entry: Entry, common: Common) -> Iterator[str]:
+    """What was read, where the format and the command line do not show it."""
+    settings = entry.plan.settings
+    keys = {
+        "ids": settings.id_key,
+        "answers": settings.answer_key,
+        "references": settings.truth_key if common.bearer else None,
+    }
+    read = [f"the {what} under {quoted(key)}" for what, key in keys.items() if key]
+    if read:
+        yield f"Read {', '.join(read)}."
+    if "truth" in settings.lenient:
+        yield f"The truth is {common.truth.name}."
+    elif common.bearer and entry is not common.bearer:
+        yield f"The truth is the references of {common.bearer.plan.name}."
+
+
 def _signature(plan: Plan, common: Common, evaluation: Evaluation, images: int | None) -> str:
     """The line that names whatever changes a figure."""
     benchmark, settings, given = plan.benchmark, plan.settings, plan.settings.given()
-    parts = [",".join(evaluation.measures), f"benchmark:{benchmark.name}", ":".join(evaluation.setting)]
-    parts.append(f"items:{len(evaluation.values)}")
+    parts = [",".join(evaluation.measures), f"benchmark:{benchmark.name}"]
+    parts += [f"{name}:{value}" for name, value in (("like", benchmark.like), ("split", plan.split)) if value]
+    parts += [":".join(evaluation.setting), f"items:{len(evaluation.values)}"]
     if benchmark.unit != "image":
         parts.append("sample:items" if images is None else f"sample:{images}-images")
     parts += [option for option in ("partial", "tidy") if option in given]

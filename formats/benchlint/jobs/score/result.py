@@ -49,6 +49,7 @@ class ScoreReport(TypedDict):
     by: dict[str, dict[str, float]]
     warnings: dict[str, int]
     remarks: list[str]
+    sources: list[str]
     advice: str | None
     signature: str
     logged: NotRequired[dict[str, float | None]]
@@ -75,6 +76,8 @@ class Score(Mapping[str, Any]):
     notes: tuple[str, ...]
     """What was repaired or left out in reading the run."""
     remarks: Sequence[str]
+    sources: Sequence[str]
+    """The keys and the truth that were read, where those are not the usual ones."""
     unit: str
     labels: Mapping[str, str]
     other_protocols: Mapping[str, float]
@@ -127,6 +130,7 @@ class Score(Mapping[str, Any]):
             by={breakdown.title: values_of(breakdown.groups) for breakdown in self.by},
             warnings=dict(self.diagnosis.warnings),
             remarks=[*self.remarks, *(cause.in_words() for cause in self.diagnosis.causes)],
+            sources=list(self.sources),
             advice=self.diagnosis.advice,
             signature=self.signature,
         )
