@@ -1,0 +1,1 @@
+"""`table`: a results folder in, an audited table out."""
