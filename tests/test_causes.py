@@ -1,5 +1,7 @@
 """A refusal names the real cause, and a way out that works."""
 
+import re
+
 import pytest
 
 import benchlint
@@ -75,3 +77,29 @@ def test_a_long_run_of_escapes_is_refused_in_good_time(cell):
 
 def test_a_long_run_of_blanks_in_another_key():
     assert benchlint.check([{"question_id": 1, "answer": "a", "raw": " " * 400_000 + "x"}]).ok
+
+
+BATCH = {
+    "id": "r1",
+    "custom_id": "1",
+    "response": {
+        "status": "ok",
+        "body": {"model": "m", "choices": [{"message": {"role": "assistant", "content": "a"}}]},
+    },
+}
+
+
+@pytest.mark.parametrize(
+    ("record", "given"),
+    [
+        (BATCH, "--truth truth.json"),
+        ({"qid": 1, "pred": "a", "gt": ["a"] * 4}, ""),
+        ({"question_id": 1, "response": "a", "answers": ["a"]}, ""),
+        ({"question": "Why?", "response": "a", "label": "a"}, ""),
+        ({"question_id": 1, "answer": "a", "model_output": "a"}, ""),
+    ],
+)
+def test_one_message_gives_flags_that_work(record, given):
+    put("run.json", [record]), put("truth.json", truth({1: ["a"] * 4}))
+    flags = re.search(r"(?:try|references:) (--[^,\n]*)", cli(f"score run.json {given}").err)[1]
+    assert cli_json(f"score run.json {given} {flags}")["items"] == 1

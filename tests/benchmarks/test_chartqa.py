@@ -20,7 +20,7 @@ def test_a_run_that_has_questions_must_pass_the_proof(keys):
     run = [{"query": "How many bars?", "answer": "14", **keys}]
     assert benchlint.score(run, HUMAN + AUGMENTED, partial=True)["accuracy"] == 100
     with pytest.raises(benchlint.UsageError, match="same order"):
-        benchlint.score(run, AUGMENTED + HUMAN, partial=True)
+        benchlint.score(run, AUGMENTED + HUMAN if keys else AUGMENTED, partial=True)
 
 
 def test_bare_rows_need_files_whose_order_is_known():

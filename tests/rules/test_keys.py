@@ -43,7 +43,7 @@ def test_hints_never_offer_the_truth_or_the_question(keys, offered):
     message = only_finding(
         "run.json", [dict.fromkeys(keys, 1) | {"answer": "a"} if "answer" in keys else dict.fromkeys(keys, 1)]
     ).message
-    assert message.count("pass --") == len(offered)
+    assert message.count(" --") == len(offered)
     assert all(flag in message for flag in offered)
 
 
@@ -81,7 +81,7 @@ def test_true_concepts_beside_a_models_get_no_score(key):
     [
         ("response", lambda text: {"text": text}, "response.text"),
         ("llava", lambda text: {"model_id": "m", "text": text}, "llava.text"),
-        ("choices", lambda text: [{"message": {"role": "assistant", "content": text}}], "choices.message.content"),
+        ("choices", lambda text: [{"message": {"role": "assistant", "content": text}}], "choices.0.message.content"),
     ],
 )
 def test_a_nested_output_beside_the_truth_gets_no_score(key, nest, offered):

@@ -158,8 +158,12 @@ class TextContainer(Container):
 
 
 def reach(value: object, key: str) -> object:
-    """The value under a key. Past a list, the rest of the key reaches into each item."""
+    """The value under a key. In a list, a number picks an item, and any other key reaches into each."""
     if isinstance(value, list):
+        number, dot, inner = key.partition(".")
+        if number.isdecimal() and len(number) < 10:
+            item = value[int(number)] if int(number) < len(value) else ABSENT
+            return reach(item, inner) if dot else item
         return [reach(item, key) for item in value]
     if not isinstance(value, Mapping):
         return REPORTED if value is REPORTED else ABSENT

@@ -129,7 +129,7 @@ def _range_indexes(schema: pa.Schema, height: int) -> dict[str, range]:
 def _is_needed(path: str, key: str) -> bool:
     """It lies under the key, or the key reaches into the JSON that it holds."""
     leaf = f"{_LIST_LEVELS.sub('', path)}."
-    return leaf.startswith(f"{key}.") or key.startswith(leaf)
+    return leaf.startswith(re.sub(r"\.\d+(?=\.)", "", f"{key}.")) or key.startswith(leaf)
 
 
 def _text_bytes(array: pa.Array) -> int:

@@ -92,7 +92,7 @@ def review(loaded: Loaded, findings: Findings) -> list[Occurrence]:
         from benchlint.reading.matrix.runs import review_concepts
 
         review_concepts(loaded.items, references, findings)
-    purpose: Purpose = "upload" if settings.submission else "check" if settings.truth is None else "score"
+    purpose: Purpose = "upload" if settings.submission else "score" if settings.is_scoring else "check"
     for run_check in benchmark.checks:
         run_check(loaded.items, purpose, findings)
     return review_answers(loaded, findings)

@@ -182,8 +182,9 @@ def _candidates(evidence: Evidence, column: Column) -> Iterator[Rows]:
     goes_by_row = run.id_kind in (IdKind.ROW, IdKind.POSITION)
     if goes_by_row:
         yield _by_row(run, reference, first=0)
-    if run.id_kind is IdKind.POSITION and len(run) == len(reference):
-        yield range(len(run))  # with the items that are not scored
+    if run.id_kind is IdKind.POSITION:
+        yield from _without_ids(evidence)
+        return
     yield _looked_up(_as_ids(run.ids, column), reference.positions)
     if goes_by_row or run.id_kind is IdKind.REAL:
         return
@@ -202,6 +203,18 @@ def _candidates(evidence: Evidence, column: Column) -> Iterator[Rows]:
     if run.id_kind is IdKind.OWN and len(run) == len(reference):
         yield range(len(run))
     if run.id_kind is IdKind.OWN and evidence.has_questions:
+        yield _by_text(evidence)
+
+
+def _without_ids(evidence: Evidence) -> Iterator[Rows]:
+    """By row in the whole, with the items that are not scored, or in one of its files; else by what the records say."""
+    run, reference = evidence.run, evidence.reference
+    for first in reference.locator.starts:
+        if first + len(run) <= len(reference):
+            yield range(first, first + len(run))
+    if evidence.has_questions and run.column("image") and reference.column("image"):
+        yield _by_question(run.values("image") or (), evidence)
+    if evidence.has_questions:
         yield _by_text(evidence)
 
 

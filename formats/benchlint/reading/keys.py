@@ -66,8 +66,9 @@ def keys_in(
     has_proof = any(column.role in ("question", "references") for column in carried)
     lacks_ids = not settings.id_key and container.has_keys and container.find(schema.id.name) is None
     id_kind = IdKind.REAL
-    if lacks_ids and has_proof and expects_context:
-        id_kind = IdKind.POSITION
+    has_reference = settings.truth is not None or settings.questions is not None
+    if lacks_ids and has_proof and (expects_context or has_reference):
+        id_kind, expects_context = IdKind.POSITION, True
         del fields[schema.id]
     may_be_truth = schema.prediction.name in (*truth.references.keys, "answer") and not settings.answer_key
     return FileKeys(fields, carried, id_kind, may_be_truth, expects_context)

@@ -159,16 +159,17 @@ def _merged(shards: Sequence[Loaded], findings: Findings) -> Items:
     references, parts = shards[0].references, [shard.items for shard in shards]
     if any(shard.benchmark is not references.benchmark for shard in shards):
         raise UsageError("the inputs are runs for different benchmarks; convert them one at a time")
-    if len(parts) > 1 and any(part.id_kind is IdKind.POSITION for part in parts):
-        raise UsageError("runs without ids cannot be merged: nothing tells where each belongs")
+    known = [it for it in (references.questions, references.truth) if it]
+    lacks_ids = any(part.id_kind is IdKind.POSITION for part in parts)
+    if len(parts) > 1 and lacks_ids and not known:
+        raise UsageError("runs without ids cannot be merged until --questions tells where each belongs")
     if references.benchmark.is_matrix:
         from benchlint.reading.matrix.runs import with_concepts_of
 
         parts[1:] = [with_concepts_of(parts[0], part) for part in parts[1:]]
     # Shards of one kind are joined as one, because an image's questions may be spread over them.
-    if len({(shard.plan.harness, shard.items.id_kind) for shard in shards}) == 1:
+    if len({(shard.plan.harness, shard.items.id_kind) for shard in shards}) == 1 and not lacks_ids:
         parts = [concatenated(findings.path, parts)]
-    known = [it for it in (references.questions, references.truth) if it]
     if not findings.blocking:
         parts = [identified(part, known, references.benchmark, findings) for part in parts]
     if len({part.id_kind for part in parts}) > 1:

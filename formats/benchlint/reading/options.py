@@ -79,6 +79,7 @@ class Settings:
     ignore: Collection[str] = ()
     max_findings: int = DEFAULT_MAX_FINDINGS
     # Scoring and converting
+    is_scoring: bool = False
     protocol: str | None = None
     ties: Ties = "expected"
     seed: int = 0

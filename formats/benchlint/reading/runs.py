@@ -10,16 +10,17 @@ from benchlint.containers.source import content_suffix
 from benchlint.containers.table.csv import CsvSheet
 from benchlint.containers.table.records import TableRecords
 from benchlint.core.findings import Findings
+from benchlint.core.wording import quoted
 from benchlint.reading.driver import ColumnReader, read_items
 from benchlint.reading.gates import refuse_packed_answers
 from benchlint.reading.identify import Plan
 from benchlint.reading.keys import FileKeys
 from benchlint.reading.opening import Content
 from benchlint.reading.shelf import References
-from benchlint.rules.keys import KeyReview
+from benchlint.rules.keys import MISSING_KEY, KeyReview
 from benchlint.rules.lines import CsvLayout
 from benchlint.schema.annotations import list_in
-from benchlint.schema.items import Items
+from benchlint.schema.items import IdKind, Items
 
 
 class Shard(NamedTuple):
@@ -55,13 +56,21 @@ def read_run(plan: Plan, content: Content, references: References, findings: Fin
 
 
 def _read_records(plan: Plan, keys: FileKeys, container: Container, findings: Findings) -> Shard:
-    schema, is_harness = plan.benchmark.schema, plan.harness is not None
+    schema, settings, is_harness = plan.benchmark.schema, plan.settings, plan.harness is not None
     if is_harness and isinstance(container, TableRecords):
         container.is_by_program = True
     if plan.benchmark.upload.container == "mapping" and not container.has_keys:
         container.may_be_mapping, container.format = True, "mapping"
     carried = [key for each in keys.carried.values() for key in each if keys.expects_context]
-    review = KeyReview(container, schema, keys.fields, carried, may_be_truth=keys.may_be_truth)
+    review = KeyReview(
+        container,
+        schema,
+        keys.fields,
+        carried,
+        may_be_truth=keys.may_be_truth,
+        lacks_truth=settings.is_scoring and settings.truth is None and not settings.truth_key,
+        is_default=plan.benchmark is settings.catalog.inferred[0] and not settings.benchmark,
+    )
     review.require_columns()
     aside = Findings(container.name, cap=1)
     own = {}
@@ -76,6 +85,9 @@ def _read_records(plan: Plan, keys: FileKeys, container: Container, findings: Fi
 
     items = read_items(container, [*own.values(), *others], findings, after_batch, watched=review.keys_to_watch())
     review.report(findings, are_unknown_keys_expected=is_harness)
+    if keys.id_kind is IdKind.POSITION and not (settings.truth_key or plan.benchmark.goes_by_row):
+        remedy = "`benchlint convert` with --questions writes the run under its ids."
+        findings.add(MISSING_KEY, f"no record has the key {quoted(schema.id.name)}", remedy=remedy, harmless=True)
     if review.rival():
         items = items.with_predictions([None] * len(items))
     elif _may_spell_lists(plan, container):

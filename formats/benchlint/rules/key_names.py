@@ -22,8 +22,8 @@ _TRUTH = {
     *("annotation", "annotations", "correct", "multiple", "full"),
 }
 _CONTEXT = {"question", "query", "prompt", "input", "instruction", "image", "img", "imgname", "type", "types", "split"}
-_NESTED_OUTPUTS = ("text", "content", "message", "answer")
-_IDS = ("questionid", "qid", "quesid", "qaid", "id", "index")
+_NESTED_OUTPUTS = ("text", "content", "message", "answer", "body", "choices")
+_IDS = ("questionid", "qid", "quesid", "qaid", "customid", "id", "index")
 
 
 def _words(key: str) -> list[str]:
@@ -53,6 +53,14 @@ def likely_answer_key(wanted: str, keys: Iterable[str]) -> str | None:
     respelt = [key for key in candidates if _words(key) in (_words(wanted), ["answer"], ["ans"])]
     misspelt = closest(wanted, (key for key in candidates if not _ANSWERS.intersection(_words(key))))
     return next(iter(outputs + respelt), misspelt)
+
+
+def likely_truth_key(keys: Iterable[str]) -> str | None:
+    return next((key for key in keys if _reads_like_truth(_words(key)) and not _is_measurement(key)), None)
+
+
+def _reads_like_truth(words: list[str]) -> bool:
+    return words in (["answer"], ["answers"], ["label"], ["labels"]) or bool(_TRUTH.intersection(words))
 
 
 def likely_id_key(wanted: str, keys: Iterable[str]) -> str | None:
@@ -87,9 +95,11 @@ def _is_measurement(key: str) -> bool:
 
 def key_of_text(key: str, value: object) -> str:
     """With dots, down to the text within an object."""
-    while isinstance(value, list) and value:
-        value = value[-1]
+    while isinstance(value, list) and value and isinstance(value[-1], list | dict):
+        key, value = f"{key}.{len(value) - 1}", value[-1]
     if not isinstance(value, dict) or not value:
         return key
-    names = [name for name in value if name in _NESTED_OUTPUTS] or [name for name in value if is_text(value[name])]
+    names = [name for name in value if name in _NESTED_OUTPUTS and is_text(value[name])] or [
+        name for name in value if is_text(value[name])
+    ]
     return key_of_text(f"{key}.{names[0]}", value[names[0]]) if names else key

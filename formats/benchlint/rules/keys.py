@@ -1,5 +1,6 @@
 """The rules about a record's keys: those that it lacks, and those that the schema does not have."""
 
+import shlex
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 
@@ -15,9 +16,11 @@ from benchlint.rules.key_names import (
     key_of_text,
     likely_answer_key,
     likely_id_key,
+    likely_truth_key,
     reads_like_context,
     reads_like_output,
 )
+from benchlint.schema.annotations import TextsType
 from benchlint.schema.columns import Column, Schema
 from benchlint.schema.fields import described
 
@@ -48,6 +51,8 @@ UNKNOWN_KEY = Rule(
     remedy="`benchlint convert` writes a copy without them.",
 )
 
+SMALLEST_PANEL = 4
+
 
 class KeyReview:
     """Follows a run batch by batch. `keys` gives, for each field of the schema, its key in this file."""
@@ -60,7 +65,12 @@ class KeyReview:
         carried: Collection[str],
         *,
         may_be_truth: bool,
+        lacks_truth: bool,
+        is_default: bool,
     ) -> None:
+        """`is_default`: nothing has told the benchmark."""
+        self._lacks_truth = lacks_truth
+        self._is_default = is_default
         self._container = container
         self._schema = schema
         self._keys = keys
@@ -152,23 +162,33 @@ class KeyReview:
         own = self._schema.prediction.name
         choice = choice_of_key(self._to_text(rival), own)
         message = f"{quoted(own)} stands beside {quoted(rival)} and may hold the truth; {choice}"
+        record = self._container.first_record
+        if self._lacks_truth:
+            others = sorted((key for key in map(str, record) if key != rival), key=own.__eq__)
+            advice = self._advice({"--answer-key": self._to_text(rival)}, others, record)
+            message += f". To score it by its own references: {advice}"
         findings.add(AMBIGUOUS_ANSWER, message, describe(rival)[1], covers=self._unknown[rival])
 
     def _absence(self, record: Mapping[str, object], noun: str) -> str:
-        """Which keys are absent, each with a lookalike and the flag for it."""
+        """Which keys are absent, and all the flags that would name their lookalikes."""
         # LLaVA's question files have the question under "text", as its answer files have the answer.
         others = [str(key) for key in record if key not in self._known and not (key == "text" and _asks(record[key]))]
-        hints = {
-            self._keys.get(self._schema.id): ("--id-key", likely_id_key),
-            self._keys[self._schema.prediction]: ("--answer-key", likely_answer_key),
-        }
-        parts = []
-        for key in (key for key in self._required if reach(record, key) is ABSENT):
-            flag, likely = hints.get(key, ("", None))
-            alike = likely(key, others) if likely else None
-            advice = f"; if {quoted(alike)} holds it, pass {flag} {alike}" if alike else ""
-            parts.append(f"no {noun} {quoted(key)}{advice}")
-        return ", and ".join(parts)
+        absent = [key for key in self._required if reach(record, key) is ABSENT]
+        id_key, answer_key = self._keys.get(self._schema.id), self._keys[self._schema.prediction]
+        flags = {}
+        if id_key and id_key in absent:
+            flags["--id-key"] = likely_id_key(id_key, others)
+        if answer_key in absent and (alike := likely_answer_key(answer_key, others)):
+            flags["--answer-key"] = key_of_text(alike, record[alike])
+        advice = self._advice(flags, [key for key in others if key not in flags.values()], record)
+        return ", and ".join(f"no {noun} {quoted(key)}" for key in absent) + (f"; try {advice}" if advice else "")
+
+    def _advice(self, flags: Mapping[str, str | None], others: Sequence[str], record: Mapping[str, object]) -> str:
+        """With the flags for a run's own references, if nothing else gives a truth."""
+        truth_key = likely_truth_key(others) if self._lacks_truth else None
+        named = {flag: key for flag, key in {**flags, "--truth-key": truth_key}.items() if key}
+        advice = shlex.join(word for pair in named.items() for word in pair)
+        return f"{advice}{benchmark_advice(record[truth_key])}" if truth_key and self._is_default else advice
 
 
 def _is_context(key: object) -> bool:
@@ -181,3 +201,11 @@ def _asks(value: object) -> bool:
 
 def choice_of_key(other: str, own: str) -> str:
     return f"pass --answer-key {other} or --answer-key {own}"
+
+
+def benchmark_advice(references: object) -> str:
+    """VQA is the default, but its accuracy needs a panel of answers."""
+    texts = TextsType().as_list(references)
+    if isinstance(texts, list) and len(texts) >= SMALLEST_PANEL:
+        return ""
+    return " --benchmark docvqa, or another whose measure is meant"

@@ -25,6 +25,7 @@ from benchlint.reading.references import unusable
 from benchlint.reading.shelf import References, Shelf
 from benchlint.rules.answers import Occurrence
 from benchlint.rules.ids import check_against
+from benchlint.rules.key_names import likely_truth_key
 from benchlint.schema.annotations import Category, ManualType, Text
 from benchlint.schema.columns import Column
 from benchlint.schema.items import IdKind, Items, Locator, Values, id_list
@@ -51,7 +52,7 @@ class Entry(NamedTuple):
 
 def enter(run: RunInput, settings: Settings, shelf: Shelf) -> Entry:
     findings = Findings(input_name(run))
-    loaded = load_for_use([run], settings, shelf, findings)
+    loaded = load_for_use([run], replace(settings, is_scoring=True), shelf, findings)
     truth = loaded.references.truth
     if truth and loaded.benchmark.is_matrix:
         check_names(truth, loaded.items.concepts)
@@ -213,7 +214,11 @@ def _bearer(entries: Sequence[Entry]) -> Entry:
         raise UsageError(
             f"{plan.name} has no references, as it is for {plan.split}: {whereabouts}. With a truth, pass --truth"
         )
-    raise UsageError(f"{plan.name} has no references of its own: pass --truth")
+    used = plan.keys.fields.values() if plan.keys else ()
+    key = None if plan.harness else likely_truth_key(key for key in entries[0].items.locator.keys if key not in used)
+    raise UsageError(
+        f"{plan.name} has no references of its own: pass --truth" + (f", or --truth-key {key}" if key else "")
+    )
 
 
 def _own_truth(bearer: Entry) -> Items:
