@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Iterable, Mapping
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar, get_args
 
 import typer
 
@@ -11,7 +11,8 @@ from benchlint.benchmarks import BUILT_IN
 from benchlint.core.options import flag_of
 
 Command = TypeVar("Command", bound=Callable[..., None])
-REFERENCES, READING = "References", "Reading a run"
+REFERENCES, READING, OUTPUT, IMAGECLEF = "References", "Reading a run", "Output", "Only for ImageCLEF"
+MOST_CHOICES = 14
 
 
 def completing(names: Iterable[str]) -> Callable[[str], list[str]]:
@@ -28,19 +29,20 @@ def switch(name: str, help_text: str, panel: str | None = None) -> Any:
 
 def one_of(name: str, help_text: str, names: Iterable[str], panel: str | None = None) -> Any:
     choices = list(names)
-    text = f"{help_text}: {', '.join(choices)}."
+    shown = ", ".join(choices) if len(choices) <= MOST_CHOICES else f"{', '.join(choices[:3])} and so on"
+    text = f"{help_text}: {shown}."
     return typer.Option(name, help=text, metavar="NAME", autocompletion=completing(choices), rich_help_panel=panel)
 
 
-def _text(help_text: str, metavar: str, panel: str) -> Any:
-    return typer.Option(help=help_text, metavar=metavar, rich_help_panel=panel)
+def option(help_text: str, metavar: str, panel: str | None = None, *, least: int | None = None) -> Any:
+    return typer.Option(help=help_text, metavar=metavar, rich_help_panel=panel, min=least)
 
 
 File = list[str] | None
 """A list even where one file is taken, so that a second never replaces the first unnoticed."""
 Benchmark = Annotated[str | None, one_of("--benchmark", "If the files do not tell", BUILT_IN.benchmarks)]
 Split = Annotated[str | None, one_of("--split", "A split of known size", BUILT_IN.splits, REFERENCES)]
-Concepts = Annotated[File, _text("ImageCLEF concept names, one a line or as a JSON array.", "FILE", REFERENCES)]
+Concepts = Annotated[File, option("Concept names, one a line or as a JSON array.", "FILE", IMAGECLEF)]
 Protocol = Annotated[
     str | None,
     one_of(
@@ -59,21 +61,21 @@ _READING_FLAGS = {
     "partial": Annotated[bool | None, switch("--partial", "The run may lack some of the ids.", REFERENCES)],
     "questions": Annotated[
         File,
-        _text(
+        option(
             "Questions or annotations: the ids to answer. Several, a pattern or a folder will do.", "FILE", REFERENCES
         ),
     ],
     "concepts": Concepts,
-    "ids": Annotated[File, _text("ImageCLEF image ids, one a line.", "FILE", REFERENCES)],
+    "ids": Annotated[File, option("Image ids, one a line.", "FILE", IMAGECLEF)],
     "format": Annotated[
         str | None, one_of("--from", "The format, if name and content mislead", BUILT_IN.formats, READING)
     ],
-    "id_key": Annotated[str | None, _text("The key or column that holds the id.", "NAME", READING)],
-    "answer_key": Annotated[str | None, _text("The key or column that holds the model's answer.", "NAME", READING)],
-    "truth_key": Annotated[str | None, _text("The run's own key that holds the references.", "NAME", READING)],
-    "options_key": Annotated[str | None, _text("The run's own key that holds the options.", "NAME", READING)],
+    "id_key": Annotated[str | None, option("The key or column that holds the id.", "NAME", READING)],
+    "answer_key": Annotated[str | None, option("The key or column that holds the model's answer.", "NAME", READING)],
+    "truth_key": Annotated[str | None, option("The run's own key that holds the references.", "NAME", READING)],
+    "options_key": Annotated[str | None, option("The run's own key that holds the options.", "NAME", READING)],
     "encoding": Annotated[
-        str | None, _text("The codec of a run that is not Unicode, such as cp1252.", "NAME", READING)
+        str | None, option("The codec of a run that is not Unicode, such as cp1252.", "NAME", READING)
     ],
     "no_guard": Annotated[
         bool | None, switch("--no-guard", "In CSV, neither add nor remove the ' before = + - @.", READING)
@@ -90,8 +92,15 @@ def reads_runs(command: Command) -> Command:
         inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
         for name, annotation in _READING_FLAGS.items()
     ]
-    command.__signature__ = inspect.Signature(own + shared)  # type: ignore[attr-defined]
+    # The help shows its panels in the order of their first flags.
+    flags = sorted([it.replace(kind=it.KEYWORD_ONLY) for it in own] + shared, key=_place_in_help)
+    command.__signature__ = inspect.Signature(flags)  # type: ignore[attr-defined]
     return command
+
+
+def _place_in_help(parameter: inspect.Parameter) -> int:
+    panel = getattr(get_args(parameter.annotation)[-1], "rich_help_panel", None)
+    return [None, REFERENCES, READING, OUTPUT, IMAGECLEF].index(panel)
 
 
 def given(flags: Mapping[str, Any]) -> dict[str, Any]:

@@ -42,7 +42,8 @@ def test_runs_are_named_by_what_differs(paths, names):
 def test_a_comparison_fits_a_screen_and_shows_what_flipped():
     lines = cli(COMPARE).out.splitlines()
     assert max(len(line) for line in lines if not line.startswith(("benchlint", "accuracy|"))) <= 80
-    assert ["Is", "it", "1?", "yes", "no", "-100.00"] in [line.split() for line in lines]
+    shown = ["question Is it 1?", 'old_model "yes"', 'new_model "no"']
+    assert set(shown) <= {" ".join(line.split()) for line in lines}
     assert any("<0.0001" in line for line in lines)
 
 

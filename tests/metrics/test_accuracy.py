@@ -178,5 +178,5 @@ def test_each_run_in_memory_keeps_its_notes():
 
 def test_the_advice_works_where_the_configuration_ignores_the_rule():
     put_examples(), put("benchlint.toml", 'ignore = ["answer-style"]'), put("run.json", records("Yes", "2", "t-shirt"))
-    cli(cli_json("score run.json --truth truth.json")["advice"].removeprefix("benchlint"))
+    cli(cli_json("score run.json --truth truth.json --protocol official-2021")["advice"].removeprefix("benchlint"))
     assert benchlint.read("run.json").records() == RECORDS

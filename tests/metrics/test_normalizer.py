@@ -101,7 +101,7 @@ def test_page_restores_any_one_missing_apostrophe():
 def test_the_matchers_shortcuts_hold_for_every_step(text):
     for protocol, benchmark in [*((name, "vqa") for name in PROTOCOLS), ("official", "vizwiz")]:
         for _, result in explain(text, protocol, BUILT_IN.named(benchmark)):
-            assert result == text or not normalizer.is_plain(text)
+            assert result == text or not accuracy.is_plain(text)
 
 
 @pytest.mark.parametrize(

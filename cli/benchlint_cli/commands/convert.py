@@ -10,6 +10,7 @@ from benchlint.config import Configs
 from benchlint.core.wording import counted
 from benchlint.jobs.convert import convert_runs
 from benchlint_cli import flags
+from benchlint_cli.flags import IMAGECLEF, option
 from benchlint_cli.terminal import pipe_watched, progress_shown, write_lines, write_notes
 
 
@@ -25,11 +26,9 @@ def convert(
         flags.File, typer.Option(metavar="QUESTIONS", help='Answer the rest of these questions with "".')
     ] = None,
     tidy: Annotated[bool, flags.switch("--tidy", "Write the answers as the unsafe fixes leave them.")] = False,
-    decisions: Annotated[flags.File, typer.Option(metavar="FILE", help="A .npy matrix of decisions.")] = None,
-    threshold: Annotated[
-        float | None, typer.Option(metavar="X", help="Select the concepts that score X or more.")
-    ] = None,
-    top_k: Annotated[int | None, typer.Option(metavar="K", help="Select each image's K best concepts.")] = None,
+    decisions: Annotated[flags.File, option("A .npy matrix of decisions.", "FILE", IMAGECLEF)] = None,
+    threshold: Annotated[float | None, option("Select the concepts that score X or more.", "X", IMAGECLEF)] = None,
+    top_k: Annotated[int | None, option("Select each image's K best concepts.", "K", IMAGECLEF)] = None,
     **reading: object,
 ) -> None:
     """Merge runs and write them in another format, without loss.

@@ -15,6 +15,7 @@ from benchlint.containers.table.sheet import Guard
 from benchlint.reading.options import Settings
 from benchlint.reading.shelf import files_read
 from benchlint_cli import flags
+from benchlint_cli.flags import IMAGECLEF, OUTPUT, REFERENCES, option
 from benchlint_cli.terminal import pipe_watched, progress_shown, write_json, write_lines, write_notes, write_text
 
 if TYPE_CHECKING:
@@ -31,42 +32,37 @@ def _scoring_command(name: str, summary: str) -> Callable[..., None]:
     def command(
         runs: Annotated[list[str], typer.Argument(metavar="RUN", help="A run in any format, or - for stdin.")],
         truth: Annotated[
-            flags.File,
-            typer.Option(metavar="FILE", help="The references. Several files, a pattern or a folder will do."),
+            flags.File, option("The references. Several files, a pattern or a folder will do.", "FILE", REFERENCES)
         ] = None,
         protocol: flags.Protocol = None,
-        ties: Annotated[
-            Literal["expected", "random"],
-            typer.Option(metavar="MODE", help="Tied scores in MAP: expected (the exact mean) or random."),
-        ] = "expected",
-        seed: Annotated[int, typer.Option(min=0, metavar="N", help="For random ties and permutation tests.")] = 0,
-        seen: Annotated[
-            flags.File, typer.Option(metavar="FILE", help="Development concepts; adds MF-concepts on the others.")
-        ] = None,
-        manual: Annotated[
-            flags.File, typer.Option(metavar="FILE", help="ImageCLEFmedical's second truth; adds manual F1.")
-        ] = None,
-        on_conflict: flags.OnConflict = None,
         tidy: Annotated[bool, flags.switch("--tidy", "Score the answers as the unsafe fixes leave them.")] = False,
+        seed: Annotated[int, option("For random ties and permutation tests.", "N", least=0)] = 0,
+        on_conflict: flags.OnConflict = None,
         by: Annotated[
-            list[str] | None,
-            typer.Option(metavar="NAME", help="Break the score down by a key or column; may be repeated."),
+            list[str] | None, option("Break the score down by a key or column; may be repeated.", "NAME", OUTPUT)
         ] = None,
-        show_all: Annotated[bool, flags.switch("--all", "List every question type or concept.")] = False,
+        examples: Annotated[
+            int | None, option("Show so many items that were missed, or that changed.", "N", OUTPUT, least=0)
+        ] = None,
+        show_all: Annotated[bool, flags.switch("--all", "List every question type or concept.", OUTPUT)] = False,
         per_item: Annotated[
-            str | None,
-            typer.Option(
-                metavar="FILE",
-                help="Write each item's result as .csv, .xlsx, .json or .parquet; - prints only that, as CSV.",
-            ),
+            str | None, option("Each item's result, as .csv, .xlsx, .json or .parquet; - prints CSV.", "FILE", OUTPUT)
         ] = None,
-        plot: Annotated[
-            str | None, typer.Option(metavar="FILE", help="Draw the types or concepts, as .png or .svg.")
-        ] = None,
+        plot: Annotated[str | None, option("Draw the types or concepts, as .png or .svg.", "FILE", OUTPUT)] = None,
         output_format: Annotated[
             Literal["table", "json", "markdown", "latex"],
-            typer.Option(metavar="FORMAT", help="table or json; for a paper, markdown or latex."),
+            option("table or json; for a paper, markdown or latex.", "FORMAT", OUTPUT),
         ] = "table",
+        ties: Annotated[
+            Literal["expected", "random"],
+            option("Tied scores in MAP: expected (the exact mean) or random.", "MODE", IMAGECLEF),
+        ] = "expected",
+        seen: Annotated[
+            flags.File, option("Development concepts; adds MF-concepts on the others.", "FILE", IMAGECLEF)
+        ] = None,
+        manual: Annotated[
+            flags.File, option("The medical task's second truth; adds manual F1.", "FILE", IMAGECLEF)
+        ] = None,
         **reading: object,
     ) -> None:
         if name == "score" and len(runs) > 1:
@@ -80,6 +76,7 @@ def _scoring_command(name: str, summary: str) -> Callable[..., None]:
             "seed": seed,
             "on_conflict": on_conflict,
             "tidy": tidy,
+            "examples": examples,
             "by": tuple(by or ()),
         }
         files = {"truth": truth, "seen": seen, "manual": manual}

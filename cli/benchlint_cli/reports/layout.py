@@ -47,6 +47,7 @@ class Remarks(NamedTuple):
 
     texts: Sequence[str]
     commands: Sequence[str] = ()
+    style: str = "cyan"
 
 
 Block = Paragraph | Grid
@@ -66,7 +67,7 @@ def _lines(blocks: Iterable[Block | Remarks]) -> Iterator[Line]:
             yield from _grid_lines(block)
         elif isinstance(block, Remarks):
             yield from (line for text in block.texts for line in wrapped(text))
-            yield from ([(command, "cyan")] for command in block.commands)
+            yield from ([(command, block.style)] for command in block.commands)
         else:
             yield from ([[(block.text, block.style)]] if block.is_code else wrapped(block.text, style=block.style))
 

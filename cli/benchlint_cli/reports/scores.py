@@ -3,17 +3,15 @@
 from collections.abc import Iterator, Sequence
 
 from benchlint import Score
-from benchlint.core.wording import as_shown, percent, shortened
+from benchlint.core.wording import as_shown, listed, percent, shortened
 from benchlint.metrics.evaluation import Breakdown, Group
-from benchlint.metrics.statistics import ROUNDING
 from benchlint_cli.reports import cells
 from benchlint_cli.reports.layout import Block, Grid, Paragraph, Remarks
 
 EXTREMES = 3
 MOST_GROUPS = 10
 FEWEST_IN_A_GROUP = 20
-EXAMPLES = 2
-NAME_CELLS, LEGEND_CELLS, QUESTION_CELLS, ANSWER_CELLS = 16, 39, 38, 14
+NAME_CELLS, LEGEND_CELLS, REFERENCES_CELLS = 16, 39, 62
 
 
 def single(score: Score, show_all: bool) -> Iterator[Block | Remarks]:
@@ -21,6 +19,7 @@ def single(score: Score, show_all: bool) -> Iterator[Block | Remarks]:
     rows = [[score.labels[name], *cells.figure(score, name)] for name in score.measures]
     yield Grid(["measure", "score", cells.interval_title(score)], rows, is_headline=True)
     yield from diagnosis([score], [score.path])
+    yield from _examples(score, "missed", ["answer"])
     headline = percent(next(iter(score.measures.values())))
     others = [f"{name} {percent(value)}" for name, value in score.other_protocols.items() if percent(value) != headline]
     if others:
@@ -58,7 +57,7 @@ def comparison(scores: Sequence[Score], show_all: bool) -> Iterator[Block | Rema
     sizes = [abs(next(iter(score.versus_first.values())).difference) for _, score in others]
     for name, score in others if show_all else [others[sizes.index(max(sizes))]]:
         yield from _moved(score, name, show_all)
-        yield from _examples(score, first, name)
+        yield from _examples(score, f"lost and won by {name}", [names[0], name])
     sources = dict.fromkeys(source for score in scores for source in score.sources)
     if sources:
         yield Paragraph(" ".join(sources), "dim")
@@ -99,25 +98,20 @@ def _moved(score: Score, name: str, show_all: bool) -> Iterator[Block]:
     breakdown = score.finest()
     if moved and len(breakdown.groups) > 1:
         rows = [[group.name, cells.signed(group.value), f"{group.items:,}"] for group in moved]
-        yield Grid([f"{breakdown.title}s that moved most in {name}", "change", f"{score.unit}s"], rows)
+        yield Grid([f"moved most in {name}, by {breakdown.title}", "change", f"{score.unit}s"], rows)
 
 
-def _examples(score: Score, first: Score, name: str) -> Iterator[Block]:
-    """The items that it lost and won by the most."""
-    changes = score.evaluation.values - first.evaluation.values
-    lost = [index for index in changes.argsort(kind="stable")[:EXAMPLES].tolist() if changes[index] < -ROUNDING]
-    won = [index for index in (-changes).argsort(kind="stable")[:EXAMPLES].tolist() if changes[index] > ROUNDING]
-    questions, rows = score.item_context.get("question"), []
-    for index in (*lost, *won):
-        item = questions[index] if questions and questions[index] else f"{score.id_key} {score.ids[index]}"
-        answers = [_excerpt(run.answers[index], ANSWER_CELLS) for run in (first, score) if run.answers]
-        rows.append([_excerpt(str(item), QUESTION_CELLS), *answers, cells.signed(changes[index])])
-    if rows:
-        yield Grid([f"lost and won by {name}", *(["before", "after"] if score.answers else []), "change"], rows)
-
-
-def _excerpt(text: str, width: int) -> str:
-    return shortened(" ".join(text.split()), width)
+def _examples(score: Score, title: str, runs: Sequence[str]) -> Iterator[Remarks]:
+    width = max(map(len, (*runs, "references")))
+    lines = []
+    for example in score.examples:
+        lines.append(f"  {score.id_key} {example['id']}: {' to '.join(map(percent, example['scores']))}")
+        texts = {"question": example["question"] and " ".join(example["question"].split())}
+        texts |= {name: f'"{answer}"' for name, answer in zip(runs, example["answers"], strict=False)}
+        texts["references"] = shortened(listed(example["references"], 4), REFERENCES_CELLS)
+        lines += (f"    {name:<{width}}  {text}" for name, text in texts.items() if text)
+    if lines:
+        yield Remarks([f"{title[0].upper()}{title[1:]}:"], lines, style="")
 
 
 def _breakdown(breakdown: Breakdown, unit: str, *, show_all: bool) -> Iterator[Block]:

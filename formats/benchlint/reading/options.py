@@ -44,6 +44,7 @@ class ScoreOptions(Options, total=False):
     on_conflict: OnConflict | None
     tidy: bool
     by: str | Iterable[str]
+    examples: int | None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -86,6 +87,7 @@ class Settings:
     partial: bool = False
     tidy: bool = False
     by: tuple[str, ...] = ()
+    examples: int | None = None
 
     catalog: Catalog = BUILT_IN
     truths: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
@@ -100,8 +102,8 @@ class Settings:
             raise UsageError(unknown("tie mode", self.ties, get_args(Ties)))
         if self.partial and self.submission:
             raise UsageError("--submission cannot vouch for a part of a run: drop --partial")
-        if self.seed < 0:
-            raise UsageError("the seed must not be negative")
+        if self.seed < 0 or (self.examples or 0) < 0:
+            raise UsageError(f"the {'seed' if self.seed < 0 else 'number of examples'} must not be negative")
 
     @classmethod
     def of(cls, options: Mapping[str, Any], allowed: type = Options, **more: Any) -> "Settings":

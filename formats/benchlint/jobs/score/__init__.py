@@ -12,6 +12,7 @@ from benchlint.core.progress import collection_paused
 from benchlint.core.wording import listed
 from benchlint.jobs.score.diagnosis import advice_for
 from benchlint.jobs.score.entries import Common, Entry, enter
+from benchlint.jobs.score.examples import changed, missed
 from benchlint.jobs.score.figures import scored
 from benchlint.jobs.score.result import Score
 from benchlint.metrics.evaluation import Contrast, Group
@@ -58,11 +59,15 @@ def score_runs(runs: Sequence[RunInput], settings: Settings, *, shows_questions:
             refusals += error.reports
     if refusals:
         raise InvalidRunError(refusals)
-    common, scores = Common(entries), []
+    common, scores = Common(entries), list[Score]()
     for entry, items in zip(entries, common.runs, strict=True):
         result = scored(entry, items, common)
         advice = advice_for(entry, entries, result.diagnosis, settings)
-        scores.append(replace(result, diagnosis=result.diagnosis._replace(advice=advice)))
+        if len(runs) == 1:
+            examples = missed(result, common, settings.examples)
+        else:
+            examples = changed(result, scores[0], common, settings.examples) if scores else []
+        scores.append(replace(result, diagnosis=result.diagnosis._replace(advice=advice), examples=examples))
     return scores
 
 

@@ -16,6 +16,7 @@ from benchlint.reading.options import Settings
 from benchlint.rules.answers import Occurrence
 from benchlint.schema.items import IdKind
 
+NOTABLE_POINTS = 0.05
 _READING = ("benchmark", "format", "id_key", "answer_key", "encoding", "guard")
 _SCORING = (
     *_READING,
@@ -50,25 +51,29 @@ def diagnose(marked: Mapping[str, Marked], protocol: str, entry: Entry) -> Diagn
     for occurrence in entry.habits:
         habit, answers = occurrence.habit, marked[protocol].items.answers
         rows = list(compress(range(len(answers)), map(occurrence.changes.__contains__, answers)))
-        is_costly = False
-        if habit.repair:
-            repaired = _repaired(marked, rows, occurrence.changes)
-            gains = {name: repaired[name].value() - marked[name].value() for name in marked}
-            losses = {name: points for name, points in gains.items() if points > ROUNDING}
-            if losses:
-                points_lost[habit.key] = losses
-            is_costly = any(map(as_shown, losses.values()))
-            if is_costly:
-                repairable.append(occurrence)
-            marked, gain = repaired, gain + gains[protocol]
-            cause = Cause(gains[protocol], f"{habit.label} {_cost(gains, protocol)}.")
-        else:
+        is_warned, warning = (
+            occurrence.is_reported and habit.rule.name in report.counts,
+            occurrence.message(report.records),
+        )
+        if not habit.repair:
             missed = marked[protocol].gain_if(rows, 100)
-            cause = Cause(missed, f"They miss {percent(missed)} points. {habit.rule.remedy}")
-        if occurrence.is_reported and habit.rule.name in report.counts:
-            causes.append(cause._replace(rule=habit.rule.name, warning=occurrence.message(report.records)))
-        elif is_costly:
-            causes.append(cause)
+            remark = f"They miss {percent(missed)} points. {habit.rule.remedy}"
+            causes += [Cause(missed, remark, habit.rule.name, warning)] if is_warned else []
+            continue
+        repaired = _repaired(marked, rows, occurrence.changes)
+        gains = {name: repaired[name].value() - marked[name].value() for name in marked}
+        marked, points = repaired, gains[protocol]
+        gain += points
+        if losses := {name: loss for name, loss in gains.items() if loss > ROUNDING}:
+            points_lost[habit.key] = losses
+        if points >= NOTABLE_POINTS:
+            repairable.append(occurrence)
+        if is_warned and abs(points) < NOTABLE_POINTS:
+            causes.append(Cause(points, f"These {_cost(gains, protocol)}.", habit.rule.name))
+        elif is_warned:
+            causes.append(Cause(points, f"{habit.label} {_cost(gains, protocol)}.", habit.rule.name, warning))
+        elif max(gains.values()) >= NOTABLE_POINTS:
+            causes.append(Cause(points, f"{habit.label} {_cost(gains, protocol)}."))
     if marked:
         run = marked[protocol]
         found = (cause for insight in (*run.metric.insights, *entry.plan.benchmark.insights) for cause in insight(run))
@@ -94,16 +99,12 @@ def _repaired(marked: Mapping[str, Marked], rows: list[int], changes: Mapping[st
 
 
 def _cost(gains: Mapping[str, float], protocol: str) -> str:
-    """Under the protocol in use; and if nothing there, under the others, as a server may use one of them."""
-    here = as_shown(gains[protocol])
-    if here:
+    """Under the protocol in use; and if that is slight, under the worst, as a server may use it."""
+    here, worst = gains[protocol], max(gains, key=gains.__getitem__)
+    if abs(here) >= NOTABLE_POINTS:
         return f"{'cost' if here > 0 else 'add'} {percent(abs(here))} points under {protocol}"
-    by_figure: dict[str, list[str]] = {}
-    for name, gain in gains.items():
-        if as_shown(gain) > 0:
-            by_figure.setdefault(percent(gain), []).append(name)
-    parts = [f"{figure} points under {', '.join(names)}" for figure, names in by_figure.items()]
-    return f"cost nothing here, but {'; '.join(parts)}" if parts else "cost nothing here"
+    slight = f"cost {percent(here) if as_shown(here) else 'nothing'} here"
+    return f"{slight}, {percent(gains[worst])} under {worst}" if gains[worst] >= NOTABLE_POINTS else slight
 
 
 def advice_for(entry: Entry, entries: Sequence[Entry], diagnosis: Diagnosis, asked: Settings) -> str | None:

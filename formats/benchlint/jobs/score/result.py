@@ -26,6 +26,16 @@ class Logged(NamedTuple):
     """On so many items, it is not ours."""
 
 
+class Example(TypedDict):
+    """In a comparison, `answers` and `scores` have the first run's and then this one's."""
+
+    id: Id | None
+    question: str | None
+    answers: list[str]
+    references: list[str]
+    scores: list[float]
+
+
 class ContrastReport(TypedDict):
     difference: float
     p_value: float
@@ -50,6 +60,7 @@ class ScoreReport(TypedDict):
     warnings: dict[str, int]
     remarks: list[str]
     sources: list[str]
+    examples: list[Example]
     advice: str | None
     signature: str
     logged: NotRequired[dict[str, float | None]]
@@ -95,6 +106,7 @@ class Score(Mapping[str, Any]):
     item_context: ItemColumns
     """Further columns for each item."""
     logged: Logged | None = None
+    examples: Sequence[Example] = ()
     versus_first: Mapping[str, Contrast] = field(default_factory=dict)
     moved: Sequence[Group] = ()
     """The groups that differ from the first run, most first; a group's value is that difference."""
@@ -131,6 +143,7 @@ class Score(Mapping[str, Any]):
             warnings=dict(self.diagnosis.warnings),
             remarks=[*self.remarks, *(cause.in_words() for cause in self.diagnosis.causes)],
             sources=list(self.sources),
+            examples=list(self.examples),
             advice=self.diagnosis.advice,
             signature=self.signature,
         )
