@@ -175,6 +175,12 @@ def test_the_hooks_under_the_real_pre_commit(tmp_path, monkeypatch):
     assert (code, "warning[answer-style]" in output) == (0, True)
     assert {name: text_of(name) for name in others} == others
 
+    declaration = '[benchmarks.xray]\nlike = "choice"\nid = "uid"\n'
+    put("benchlint.toml", declaration + '[[runs]]\nfiles = ["xray/*"]\nbenchmark = "xray"\nquestions = "ids.jsonl"\n')
+    put("ids.jsonl", {"uid": "a"}), put("xray/run.json", [{"uid": "b", "answer": "A"}])
+    code, output = hook("benchlint")
+    assert (code, "xray/run.json:1:10: error[unknown-id]" in output) == (1, True), output
+
 
 @pytest.mark.parametrize(
     ("name", "content"),

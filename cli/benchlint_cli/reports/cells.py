@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 from benchlint import Score
 from benchlint.core.wording import as_shown, counted, natural_order, percent
-from benchlint.metrics.evaluation import Breakdown, Contrast
+from benchlint.metrics.contrast import Contrast
+from benchlint.metrics.evaluation import Breakdown
 from benchlint_cli.reports.layout import Grid
 
 # Each folder is one part, and a file's name has one for each _ and suffix.

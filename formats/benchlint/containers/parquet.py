@@ -1,14 +1,13 @@
 """Parquet and Arrow files, through pyarrow."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from io import BytesIO
 
 from benchlint.containers.arrow import ArrowRecords, from_table
 from benchlint.containers.rules import INVALID_TABLE, LIMIT
 from benchlint.containers.source import ARROW_FILE_MAGIC, PARQUET_MAGIC
-from benchlint.containers.writer import Numbers, Tabulation
 from benchlint.core import limits, progress
 from benchlint.core.errors import UnreadableError, UsageError
 from benchlint.core.findings import Place
@@ -155,12 +154,7 @@ def _reporting_damage(name: str) -> Iterator[None]:
         raise UnreadableError(INVALID_TABLE, message, Place(name), "Download or write it again.") from None
 
 
-def parquet_bytes(table: Tabulation) -> bytes:
-    columns: list[list[object]] = [[] for _ in table.header]
-    for block in table.blocks:
-        parts = (zip(*column.rows, strict=True) if isinstance(column, Numbers) else [column] for column in block)
-        for column, values in zip(columns, (values for part in parts for values in part), strict=True):
-            column += values
+def parquet_bytes(header: Sequence[str], columns: Sequence[Sequence[object]]) -> bytes:
     result = BytesIO()
-    pq.write_table(pa.table(list(map(pa.array, columns)), names=list(table.header)), result, write_page_checksum=True)
+    pq.write_table(pa.table(list(map(pa.array, columns)), names=list(header)), result, write_page_checksum=True)
     return result.getvalue()

@@ -150,7 +150,12 @@ def _as_text(value: object) -> str:
 def _parquet_chunks(table: Tabulation) -> Iterator[bytes]:
     from benchlint.containers.parquet import parquet_bytes
 
-    yield parquet_bytes(table)
+    columns: list[list[object]] = [[] for _ in table.header]
+    for block in table.blocks:
+        parts = (zip(*column.rows, strict=True) if isinstance(column, Numbers) else [column] for column in block)
+        for column, values in zip(columns, (values for part in parts for values in part), strict=True):
+            column += values
+    yield parquet_bytes(table.header, columns)
 
 
 def _workbook_chunks(table: Tabulation) -> Iterator[bytes]:

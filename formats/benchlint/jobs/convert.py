@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple, Unpack, cast
+from typing import Any, NamedTuple, Unpack, cast, overload
 
 from benchlint.benchmarks.catalog import Catalog
 from benchlint.benchmarks.declaration import Benchmark
@@ -15,7 +15,7 @@ from benchlint.core.errors import UsageError
 from benchlint.core.findings import Findings
 from benchlint.core.options import Data, OnConflict, as_path
 from benchlint.core.progress import collection_paused
-from benchlint.core.runs import Id, RecordRun, Run, VqaRun
+from benchlint.core.runs import Id, ImageClefRun, RecordRun, VqaRun
 from benchlint.core.wording import counted, listed
 from benchlint.jobs.bridge import crossed
 from benchlint.jobs.check import review_answers, tidied_run
@@ -23,7 +23,7 @@ from benchlint.jobs.writing import run_chunks
 from benchlint.reading.loading import Loaded, RunInput, input_name, load_for_use, require_real_ids
 from benchlint.reading.matrix.runs import decided
 from benchlint.reading.opening import SUFFIXES
-from benchlint.reading.options import Options, Settings
+from benchlint.reading.options import Options, OptionsButConcepts, Settings
 from benchlint.reading.shelf import References, Shelf, files_read
 from benchlint.schema.concepts import is_cui
 from benchlint.schema.ids import AnyIdType
@@ -43,9 +43,22 @@ class Output(NamedTuple):
     format: str
 
 
+@overload
+def read(
+    run: RunInput, *, concepts: Data, on_conflict: OnConflict | None = None, **options: Unpack[OptionsButConcepts]
+) -> ImageClefRun: ...
+
+
+@overload
+def read(run: RunInput, *, on_conflict: OnConflict | None = None, **options: Unpack[Options]) -> VqaRun | Any: ...
+
+
 @collection_paused()
-def read(run: RunInput, *, on_conflict: OnConflict | None = None, **options: Unpack[Options]) -> Run[Any, Any]:
-    """A typed run, with the safe fixes applied. Raises InvalidRunError for other errors."""
+def read(run: RunInput, *, on_conflict: OnConflict | None = None, **options: Unpack[Options]) -> object:
+    """A typed run, with the safe fixes applied. Raises InvalidRunError for other errors.
+
+    Only the file tells its class, so to a type checker it is a VqaRun, or anything that `isinstance` shows it to be.
+    """
     findings = Findings(input_name(run))
     loaded = load_for_use([run], Settings.of(options, on_conflict=on_conflict), Shelf(), findings)
     items, benchmark = _ready_to_write(loaded, findings).items, loaded.benchmark

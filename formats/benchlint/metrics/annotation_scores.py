@@ -11,7 +11,8 @@ from benchlint.core.errors import UsageError
 from benchlint.core.runs import ImageClefRun
 from benchlint.core.texts import Coded, Integers, TextLists, digest_of_lines, digest_of_lists
 from benchlint.core.wording import counted, listed
-from benchlint.metrics.evaluation import Breakdown, Evaluation, Group, ItemColumns, Measure, Method, Setting
+from benchlint.metrics.contrast import Measure
+from benchlint.metrics.evaluation import Breakdown, Evaluation, Group, ItemColumns, Method, Setting
 from benchlint.metrics.measures import NO_INTERVAL, MacroF, Mean
 from benchlint.metrics.statistics import Booleans, Floats, f_measure, ratio
 from benchlint.schema.items import Items, as_matrix

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, ClassVar, cast
 
 from benchlint.core.errors import UsageError
 from benchlint.core.wording import counted, quoted
-from benchlint.metrics.evaluation import AnswerMetric, Evaluation, ItemColumns, Marks, Measure, Method, Steps
+from benchlint.metrics.contrast import Measure
+from benchlint.metrics.evaluation import AnswerMetric, Evaluation, ItemColumns, Marks, Method, Steps
 from benchlint.metrics.insights import unread_answers
 from benchlint.metrics.pairs import strip_and_lower_case
 from benchlint.metrics.scorers import contains_reference, is_right_open_answer

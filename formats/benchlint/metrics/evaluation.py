@@ -3,11 +3,12 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, ClassVar, NamedTuple, Protocol, Self, cast
+from typing import TYPE_CHECKING, ClassVar, NamedTuple, cast
 
 from benchlint.core.errors import UsageError
 from benchlint.core.options import Ties
 from benchlint.core.wording import unknown
+from benchlint.metrics.contrast import Measure
 from benchlint.schema.items import Items
 
 if TYPE_CHECKING:
@@ -43,39 +44,6 @@ class Method(NamedTuple):
     """Each item's image, if the images are the sample."""
     partial: bool = False
     compares_protocols: bool = True
-
-
-class Contrast(NamedTuple):
-    """One measure of a run against the first run."""
-
-    difference: float
-    p_value: float
-    won: int
-    tied: int
-    lost: int
-    interval: tuple[float, float] | None
-    """The 95% interval of the difference; None where the measure has none."""
-    p_holm: float
-    """`p_value` corrected for the number of runs that are tested against the first."""
-    p_is_bound: bool
-    """No random swap was as extreme as the runs, so the exact p may be far below `p_value`."""
-
-
-class Measure(Protocol):
-    @property
-    def value(self) -> float: ...
-
-    @property
-    def scale(self) -> float:
-        """The best possible value."""
-
-    def subset(self, rows: "Integers") -> Self:
-        """The same measure over some of the items."""
-
-    def interval(self) -> tuple[float, float] | None:
-        """A 95% interval, or None if the sample is too thin for one that can be trusted."""
-
-    def versus(self, first: Self, seed: int) -> Contrast: ...
 
 
 class Marks(NamedTuple):

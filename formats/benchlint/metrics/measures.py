@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from benchlint.core.texts import Integers
-from benchlint.metrics.evaluation import Contrast
+from benchlint.metrics.contrast import Contrast
 from benchlint.metrics.permutation import PValue, permutation_test
 from benchlint.metrics.statistics import (
     ROUNDING,

@@ -14,13 +14,10 @@ from benchlint.core.wording import unknown
 from benchlint.rules.catalog import hidden_rules
 
 
-class Options(TypedDict, total=False):
-    """Keyword arguments of the public functions, named like the flags. `format` is `--from`."""
-
+class OptionsButConcepts(TypedDict, total=False):
     benchmark: str | Benchmark | None
     split: str | None
     questions: Data | None
-    concepts: Data | None
     ids: Data | None
     format: str | None
     id_key: str | None
@@ -32,6 +29,12 @@ class Options(TypedDict, total=False):
     decisions: Data | None
     threshold: float | None
     top_k: int | None
+
+
+class Options(OptionsButConcepts, total=False):
+    """Keyword arguments of the public functions, named like the flags. `format` is `--from`."""
+
+    concepts: Data | None
 
 
 class ScoreOptions(Options, total=False):

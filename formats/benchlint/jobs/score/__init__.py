@@ -15,7 +15,8 @@ from benchlint.jobs.score.entries import Common, Entry, enter
 from benchlint.jobs.score.examples import changed, missed
 from benchlint.jobs.score.figures import scored
 from benchlint.jobs.score.result import Score
-from benchlint.metrics.evaluation import Contrast, Group
+from benchlint.metrics.contrast import Contrast
+from benchlint.metrics.evaluation import Group
 from benchlint.metrics.permutation import holm
 from benchlint.metrics.statistics import ROUNDING
 from benchlint.reading.identify import Sign, choose, clues_of, signs_of_references

@@ -11,7 +11,8 @@ from benchlint.core.wording import counted, natural_order, percent, quoted
 from benchlint.jobs.score.diagnosis import diagnose
 from benchlint.jobs.score.entries import Common, Entry
 from benchlint.jobs.score.result import Logged, Score, values_of
-from benchlint.metrics.evaluation import AnswerMetric, Breakdown, Evaluation, Group, Marked, Marks, Measure, Method
+from benchlint.metrics.contrast import Measure
+from benchlint.metrics.evaluation import AnswerMetric, Breakdown, Evaluation, Group, Marked, Marks, Method
 from benchlint.metrics.statistics import ROUNDING, Floats
 from benchlint.reading.gates import notes_on_gaps
 from benchlint.reading.identify import Plan

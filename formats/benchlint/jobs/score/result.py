@@ -14,7 +14,8 @@ from benchlint.core.options import as_path
 from benchlint.core.runs import Id
 from benchlint.core.wording import counted, encodable, percent
 from benchlint.jobs.score.diagnosis import Diagnosis
-from benchlint.metrics.evaluation import Breakdown, Contrast, Evaluation, Group, ItemColumns
+from benchlint.metrics.contrast import Contrast
+from benchlint.metrics.evaluation import Breakdown, Evaluation, Group, ItemColumns
 from benchlint.reading.opening import SUFFIXES
 
 

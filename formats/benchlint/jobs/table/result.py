@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from benchlint.core.findings import Severity
-from benchlint.metrics.evaluation import Contrast
+from benchlint.metrics.contrast import Contrast
 
 
 class Heading(NamedTuple):

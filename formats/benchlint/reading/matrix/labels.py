@@ -136,7 +136,7 @@ def _labels(name: str, schema: Schema, rows: list[NumberedRow]) -> Container:
 
 
 def _from_matrix(array: Array, schema: Schema, concepts: Sequence[str] | None, ids: Items | None) -> Container:
-    from benchlint.reading.matrix.arrays import check_shape, is_binary, load_array
+    from benchlint.containers.arrays import check_shape, is_binary, load_array
 
     if not concepts or not ids:
         raise UsageError("a truth matrix needs --ids and --concepts, to name its rows and columns")
