@@ -1,6 +1,6 @@
 """`score`, `compare` and `read_truth`: runs against the truth."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Unpack
 
@@ -31,9 +31,14 @@ def score(run: RunInput, truth: Data | Truth | None = None, **options: Unpack[Sc
 
 
 def compare(
-    runs: Sequence[RunInput] | Iterator[RunInput], truth: Data | Truth | None = None, **options: Unpack[ScoreOptions]
+    runs: Sequence[RunInput] | Iterator[RunInput] | Mapping[str, RunInput],
+    truth: Data | Truth | None = None,
+    **options: Unpack[ScoreOptions],
 ) -> list[Score]:
-    """Score several runs against a truth that is loaded once, and test each against the first."""
+    """Score several runs against a truth that is loaded once, and test each against the first. Keys name the runs."""
+    if isinstance(runs, Mapping):
+        scores = compare_runs(list(runs.values()), _settings(truth, options))
+        return [replace(score, path=name) for name, score in zip(runs, scores, strict=True)]
     return compare_runs(list(runs) if isinstance(runs, Iterator) else runs, _settings(truth, options))
 
 
