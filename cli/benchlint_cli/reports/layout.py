@@ -1,13 +1,13 @@
 """Paragraphs and tables, laid out for the terminal, or as Markdown or LaTeX."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from benchlint.core.wording import shortened
-from benchlint_cli.terminal import Line, can_show, visible, width_of, wrapped
+from benchlint_cli.terminal import Line, _line_width, can_show, visible, width_of, wrapped
 
-BAR_CELLS, LABEL_CELLS = 24, 32
+BAR_CELLS, LABEL_CELLS, TITLE_CELLS = 24, 32, 8
 _LATEX_ESCAPES = str.maketrans(
     {
         **{mark: f"\\{mark}" for mark in "#$%&_{}"},
@@ -23,7 +23,14 @@ _LATEX_ESCAPES = str.maketrans(
     }
 )
 # Its default encoding has most of Latin-1, dashes and quotes, but no guillemets, eth or thorn.
-_beyond_pdflatex = re.compile(r"[^\0-\xff–—‘’“”…†]|[«»ÐÞðþ]").search
+_beyond_pdflatex = re.compile(r"[^\0-\xff–—‘’“”…†‡]|[«»ÐÞðþ]").search
+_FLOAT = r"""\begin{table}
+\centering
+%s\smallskip
+\providecommand{\resizebox}[3]{#3} %% Load booktabs, and graphicx to shrink a wide table to the page.
+\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%%
+%s}
+\end{table}"""
 
 
 class Paragraph(NamedTuple):
@@ -42,6 +49,25 @@ class Grid(NamedTuple):
     is_headline: bool = False
 
 
+class Marked(NamedTuple):
+    text: str
+    marks: str = ""
+    is_bold: bool = False
+
+
+class Exhibit(NamedTuple):
+    """A captioned table that is made to fit the page. A terminal also puts what is bold in brackets."""
+
+    labels: Sequence[str]
+    """The first is the title of the others."""
+    columns: Sequence[Sequence[Marked]]
+    """Each has a title, then a figure for each row."""
+    caption: str
+
+    def rows(self, spelt: Callable[[Marked], str]) -> list[list[str]]:
+        return [list(map(spelt, row)) for row in zip(map(Marked, self.labels), *self.columns, strict=True)]
+
+
 class Remarks(NamedTuple):
     """For the terminal only. Each text starts a line, and commands are never wrapped."""
 
@@ -50,11 +76,15 @@ class Remarks(NamedTuple):
     style: str = "cyan"
 
 
-Block = Paragraph | Grid
+Block = Paragraph | Grid | Exhibit
 
 
 def terminal(blocks: Iterable[Block | Remarks]) -> Iterator[Line]:
-    for line in _lines(blocks):
+    return inert(_lines(blocks))
+
+
+def inert(lines: Iterable[Line]) -> Iterator[Line]:
+    for line in lines:
         text = "".join(piece if isinstance(piece, str) else piece[0] for piece in line)
         yield ["'", *line] if text.lstrip().startswith("::") else line  # or a CI runner would obey it
 
@@ -65,6 +95,8 @@ def _lines(blocks: Iterable[Block | Remarks]) -> Iterator[Line]:
             yield []
         if isinstance(block, Grid):
             yield from _grid_lines(block)
+        elif isinstance(block, Exhibit):
+            yield from _exhibit_lines(block)
         elif isinstance(block, Remarks):
             yield from (line for text in block.texts for line in wrapped(text))
             yield from ([(command, block.style)] for command in block.commands)
@@ -82,6 +114,52 @@ def _grid_lines(grid: Grid) -> Iterator[Line]:
         yield [(text.rstrip(), "dim" if not number else "bold" if grid.is_headline else ""), (bar, "cyan")]
 
 
+def _exhibit_lines(exhibit: Exhibit) -> Iterator[Line]:
+    """The columns that the line has no room for continue below, beside the same labels."""
+    titles = [folded(title.text, TITLE_CELLS) for title, *_ in exhibit.columns]
+    height = max(map(len, titles), default=1)
+    labels = [[""]] * (height - 1) + [folded(label, LABEL_CELLS) for label in exhibit.labels]
+    labels = [[first, *(f" {line}" for line in rest)] for first, *rest in labels]
+    margin = max(width_of(line) for label in labels for line in label)
+    parts: list[list[list[tuple[str, str]]]] = [[]]
+    room = _line_width() - margin
+    for title, (heading, *figures) in zip(titles, exhibit.columns, strict=True):
+        column = _aligned([""] * (height - len(title)) + title, heading.marks, figures)
+        if parts[-1] and sum(width_of(other[0][0]) for other in (*parts[-1], column)) > room:
+            parts.append([])
+        parts[-1].append(column)
+    for part in parts:
+        for (*above, label), *cells in zip(labels, *part, strict=True):
+            yield from ([line] for line in above)
+            *pieces, (last, style) = (label + " " * (margin - width_of(label)), ""), *cells
+            yield [*pieces, (last.rstrip(), style)]
+        yield []
+    yield from wrapped(exhibit.caption, style="dim") if exhibit.caption else ()
+
+
+def _aligned(title: Sequence[str], marks: str, figures: Sequence[Marked]) -> list[tuple[str, str]]:
+    """Texts of one width, with their styles. What follows a figure does not move its decimal point."""
+    endings = ["]" * figure.is_bold + figure.marks for figure in figures]
+    overhang = max(map(width_of, endings), default=0)
+    cells = [(f"  {line}", "dim") for line in (*title[:-1], title[-1] + marks)]
+    for figure, ending in zip(figures, endings, strict=True):
+        text = figure.text + ending + " " * (overhang - width_of(ending))
+        cells.append((f" [{text}", "bold") if figure.is_bold else (f"  {text}", ""))
+    width = max(width_of(text) for text, _ in cells)
+    return [(" " * (width - width_of(text)) + text, style) for text, style in cells]
+
+
+def folded(name: str, width: int) -> list[str]:
+    """The lines of a name. A word may be wider than asked, up to the width of a label."""
+    choices = (
+        rf".{{1,{width}}}$",  # all that is left
+        rf".{{1,{width}}}/",  # whole folders
+        rf".{{1,{width}}}[-_: ]",  # whole words
+        rf".[^-_:/ ]{{0,{LABEL_CELLS - 2}}}.?",  # one long word
+    )
+    return re.findall("|".join(choices), visible(name)) or [""]
+
+
 def _bar(percent: float) -> str:
     whole, eighths = divmod(round(percent / 100 * BAR_CELLS * 8), 8)
     return "█" * whole + " ▏▎▍▌▋▊▉"[eighths] if can_show("█▏") else "#" * whole
@@ -94,7 +172,16 @@ def markdown(blocks: Iterable[Block]) -> str:
 def _markdown_block(block: Block) -> str:
     if isinstance(block, Paragraph):
         return f"{_code(block.text) if block.is_code else _literal(block.text)}\n"
-    header, *rows = ([_literal(cell) for cell in row] for row in (block.header, *block.rows))
+    if isinstance(block, Exhibit):
+        return f"{_pipe_table(*block.rows(_markdown_marked))}\n{_literal(block.caption)}\n"
+    return _pipe_table(*([_literal(cell) for cell in row] for row in (block.header, *block.rows)))
+
+
+def _markdown_marked(cell: Marked) -> str:
+    return (f"**{_literal(cell.text)}**" if cell.is_bold else _literal(cell.text)) + _literal(cell.marks)
+
+
+def _pipe_table(header: Sequence[str], *rows: Sequence[str]) -> str:
     return "".join(f"| {' | '.join(row)} |\n" for row in (header, [":--"] + ["--:"] * (len(header) - 1), *rows))
 
 
@@ -112,16 +199,33 @@ def _literal(text: str) -> str:
 
 def latex(blocks: Iterable[Block]) -> str:
     """Tables for the booktabs package. Paragraphs become comments."""
-    return "\n".join(f"% {visible(it.text)}\n" if isinstance(it, Paragraph) else _tabular(it) for it in blocks)
+    return "\n".join(map(_latex_block, blocks))
 
 
-def _tabular(grid: Grid) -> str:
-    header, *rows = (" & ".join(map(_latex_text, row)) + r" \\" for row in (grid.header, *grid.rows))
-    columns = "l" + "r" * (len(grid.header) - 1)
+def _latex_block(block: Block) -> str:
+    if isinstance(block, Paragraph):
+        return f"% {visible(block.text)}\n"
+    if isinstance(block, Exhibit):
+        caption = rf"\caption{{{_latex_text(block.caption)}}}" if block.caption else ""
+        text = _FLOAT % (caption, _tabular(block.rows(_latex_marked)))
+    else:
+        text = _tabular([list(map(_latex_text, row)) for row in (block.header, *block.rows)])
+    if beyond := _beyond_pdflatex(text):
+        return f"% pdflatex cannot set {beyond[0]}: use lualatex or xelatex, with a font that has it.\n{text}\n"
+    return f"{text}\n"
+
+
+def _tabular(cells: Sequence[Sequence[str]]) -> str:
+    header, *rows = (" & ".join(row) + r" \\" for row in cells)
+    columns = "l" + "r" * (len(cells[0]) - 1)
     lines = [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", header, r"\midrule", *rows, r"\bottomrule"]
-    if beyond := _beyond_pdflatex("".join(lines)):
-        lines.insert(0, f"% pdflatex cannot set {beyond[0]}: use lualatex or xelatex, with a font that has it.")
-    return "\n".join([*lines, r"\end{tabular}", ""])
+    return "\n".join([*lines, r"\end{tabular}"])
+
+
+def _latex_marked(cell: Marked) -> str:
+    """Marks take no room, so that decimal points stay in line."""
+    text = rf"\textbf{{{_latex_text(cell.text)}}}" if cell.is_bold else _latex_text(cell.text)
+    return rf"{text}\rlap{{\textsuperscript{{{_latex_text(cell.marks)}}}}}" if cell.marks else text
 
 
 def _latex_text(text: str) -> str:
