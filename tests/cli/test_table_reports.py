@@ -63,7 +63,7 @@ def test_text_tells_the_best_and_the_marks_without_colour(shown):
         "empty        -        -       -          -",
     ]
     caption = " ".join(out.split())
-    for words in ("permutation test", "Holm", "† As logged", "‡ From", "? A warning", "in: pope.", "of gqa, each"):
+    for words in ("permutation test", "Holm", "†: as logged", "‡: from", "?: a warning", "in: pope.", "of gqa, each"):
         assert words in caption
     assert not err
 
@@ -83,7 +83,19 @@ def test_a_wide_table_continues_below_and_loses_no_figure(shown, rows, tasks):
     out = shown(table).out
     assert max(map(len, out.splitlines())) <= 80
     assert out.count("setting") == 2
+    assert " \n" not in out
+    assert shown(table, "latex").out.count("toprule") == 2
     assert all(f"{cell.value:.2f}" in out for cells in table.cells.values() for cell in cells.values())
+
+
+def test_the_test_is_named_when_it_marks_nothing(shown):
+    out = shown(large(["a", "b"], ["gqa"]), "markdown").out
+    assert "| b | 79.00 |" in out
+    assert "paired permutation test" in out
+
+
+def test_latex_warns_of_a_letter_that_stops_pdflatex(shown):
+    assert shown(large(["k≥64", "b"], ["gqa"]), "latex").out.startswith("% pdflatex cannot set ≥")
 
 
 def test_what_names_share_is_said_once(shown):
@@ -138,7 +150,8 @@ def test_errors_come_first_and_files_share_their_reason(shown):
     assert shown(table).err.replace("\\", "/").splitlines()[1:] == [
         "error[record-count] Cut.",
         "warning[limited-run] Only 8.",
-        "passed over m/1.jsonl, n/1.jsonl, 2.jsonl: older",
+        "Passed over:",
+        "- m/1.jsonl, n/1.jsonl, 2.jsonl: older",
     ]
 
 

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from benchlint.core.wording import shortened
 from benchlint_cli.terminal import Line, _line_width, can_show, visible, width_of, wrapped
 
-BAR_CELLS, LABEL_CELLS, TITLE_CELLS = 24, 32, 8
+BAR_CELLS, LABEL_CELLS, TITLE_CELLS = 24, 32, 9
+LATEX_LETTERS = 120  # Shrunk to an article's width, a longer line has type under about 6 points.
 _LATEX_ESCAPES = str.maketrans(
     {
         **{mark: f"\\{mark}" for mark in "#$%&_{}"},
@@ -28,8 +29,8 @@ _FLOAT = r"""\begin{table}
 \centering
 %s\smallskip
 \providecommand{\resizebox}[3]{#3} %% Load booktabs, and graphicx to shrink a wide table to the page.
-\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%%
-%s}
+\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{\shortstack[l]{%%
+%s}}
 \end{table}"""
 
 
@@ -56,7 +57,7 @@ class Marked(NamedTuple):
 
 
 class Exhibit(NamedTuple):
-    """A captioned table that is made to fit the page. A terminal also puts what is bold in brackets."""
+    """A captioned table, which continues below if it is too wide. A terminal also puts what is bold in brackets."""
 
     labels: Sequence[str]
     """The first is the title of the others."""
@@ -115,26 +116,40 @@ def _grid_lines(grid: Grid) -> Iterator[Line]:
 
 
 def _exhibit_lines(exhibit: Exhibit) -> Iterator[Line]:
-    """The columns that the line has no room for continue below, beside the same labels."""
     titles = [folded(title.text, TITLE_CELLS) for title, *_ in exhibit.columns]
     height = max(map(len, titles), default=1)
     labels = [[""]] * (height - 1) + [folded(label, LABEL_CELLS) for label in exhibit.labels]
     labels = [[first, *(f" {line}" for line in rest)] for first, *rest in labels]
     margin = max(width_of(line) for label in labels for line in label)
-    parts: list[list[list[tuple[str, str]]]] = [[]]
-    room = _line_width() - margin
-    for title, (heading, *figures) in zip(titles, exhibit.columns, strict=True):
-        column = _aligned([""] * (height - len(title)) + title, heading.marks, figures)
-        if parts[-1] and sum(width_of(other[0][0]) for other in (*parts[-1], column)) > room:
-            parts.append([])
-        parts[-1].append(column)
-    for part in parts:
-        for (*above, label), *cells in zip(labels, *part, strict=True):
+    columns = [
+        _aligned([""] * (height - len(title)) + title, heading.marks, figures)
+        for title, (heading, *figures) in zip(titles, exhibit.columns, strict=True)
+    ]
+    for part in _parts([width_of(column[0][0]) for column in columns], _line_width() - margin):
+        for (*above, label), *cells in zip(labels, *columns[part], strict=True):
             yield from ([line] for line in above)
-            *pieces, (last, style) = (label + " " * (margin - width_of(label)), ""), *cells
-            yield [*pieces, (last.rstrip(), style)]
+            yield from _trimmed([(label + " " * (margin - width_of(label)), ""), *cells])
         yield []
     yield from wrapped(exhibit.caption, style="dim") if exhibit.caption else ()
+
+
+def _parts(widths: Sequence[int], room: int) -> list[slice]:
+    """The fewest stretches of about equally many columns that each fit the room."""
+    parts = [slice(0)]
+    for count in range(1, len(widths) + 1):
+        size = -(-len(widths) // count)
+        parts = [slice(start, start + size) for start in range(0, len(widths), size)]
+        if all(sum(widths[part]) <= room for part in parts):
+            break
+    return parts
+
+
+def _trimmed(pieces: list[tuple[str, str]]) -> Iterator[Line]:
+    """The line without its last spaces, unless it is blank."""
+    while pieces and not pieces[-1][0].strip():
+        pieces.pop()
+    if pieces:
+        yield [*pieces[:-1], (pieces[-1][0].rstrip(), pieces[-1][1])]
 
 
 def _aligned(title: Sequence[str], marks: str, figures: Sequence[Marked]) -> list[tuple[str, str]]:
@@ -206,13 +221,20 @@ def _latex_block(block: Block) -> str:
     if isinstance(block, Paragraph):
         return f"% {visible(block.text)}\n"
     if isinstance(block, Exhibit):
-        caption = rf"\caption{{{_latex_text(block.caption)}}}" if block.caption else ""
-        text = _FLOAT % (caption, _tabular(block.rows(_latex_marked)))
+        text = _float(block)
     else:
         text = _tabular([list(map(_latex_text, row)) for row in (block.header, *block.rows)])
     if beyond := _beyond_pdflatex(text):
         return f"% pdflatex cannot set {beyond[0]}: use lualatex or xelatex, with a font that has it.\n{text}\n"
     return f"{text}\n"
+
+
+def _float(exhibit: Exhibit) -> str:
+    widths = [max(len(cell.text) for cell in column) + 2 for column in exhibit.columns]
+    parts = _parts(widths, LATEX_LETTERS - min(max(map(len, exhibit.labels)), LATEX_LETTERS // 2))
+    tabulars = [_tabular(exhibit._replace(columns=exhibit.columns[part]).rows(_latex_marked)) for part in parts]
+    caption = rf"\caption{{{_latex_text(exhibit.caption)}}}" if exhibit.caption else ""
+    return _FLOAT % (caption, "\\\\[1ex]\n".join(tabulars))
 
 
 def _tabular(cells: Sequence[Sequence[str]]) -> str:

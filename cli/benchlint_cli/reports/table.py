@@ -20,11 +20,11 @@ SIGNIFICANCE = 0.05
 MOST_FINDINGS, MOST_FILES, LONG_NAME = 8, 8, 20
 SIGNIFICANT, LOGGED, PARTIAL, DOUBTFUL, GAP = "*", "†", "‡", "?", "-"
 _MEANINGS = {
-    SIGNIFICANT: f"Differs from the baseline (p < {SIGNIFICANCE}, two-sided paired permutation test, "
+    SIGNIFICANT: f"differs from the baseline (p < {SIGNIFICANCE}, two-sided paired permutation test, "
     "with Holm's correction within the column).",
-    LOGGED: "As logged by the harness, not scored anew.",
-    PARTIAL: "From only part of the items.",
-    DOUBTFUL: "A warning about the run may cost it over a point.",
+    LOGGED: "as logged by the harness, not scored anew.",
+    PARTIAL: "from only part of the items.",
+    DOUBTFUL: "a warning about the run may cost it over a point.",
 }
 _SEE_JSON = "`--output-format json` lists all."
 
@@ -79,7 +79,9 @@ def _exhibit(table: Table, emphasis: str, shared: str = "") -> Exhibit:
     if any(cell.is_bold for column in columns for cell in column):
         sentences.append(f"{emphasis}: the highest of a column.")
     in_use = {mark for column in columns for cell in column for mark in cell.marks}
-    sentences += [f"{mark} {meaning}" for mark, meaning in _MEANINGS.items() if mark in in_use]
+    if any(cell.versus_baseline for cells in table.cells.values() for cell in cells.values()):
+        in_use.add(SIGNIFICANT)  # Its absence is a result too.
+    sentences += [f"{mark}: {meaning}" for mark, meaning in _MEANINGS.items() if mark in in_use]
     names = (row.rpartition("/") for row in table.cells)
     labels = [folder + slash + name.removeprefix(shared) for folder, slash, name in names]
     return Exhibit(["setting", *labels], columns, " ".join([*sentences, *_methods(table, averaged)]))
@@ -132,10 +134,12 @@ def _passed_over_lines(table: Table) -> Iterator[Line]:
     # Each reason gets its share, so that a common one hides no other.
     share = MOST_FILES if len(table.passed_over) <= MOST_FILES else max(1, MOST_FILES // len(groups))
     shown = list(groups.items())[:MOST_FILES]
+    if shown:
+        yield [("Passed over:", "cyan")]
     for reason, paths in shown:
         names = ", ".join(_distinct_end(path, known) for path in paths[:share])
         more = f" and {len(paths) - share:,} more" if len(paths) > share else ""
-        yield from _item("passed over", "cyan", f"{names}{more}: {reason}")
+        yield from _item("-", "cyan", f"{names}{more}: {reason}")
     if sum(len(paths[:share]) for _, paths in shown) < len(table.passed_over):
         yield from wrapped(f"{len(table.passed_over):,} were passed over; {_SEE_JSON}")
 
