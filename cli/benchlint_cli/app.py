@@ -11,7 +11,7 @@ from benchlint.core.errors import IncompleteCheckError
 from benchlint_cli.terminal import ClosedPipeError, write_error, write_json, write_lines
 
 HOOK_SWITCHES = {"--only-runs", "--fix"}
-FILE_COMMANDS = ("check", "score", "compare", "convert")
+FILE_COMMANDS = ("check", "score", "compare", "table", "convert")
 SHELL_EXPANDS_WILDCARDS = os.name != "nt"
 # If a failure cannot be reported, the exit code must still tell of it.
 WRITE_FAILURES = (OSError, ClosedPipeError)

@@ -42,6 +42,7 @@ def check_paths(
             _write_diff("".join(outcome.diff for outcome in outcomes))
         lines = findings.check_lines(outcomes, "concise" if is_diff else output_format, dry_run=is_diff)
         write_lines(lines, sys.stderr if is_diff else sys.stdout)
+    write_notes(project.notes_on_left_out())
     if project.failures:
         raise IncompleteCheckError(*project.failures)
     return 0 if all(outcome.report.ok for outcome in outcomes) else 1

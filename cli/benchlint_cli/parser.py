@@ -12,6 +12,7 @@ COMMANDS = {
     "check": "check",
     "score": "score",
     "compare": "score",
+    "table": "table",
     "convert": "convert",
     "normalize": "describe",
     "rule": "describe",

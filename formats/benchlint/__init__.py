@@ -18,10 +18,13 @@ if TYPE_CHECKING:
     from benchlint.jobs.describe import normalize
     from benchlint.jobs.score import compare, read_truth, score
     from benchlint.jobs.score.result import Score
+    from benchlint.jobs.table import table
+    from benchlint.jobs.table.result import Table
 else:
     _ON_DEMAND = {
         **dict.fromkeys(["Conversion", "convert", "read", "write"], "convert"),
         **dict.fromkeys(["Score", "compare", "read_truth", "score"], "score"),
+        **dict.fromkeys(["Table", "table"], "table"),
         "normalize": "describe",
     }
 
@@ -44,6 +47,7 @@ __all__ = [
     "Report",
     "Run",
     "Score",
+    "Table",
     "Truth",
     "UsageError",
     "VqaRun",
@@ -56,5 +60,6 @@ __all__ = [
     "read",
     "read_truth",
     "score",
+    "table",
     "write",
 ]

@@ -154,7 +154,8 @@ class Config:
 class Configs:
     """Finds the configuration of each file, reading each folder's only once."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, reads_files: bool = True) -> None:
+        self._reads_files = reads_files
         self._found: dict[str, Config] = {}
 
     def of(self, path: str) -> Config:
@@ -191,7 +192,7 @@ class Configs:
 
     def _in_folder(self, folder: str) -> Config:
         if folder not in self._found:
-            config, parent = _read_config(folder), os.path.dirname(folder)
+            config, parent = _read_config(folder) if self._reads_files else None, os.path.dirname(folder)
             self._found[folder] = config or (Config(folder, {}) if parent == folder else self._in_folder(parent))
         return self._found[folder]
 

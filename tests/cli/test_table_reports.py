@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 import pytest
 
 from benchlint.jobs.table.result import Cell, Heading, PassedOver, Remark, Table
-from benchlint.metrics.evaluation import Contrast
+from benchlint.metrics.contrast import Contrast
 from benchlint_cli.reports.layout import folded
 from benchlint_cli.reports.plot import _table_figure, write_table_plot
 from benchlint_cli.reports.table import write_table

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Mapping
 from pathlib import PurePath
 from typing import Literal
 
-from benchlint.containers.table.guard import Guard
+from benchlint.containers.table.sheet import Guard
 from benchlint.containers.writer import Tabulation, table_chunks
 from benchlint.core.wording import as_shown, counted, percent
 from benchlint.jobs.table.result import Cell, Table

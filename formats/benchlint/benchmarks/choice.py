@@ -72,6 +72,7 @@ CHOICE = Benchmark(
         LMMS_EVAL: Usage(
             {"scienceqa_img": "scienceqa-img", "seedbench": "seed", "ai2d": "ai2d-test", "mmstar": "mmstar"},
             verdict=Alias("exact_match", "average.score"),
+            leads=("average", "seed_all"),
         ),
         VLMEVALKIT: Usage(
             {
@@ -80,7 +81,8 @@ CHOICE = Benchmark(
                 "AI2D_TEST": "ai2d-test",
                 "MMStar": "mmstar",
                 "RealWorldQA": "realworldqa",
-            }
+            },
+            logs_fractions=True,
         ),
     },
     habits=FAILURES,

@@ -32,6 +32,8 @@ class Split(NamedTuple):
     concepts: int | None = None
     truth: str = ""
     """Where its answers are to be had, for a split whose logs have none."""
+    on_hub: tuple[str, str] | None = None
+    """The data set on Hugging Face from which lmms-eval takes it, and its split there."""
 
 
 class Upload(NamedTuple):

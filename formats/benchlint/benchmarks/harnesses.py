@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from benchlint.containers.source import without_suffixes
@@ -77,3 +77,9 @@ class Usage(NamedTuple):
     """Where its own score for an item is."""
     rows: Mapping[str, int] = {}
     """For a task whose file has another number of rows than its split."""
+    leads: tuple[str, ...] = ()
+    """A figure of its side file that stands for the task before the first one does."""
+    figures: Mapping[str, Sequence[str]] = {}
+    """For a measure, the figures of its side file whose sum it is."""
+    logs_fractions: bool = False
+    """As lmms-eval does for all."""

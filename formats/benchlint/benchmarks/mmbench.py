@@ -37,6 +37,7 @@ MMBENCH = Benchmark(
                 "CCBench": "ccbench",
             },
             ids=("index",),
+            logs_fractions=True,
         ),
     },
     habits=FAILURES,

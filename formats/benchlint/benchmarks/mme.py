@@ -18,6 +18,10 @@ def _logged(key: str) -> Alias:
     return Alias(f"mme_perception_score.{key}", f"mme_cognition_score.{key}", varies=True)
 
 
+def _sums(perception: str, cognition: str) -> dict[str, list[str]]:
+    return {"total": [perception, cognition], "perception": [perception], "cognition": [cognition]}
+
+
 class Annotation(TypedDict):
     question_id: choice.Key
     answer: SoleReference
@@ -33,6 +37,11 @@ MME = Benchmark(
     truth=Annotation,
     metric=PairedSums({"standard": yes_no.standard, "official": yes_no.mme_official, "vlmevalkit": yes_no.vlmevalkit}),
     splits={"mme": Split(2_374)},
-    harnesses={LMMS_EVAL: Usage({"mme": "mme"}, verdict=_logged("score")), VLMEVALKIT: Usage({"MME": "mme"})},
+    harnesses={
+        LMMS_EVAL: Usage(
+            {"mme": "mme"}, verdict=_logged("score"), figures=_sums("mme_perception_score", "mme_cognition_score")
+        ),
+        VLMEVALKIT: Usage({"MME": "mme"}, figures=_sums("perception", "reasoning")),
+    },
     habits=FAILURES,
 )

@@ -48,7 +48,10 @@ MMMU = Benchmark(
     harnesses={
         LMMS_EVAL: Usage({"mmmu_val": "mmmu-val", "mmmu_test": "mmmu-test"}, ids=("mmmu_acc.id", "doc.id")),
         VLMEVALKIT: Usage(
-            {"MMMU_DEV_VAL": "mmmu-val", "MMMU_TEST": "mmmu-test"}, ids=("id",), rows={"MMMU_DEV_VAL": 1_050}
+            {"MMMU_DEV_VAL": "mmmu-val", "MMMU_TEST": "mmmu-test"},
+            ids=("id",),
+            rows={"MMMU_DEV_VAL": 1_050},
+            logs_fractions=True,
         ),
     },
     habits=FAILURES,

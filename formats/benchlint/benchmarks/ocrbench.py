@@ -29,7 +29,7 @@ OCRBENCH = Benchmark(
     splits={"ocrbench": Split(1_000)},
     harnesses={
         LMMS_EVAL: Usage({"ocrbench": "ocrbench"}, verdict=Alias("ocrbench_accuracy.score")),
-        VLMEVALKIT: Usage({"OCRBench": "ocrbench"}),
+        VLMEVALKIT: Usage({"OCRBench": "ocrbench"}, leads=("Final Score Norm",)),
     },
     habits=[*FAILURES, CUT_OFF],
 )

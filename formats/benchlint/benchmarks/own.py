@@ -54,6 +54,7 @@ def declare(
     if image and image not in truth:
         truth[image] = NotRequired[Annotated[Image, Alias(is_exact=True)]]
     own_ids = Usage(ids=(f"doc.{id}", f"submission.{id}"))
+    logs_fractions = model.harnesses.get(VLMEVALKIT, Usage()).logs_fractions
     benchmark = Benchmark(
         name=name,
         title=name,
@@ -61,7 +62,7 @@ def declare(
         truth=typed_dict("Annotation", truth),
         metric=model.metric,
         habits=model.habits,
-        harnesses={LMMS_EVAL: own_ids, VLMEVALKIT: Usage(ids=(id,))},
+        harnesses={LMMS_EVAL: own_ids, VLMEVALKIT: Usage(ids=(id,), logs_fractions=logs_fractions)},
         like=like,
         needs=in_truth[1:],
     )

@@ -35,9 +35,17 @@ POPE = Benchmark(
     splits={"pope": Split(9_000)},
     recognizes=is_pope,
     harnesses={
-        LMMS_EVAL: Usage({"pope": "pope"}, verdict=Alias("pope_accuracy.score")),
+        LMMS_EVAL: Usage(
+            {"pope": "pope"},
+            verdict=Alias("pope_accuracy.score"),
+            figures={"f1": ["pope_f1_score"]} | {it: [f"pope_{it}"] for it in ("accuracy", "precision", "recall")},
+        ),
         # It has one row for a question that is in several categories.
-        VLMEVALKIT: Usage({"POPE": "pope"}, rows={"POPE": 5_127}),
+        VLMEVALKIT: Usage(
+            {"POPE": "pope"},
+            rows={"POPE": 5_127},
+            figures={"accuracy": ["acc"], "precision": ["precision"], "recall": ["recall"]},
+        ),
     },
     habits=FAILURES,
 )

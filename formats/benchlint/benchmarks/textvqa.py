@@ -20,7 +20,10 @@ TEXTVQA = Benchmark(
     record=vqa.Result,
     truth=vqa.Annotation,
     metric=accuracy.VqaAccuracy({"mmf": accuracy.MMF, **vqa.PROTOCOLS}),
-    splits={"textvqa-val": Split(5_000), "textvqa-test": Split(5_734, truth=NOT_PUBLIC)},
+    splits={
+        "textvqa-val": Split(5_000, on_hub=("textvqa", "validation")),
+        "textvqa-test": Split(5_734, truth=NOT_PUBLIC),
+    },
     recognizes=is_textvqa,
     harnesses={
         LMMS_EVAL: vqa.IN_LMMS_EVAL._replace(tasks={"textvqa_val": "textvqa-val", "textvqa_test": "textvqa-test"}),

@@ -41,7 +41,7 @@ VIZWIZ = Benchmark(
     truth=Annotation,
     metric=accuracy.VqaAccuracy({"official": accuracy.VIZWIZ, "mmf": accuracy.MMF, "vlmevalkit": accuracy.VLMEVALKIT}),
     splits={
-        "vizwiz-val": Split(4_319),
+        "vizwiz-val": Split(4_319, on_hub=("VizWiz-VQA", "val")),
         "vizwiz-test": Split(8_000, truth="its server has closed, and its answers are said to be public at vizwiz.org"),
     },
     recognizes=is_vizwiz,

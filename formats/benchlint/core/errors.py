@@ -13,6 +13,10 @@ class UsageError(BenchlintError):
     """The job cannot be done as asked: an option, a path, a reference file or the configuration is wrong."""
 
 
+class UnknownTaskError(UsageError):
+    """A harness's run is of a task that benchlint does not score."""
+
+
 class InvalidRunError(BenchlintError):
     """A run has errors that no safe fix repairs."""
 

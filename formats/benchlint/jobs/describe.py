@@ -70,11 +70,18 @@ def _score_report() -> object:
     return reduce(or_, map(_score_of, BUILT_IN.inferred))
 
 
+def _table_report() -> object:
+    from benchlint.jobs.table.result import TableReport
+
+    return TableReport
+
+
 _OTHERS: dict[str, Callable[[], object]] = {
     "config": config_schema,
     "check-report": lambda: CheckReport,
     "score-report": _score_report,
     "compare-report": lambda: typed_dict("CompareReport", {"runs": list_of(_score_report())}),
+    "table-report": _table_report,
 }
 
 

@@ -9,18 +9,19 @@ from benchlint.benchmarks import BUILT_IN
 from benchlint.config import Configs, shortest_path
 from benchlint.containers.output import WatchedFile
 from benchlint.core import progress
-from benchlint.core.errors import UsageError
+from benchlint.core.errors import UnknownTaskError, UsageError
 from benchlint.core.progress import collect_recent
 from benchlint.core.wording import listed
 from benchlint.jobs.check import Inspection, inspect
 from benchlint.jobs.fix import Outcome, fix
+from benchlint.jobs.folders import HarnessFiles, files_in
 from benchlint.reading.likeness import Likeness, likeness_of
 from benchlint.reading.options import Settings
 from benchlint.reading.shelf import Shelf
+from benchlint.rules.folders import IDENTICAL_RUNS, fingerprint
 from benchlint.rules.upload import RUN_QUOTA
 
 Mode = Literal["check", "fix", "diff"]
-FOREIGN_FOLDERS = ("node_modules", "__pycache__", "site-packages")
 NOT_CERTAIN = "it may be no run; name the file, or give it a glob in the configuration"
 
 
@@ -31,12 +32,17 @@ class Project:
         self.notes: list[str] = []
         self.failures: list[str] = []
         """Why some paths could not be checked. They do not hide the others."""
+        self._left_out: dict[str, list[str]] = {}
+        """By cause, the harnesses' tasks and files that are not checked."""
         self._flags = flags
         self._mode = mode
         self._unsafe = unsafe
         self._configs = Configs()
         self._shelf = Shelf()
         self._uploads: Counter[str] = Counter()
+        self._rows: dict[str, tuple[str, str]] = {}
+        """For each run that a folder's table would have: its column and its row."""
+        self._first_with: dict[tuple[str, int], str] = {}
         self._unused_flags = set(flags)
         Settings(**flags).hidden_rules()
 
@@ -49,13 +55,19 @@ class Project:
             try:
                 outcomes.append(self._check_file(path, likeness, is_alone=len(runs) == 1 and not only_runs))
             except UsageError as error:
-                self._fail(str(error))
+                if isinstance(error, UnknownTaskError) and (only_runs or path in self._rows):
+                    self._left_out.setdefault("an unknown task", []).append(os.path.basename(path))
+                else:
+                    self._fail(str(error))
             progress.advance("files", done, len(runs))
             if done < len(runs):
                 collect_recent()
         if not only_runs and any(outcome.report.benchmark for outcome in outcomes):
             self._fail_on_unused_flags()
         return outcomes
+
+    def notes_on_left_out(self) -> list[str]:
+        return [f"left out as {cause}: {listed(sorted(set(names)), 8)}" for cause, names in self._left_out.items()]
 
     def _check_file(self, path: str, likeness: Likeness | None, *, is_alone: bool) -> Outcome:
         """`likeness` is None for a file that was named, by the user or by a glob."""
@@ -72,11 +84,19 @@ class Project:
             self._unused_flags &= settings.foreign_options([inspection.loaded.benchmark])
         if likeness is Likeness.LIKELY or (likeness and inspection.loaded and inspection.loaded.shard.has_unknown_keys):
             inspection.findings.why_unfixable = NOT_CERTAIN
+        self._report_identical(path, inspection)
         is_over_quota = settings.submission and self._count_upload(inspection)
         inspection = inspection.reported_again(settings)
         if self._mode == "check" or is_over_quota:
             return Outcome(inspection.report, {})
         return fix(path, file, inspection, settings, self._shelf, unsafe=self._unsafe, diff=self._mode == "diff")
+
+    def _report_identical(self, path: str, inspection: Inspection) -> None:
+        answers = fingerprint(inspection.loaded.items) if inspection.loaded and path in self._rows else None
+        if answers is not None:
+            first = self._first_with.setdefault((self._rows[path][0], answers), path)
+            if self._rows[first] != self._rows[path]:
+                inspection.findings.add(IDENTICAL_RUNS, f"every answer is that of {first}")
 
     def _count_upload(self, inspection: Inspection) -> bool:
         """Report a run that is one too many for its split, which its number of concepts tells."""
@@ -101,9 +121,13 @@ class Project:
 
     def _runs_at(self, path: str, only_runs: bool) -> Iterator[tuple[str, Likeness | None]]:
         if os.path.isdir(path):
-            runs = list(self._runs_among(self._files_in(path)))
-            self._report_unmatched(path, [run for run, _ in runs])
-            yield from runs
+            files = list(files_in(path, self._configs, lambda folder: self._fail(f"cannot read {folder}")))
+            runs = dict(self._runs_among(filter(os.path.isfile, files)))
+            self._report_unmatched(path, list(runs))
+            self._rows |= {run: ("", run) for run, likeness in runs.items() if likeness is None}
+            if not only_runs and not self._flags.get("submission"):
+                runs |= dict.fromkeys(self._harness_runs_among(files))
+            yield from runs.items()
             return
         path = os.path.normpath(path) if path.startswith("./") and path != "./-" else path
         if only_runs and os.path.isfile(path):
@@ -111,6 +135,18 @@ class Project:
         else:
             self._configs.of(path)  # a wrong configuration stops everything, before any file is changed
             yield path, None
+
+    def _harness_runs_among(self, files: list[str]) -> Iterator[str]:
+        found = HarnessFiles(files, self._configs)
+        for path, reason in found.passed_over.items():
+            self._left_out.setdefault(reason, []).append(os.path.basename(path))
+        for run in found.runs:
+            if run.benchmark and run.has_answers:
+                self._rows[run.path] = run.column, os.path.join(run.folder, run.model)
+                yield run.path
+            else:
+                cause = "an unknown task" if run.has_answers else "a run with no log"
+                self._left_out.setdefault(cause, []).append(run.task)
 
     def _runs_among(self, paths: Iterator[str]) -> Iterator[tuple[str, Likeness | None]]:
         for path in paths:
@@ -129,21 +165,6 @@ class Project:
                     self._fail(message)
                 else:
                     self.notes.append(message)
-
-    def _files_in(self, top: str) -> Iterator[str]:
-        def report(error: OSError) -> None:
-            self._fail(f"cannot read {error.filename}")
-
-        for folder, subfolders, names in os.walk(top, onerror=report):
-            subfolders[:] = sorted(name for name in subfolders if self._is_own(os.path.join(folder, name)))
-            paths = (os.path.normpath(os.path.join(folder, name)) for name in sorted(names) if name[0] != ".")
-            yield from filter(os.path.isfile, paths)
-
-    def _is_own(self, folder: str) -> bool:
-        name = os.path.basename(folder)
-        is_environment = any(os.path.exists(os.path.join(folder, mark)) for mark in ("pyvenv.cfg", "conda-meta"))
-        is_foreign = name[0] == "." or name in FOREIGN_FOLDERS or is_environment
-        return not is_foreign and not self._configs.of(folder).excludes(folder)
 
     def _fail(self, reason: str) -> None:
         if reason not in self.failures:

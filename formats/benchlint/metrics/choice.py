@@ -177,6 +177,7 @@ class PairedSums(YesOrNo):
     """Each category earns its accuracy, plus the share of its images with both of their questions right."""
 
     labels: ClassVar = {"total": "total", "perception": "perception", "cognition": "cognition"}
+    scales: ClassVar = {"total": 2800, "perception": 2000, "cognition": 800}
     detail_types: ClassVar = {"unread": int, "perception": float | None, "cognition": float | None}
 
     def sample(self, items: Items) -> "Integers":

@@ -136,6 +136,8 @@ class Evaluation(NamedTuple):
 class Metric(ABC):
     labels: ClassVar[Mapping[str, str]]
     """The key of each measure, with the name that papers give it. The first is the headline."""
+    scales: ClassVar[Mapping[str, float]] = {}
+    """The best value of each measure on a whole split, where that is not 100."""
     options: ClassVar[tuple[str, ...]]
     detail_types: ClassVar[Mapping[str, object]] = {}
     protocols: Mapping[str, object] = {}

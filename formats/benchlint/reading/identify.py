@@ -4,7 +4,7 @@ Every sign must agree, or the user has to say.
 """
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from benchlint.benchmarks.catalog import Catalog, Task
@@ -12,13 +12,14 @@ from benchlint.benchmarks.declaration import Benchmark, Clues
 from benchlint.benchmarks.harnesses import HARNESSES, LLAVA, VLMEVALKIT, Harness
 from benchlint.containers.base import Container
 from benchlint.containers.table.sheet import column_name
-from benchlint.core.errors import UsageError
+from benchlint.core.errors import UnknownTaskError, UsageError
 from benchlint.core.runs import Id
 from benchlint.core.wording import listed, quoted
 from benchlint.metrics.evaluation import AnswerMetric
 from benchlint.reading.keys import FileKeys, keys_in
 from benchlint.reading.opening import Content, Fit, fit_of
 from benchlint.reading.options import Settings
+from benchlint.reading.side_files import Account, account_of
 from benchlint.schema.annotations import ImageType
 
 
@@ -37,6 +38,13 @@ class Plan:
     """None for a matrix."""
     signs: Sequence["Sign"] = ()
     """Those that hold against whatever the references show once they are read."""
+    account: Account = field(default_factory=Account)
+
+    @property
+    def kind_of_prompt(self) -> tuple[str, ...] | None:
+        """Harnesses wrap a question in their own ways, and some of their versions log only the question."""
+        keys = [keys for column, keys in self.keys.carried.items() if column.role == "question"] if self.keys else []
+        return (self.harness.name, *keys[0]) if self.harness and keys else None
 
 
 class Sign(NamedTuple):
@@ -75,14 +83,15 @@ def identify(
         own = signs_of_references([(name, clues_of(container, settings))], settings)
         by_heads = [sign for sign in own if sign.benchmarks[0].doubt]
     if harness and not signs and not by_heads and not _is_spelt_out(harness, settings):
-        raise UsageError(_unknown_task(name, harness))
+        raise UnknownTaskError(_unknown_task(name, harness))
     benchmark = choose([shape, *signs, *by_heads, *by_keys], settings)
     if benchmark not in shape.benchmarks:
         raise UsageError(
             f"{name} is {kind}, which {benchmark.title} does not take; "
             f"to make one of it, use `benchlint convert --to {benchmark.name}` without --benchmark"
         )
-    return _for_benchmark(Plan(name, benchmark, settings, harness=harness, task=task, signs=signs + by_keys), content)
+    plan = Plan(name, benchmark, settings, harness=harness, task=task, signs=signs + by_keys)
+    return _for_benchmark(replace(plan, account=account_of(name, harness)), content)
 
 
 def confirmed(plan: Plan, content: Content, clues: Iterable[tuple[str, Clues]]) -> Plan:
@@ -115,7 +124,7 @@ def _for_benchmark(plan: Plan, content: Content) -> Plan:
     keys = None
     if isinstance(content, Container) and not benchmark.is_matrix:
         keys = keys_in(content, benchmark, settings, plan.harness, is_named=plan.task is not None)
-    return replace(plan, settings=settings, split=split, rows=rows, keys=keys)
+    return replace(plan, settings=settings, split=split, rows=rows or plan.account.size, keys=keys)
 
 
 def choose(signs: Iterable[Sign], settings: Settings) -> Benchmark:

@@ -23,6 +23,7 @@ from benchlint.reading.runs import Shard, read_run
 from benchlint.reading.shelf import References, Shelf
 from benchlint.rules import ids
 from benchlint.rules.answers import check_choices
+from benchlint.rules.folders import LIMITED_RUN
 from benchlint.rules.ids import Repeats
 from benchlint.rules.upload import in_order_of
 from benchlint.schema.items import IdKind, Items, concatenated
@@ -92,6 +93,8 @@ def load_for_use(runs: Sequence[RunInput], settings: Settings, shelf: Shelf, fin
     loaded = load(runs, settings, shelf, findings)
     if loaded and loaded.shard.suspects and not findings.blocking:
         refuse_the_truth_as_run(loaded.items, _best_truth(loaded), loaded.shard.suspects, findings)
+    if loaded and LIMITED_RUN.name in findings.counts:
+        findings.add(ids.RECORD_COUNT, f"its results file says that {loaded.plan.account.limit}")
     if loaded is None or findings.blocking:
         raise refusal(findings)
     fixed = {rule.name: findings.counts[rule.name] for rule, fix in findings.tally if fix == "safe"}
@@ -139,6 +142,8 @@ def _read(run: RunInput, settings: Settings, shelf: Shelf, findings: Findings, e
     opened = [content, *shelf.containers(plan.settings)]
     for note in (note for it in opened if isinstance(it, Container) for note in it.notes):
         findings.note(note)
+    if plan.account.is_unreadable:
+        findings.note(f"{plan.account.path} cannot be read, so what it logged is not used")
     document = None if plan.harness else _editable_text(content, shard.items.format, plan.benchmark)
     if shard.items.whole and not shard.items:
         findings.clear()
@@ -219,14 +224,18 @@ def _check_ids(loaded: Loaded, findings: Findings) -> None:
     """One cause gives one finding."""
     run, plan, references, settings = loaded.items, loaded.plan, loaded.references, loaded.plan.settings
     is_explained = bool(loaded.repeats.conflicting) and not settings.on_conflict
+    is_partial = settings.partial
+    if plan.account.limit and len(run) == plan.account.done and not is_partial and not settings.submission:
+        findings.add(LIMITED_RUN, plan.account.limit)
+        is_partial = True
     known = (references.truth, references.questions, references.ids) if run.id_kind is IdKind.REAL else ()
     for expected in filter(None, known):
         required = expected.ids if settings.submission else expected.scored
         is_explained = is_explained or plan.rows in (len(expected), len(expected.scored))
-        if not ids.check_against(run, expected, [] if settings.partial else required, findings):
+        if not ids.check_against(run, expected, [] if is_partial else required, findings):
             break
-    if plan.split and plan.rows and not is_explained and not (settings.partial and len(run) < plan.rows):
+    if plan.rows and not is_explained and not (is_partial and len(run) < plan.rows):
         sizes = {name: benchmark.splits[name].records for name, benchmark in settings.catalog.splits.items()}
-        ids.check_count(len(run), plan.split, plan.rows, sizes, findings)
-    if not settings.partial and not findings.blocking:
+        ids.check_count(len(run), plan.split or "its task", plan.rows, sizes, findings)
+    if not is_partial and not findings.blocking:
         ids.check_rows(run.values("row") or (), findings)

@@ -3,21 +3,24 @@
 import os
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property, partial
 from typing import TypeVar, cast
 
 from benchlint.benchmarks.declaration import Benchmark, Clues
+from benchlint.benchmarks.harnesses import LMMS_EVAL
 from benchlint.containers.base import Container
 from benchlint.containers.document import Document
 from benchlint.containers.memory import is_frame
 from benchlint.containers.source import files_named
-from benchlint.core.errors import UnreadableError, UsageError
+from benchlint.core.errors import BenchlintError, UnreadableError, UsageError
 from benchlint.core.options import as_path
 from benchlint.core.wording import listed
-from benchlint.reading.identify import clues_of
-from benchlint.reading.opening import SUFFIXES, Content, expecting_a_reference, open_input
+from benchlint.reading.identify import clues_of, identify
+from benchlint.reading.opening import SUFFIXES, Content, expecting_a_reference, expecting_a_run, open_input
 from benchlint.reading.options import Settings
 from benchlint.reading.references import Use, read_concepts, read_ids, read_reference, unusable
+from benchlint.reading.side_files import cached_truth
 from benchlint.schema.items import Items
 
 T = TypeVar("T")
@@ -178,6 +181,25 @@ def _paths_in(data: object) -> list[str]:
     if len(items) > 1 and None in map(as_path, items):
         raise UsageError("a reference in several parts must be all paths")
     return [file for path in map(as_path, items) if path is not None for file in files_named(path, SUFFIXES)]
+
+
+def cached_truths(runs: Sequence[object], settings: Settings, split: str | None = None) -> dict[str, tuple[str, ...]]:
+    """By split, as in the settings. Hugging Face's cache serves only if nothing else does."""
+    paths = [path for path in map(as_path, runs) if path and os.path.isfile(path)]
+    tasks = filter(None, (settings.catalog.task_of_file(LMMS_EVAL, path) for path in paths))
+    split = split or settings.split or next((task.split for task in tasks), None)
+    if split is None or settings.truth is not None or settings.truth_key:
+        return {}
+    benchmark = settings.catalog.of_split(split)
+    files = cached_truth(benchmark.splits[split]) if settings.truths.keys().isdisjoint([split, benchmark.name]) else ()
+    return {split: files} if files and not any(_has_references(path, settings) for path in paths) else {}
+
+
+def _has_references(path: str, settings: Settings) -> bool:
+    with suppress(BenchlintError):
+        keys = identify(path, open_input(path, path, expecting_a_run(settings)).content, settings).keys
+        return keys is not None and any(column.role == "references" for column in keys.carried)
+    return False
 
 
 def files_read(settings: Settings) -> list[object]:

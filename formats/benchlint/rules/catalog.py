@@ -7,7 +7,7 @@ from benchlint.containers import rules as files
 from benchlint.core.errors import UsageError
 from benchlint.core.findings import Rule
 from benchlint.core.wording import unknown
-from benchlint.rules import answers, ids, keys, lines, upload
+from benchlint.rules import answers, folders, ids, keys, lines, upload
 from benchlint.schema import concepts, fields
 from benchlint.schema import ids as id_fields
 
@@ -17,6 +17,7 @@ _SECTIONS: dict[str, list[ModuleType]] = {
     "Ids": [ids],
     "Answers": [answers],
     "Concepts": [concepts, lines],
+    "Results folders": [folders],
     "Uploads": [upload],
 }
 

@@ -10,7 +10,7 @@ from benchlint.core.findings import Report
 from benchlint.core.options import Data
 from benchlint.core.progress import collection_paused
 from benchlint.core.wording import listed
-from benchlint.jobs.score.diagnosis import advice_for
+from benchlint.jobs.score.diagnosis import advice_for, warnings_among
 from benchlint.jobs.score.entries import Common, Entry, enter
 from benchlint.jobs.score.examples import changed, missed
 from benchlint.jobs.score.figures import scored
@@ -22,7 +22,7 @@ from benchlint.metrics.statistics import ROUNDING
 from benchlint.reading.identify import Sign, choose, clues_of, signs_of_references
 from benchlint.reading.loading import RunInput
 from benchlint.reading.options import ScoreOptions, Settings
-from benchlint.reading.shelf import References, Shelf, Truth
+from benchlint.reading.shelf import References, Shelf, Truth, cached_truths
 
 
 def score(run: RunInput, truth: Data | Truth | None = None, **options: Unpack[ScoreOptions]) -> Score:
@@ -58,6 +58,7 @@ def compare_runs(runs: Sequence[RunInput], settings: Settings) -> list[Score]:
 @collection_paused()
 def score_runs(runs: Sequence[RunInput], settings: Settings, *, shows_questions: bool = True) -> list[Score]:
     shelf, entries, refusals = Shelf(shows_questions=shows_questions), list[Entry](), list[Report]()
+    settings = replace(settings, truths={**settings.truths, **cached_truths(runs, settings)})
     for run in runs:
         try:
             entries.append(enter(run, settings, shelf))
@@ -66,14 +67,15 @@ def score_runs(runs: Sequence[RunInput], settings: Settings, *, shows_questions:
     if refusals:
         raise InvalidRunError(refusals)
     common, scores = Common(entries), list[Score]()
-    for entry, items in zip(entries, common.runs, strict=True):
+    for entry, items, warnings in zip(entries, common.runs, warnings_among(entries, common.runs), strict=True):
         result = scored(entry, items, common)
         advice = advice_for(entry, entries, result.diagnosis, settings)
         if len(runs) == 1:
             examples = missed(result, common, settings.examples)
         else:
             examples = changed(result, scores[0], common, settings.examples) if scores else []
-        scores.append(replace(result, diagnosis=result.diagnosis._replace(advice=advice), examples=examples))
+        diagnosis = result.diagnosis.including(warnings)._replace(advice=advice)
+        scores.append(replace(result, diagnosis=diagnosis, examples=examples))
     return scores
 
 

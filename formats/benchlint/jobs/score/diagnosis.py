@@ -1,7 +1,7 @@
 """Where points go: check's warnings and other causes, each with what it costs, and the command that wins them back."""
 
 import shlex
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import compress
 from typing import NamedTuple, cast
 
@@ -14,7 +14,8 @@ from benchlint.metrics.statistics import ROUNDING
 from benchlint.reading.keys import FileKeys
 from benchlint.reading.options import Settings
 from benchlint.rules.answers import Occurrence
-from benchlint.schema.items import IdKind
+from benchlint.rules.folders import DIFFERENT_PROMPTS, IDENTICAL_RUNS, Prompts, fingerprint
+from benchlint.schema.items import IdKind, Items
 
 NOTABLE_POINTS = 0.05
 _READING = ("benchmark", "format", "id_key", "answer_key", "encoding", "guard")
@@ -43,6 +44,28 @@ class Diagnosis(NamedTuple):
     """What all repairs together win under the protocol in use."""
     advice: str | None = None
     """A command that repairs them."""
+
+    def including(self, warnings: Sequence[Cause]) -> "Diagnosis":
+        counts = {cause.rule: 1 for cause in warnings if cause.rule}
+        return self._replace(causes=[*warnings, *self.causes], warnings={**self.warnings, **counts})
+
+
+def warnings_among(entries: Sequence[Entry], runs: Sequence[Items]) -> Iterator[list[Cause]]:
+    """For each run of a comparison, what shows only beside the earlier ones."""
+    prompts, firsts = Prompts(), dict[int | None, Entry]()
+    for entry, run in zip(entries, runs, strict=True):
+        plan, found = entry.plan, {}
+        if len(entries) > 1:
+            answers = fingerprint(run)
+            first = entry if answers is None else firsts.setdefault(answers, entry)
+            found[IDENTICAL_RUNS] = None if first is entry else f"every answer is that of {first.plan.name}"
+            found[DIFFERENT_PROMPTS] = prompts.difference(plan.name, run, plan.kind_of_prompt, plan.account.generation)
+        hidden = plan.settings.hidden_rules()
+        yield [
+            Cause(None, rule.remedy, rule.name, text)
+            for rule, text in found.items()
+            if text and rule.name not in hidden
+        ]
 
 
 def diagnose(marked: Mapping[str, Marked], protocol: str, entry: Entry) -> Diagnosis:

@@ -63,6 +63,9 @@ def scored(entry: Entry, run: Items, common: Common, *, compares_protocols: bool
     verdicts = run.values("logged")
     per_item_log = 100 * np.array(verdicts, np.float64) if verdicts and None not in verdicts else None
     logged = None if per_item_log is None else _logged(per_item_log, marked[protocol])
+    if plan.harness and len(run) >= (plan.account.done or 0):  # otherwise, its figure is for other items
+        figure = plan.account.figure(plan.harness, benchmark, metric.measure)
+        logged = logged if figure is None else Logged(figure, logged.differing if logged else None)
     context = {
         "question": common.questions if entry.references.shelf.shows_questions else None,
         "logged": None if per_item_log is None else per_item_log.tolist(),
@@ -79,7 +82,7 @@ def scored(entry: Entry, run: Items, common: Common, *, compares_protocols: bool
         intervals={name: interval for name, interval in intervals.items() if interval is not None},
         signature=_signature(plan, common, evaluation, images),
         notes=(*entry.findings.notes, *notes_on_gaps(items)),
-        remarks=[*_remarks(entry, run, common, logged), *evaluation.remarks],
+        remarks=[*_remarks(entry, run, common, logged, evaluation.headline.value), *evaluation.remarks],
         sources=list(_sources(entry, common)),
         unit=benchmark.unit,
         labels=metric.labels,
@@ -124,7 +127,7 @@ def _logged(verdicts: Floats, run: Marked) -> Logged:
     return Logged(run._replace(marks=Marks(verdicts)).value(), differing)
 
 
-def _remarks(entry: Entry, run: Items, common: Common, logged: Logged | None) -> Iterator[str]:
+def _remarks(entry: Entry, run: Items, common: Common, logged: Logged | None, ours: float) -> Iterator[str]:
     """Where a run's own account of itself differs from ours."""
     if logged and entry.plan.harness:
         claim = f"{entry.plan.harness.name} logged {percent(logged.value)}"
@@ -132,6 +135,10 @@ def _remarks(entry: Entry, run: Items, common: Common, logged: Logged | None) ->
             yield f"{claim} for the answers before tidying."
         elif logged.differing:
             yield f"{claim}, and its score differs from ours on {logged.differing:,} of {counted(len(run), 'item')}."
+        elif logged.differing is None:
+            yield f"{claim}."
+        elif abs(logged.value - ours) > 0.01:
+            yield f"{claim}: it agrees on every item, but sums them up otherwise."
         else:
             yield f"{claim}, and agrees on every item."
     evidence, rows = Evidence(run, common.items), range(len(run))

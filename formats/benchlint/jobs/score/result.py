@@ -23,8 +23,8 @@ class Logged(NamedTuple):
     """What a harness logged as its own score."""
 
     value: float
-    differing: int
-    """On so many items, it is not ours."""
+    differing: int | None
+    """On so many items, it is not ours. None if it gave no verdicts for them."""
 
 
 class Example(TypedDict):

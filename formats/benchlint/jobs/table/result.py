@@ -2,9 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from html import escape
+from typing import Any, Literal, NamedTuple
+
+from typing_extensions import TypedDict
 
 from benchlint.core.findings import Severity
+from benchlint.core.wording import counted, percent, printable
+from benchlint.jobs.score.result import ContrastReport, as_json
 from benchlint.metrics.contrast import Contrast
 
 
@@ -45,6 +50,36 @@ class PassedOver(NamedTuple):
     reason: str
 
 
+class ColumnEntry(TypedDict):
+    benchmark: str | None
+    measure: str
+    source: Literal["scored", "logged"]
+    scale: float
+    averaged: bool
+    truth: str | None
+
+
+class CellEntry(TypedDict):
+    value: float
+    interval: list[float] | None
+    logged: float | None
+    path: str
+    partial: bool
+    doubtful: bool
+    signature: str | None
+    versus_baseline: ContrastReport | None
+
+
+class TableReport(TypedDict):
+    columns: dict[str, ColumnEntry]
+    cells: dict[str, dict[str, CellEntry]]
+    average: dict[str, float]
+    relative: dict[str, float]
+    baseline: str | None
+    findings: list[dict[str, str]]
+    passed_over: list[dict[str, str]]
+
+
 @dataclass(frozen=True, repr=False)
 class Table:
     """Settings by tasks, both in the order in which they are shown."""
@@ -58,3 +93,92 @@ class Table:
     findings: Sequence[Remark] = ()
     passed_over: Sequence[PassedOver] = ()
     tidy: bool = False
+    truths: Mapping[str, str] = field(default_factory=dict)
+    """What was read for each column whose runs have no references of their own."""
+
+    @property
+    def ok(self) -> bool:
+        """No bad file has cost a cell."""
+        return all(finding.severity != "error" for finding in self.findings)
+
+    def to_dict(self) -> dict[str, Any]:
+        columns = {
+            title: ColumnEntry(
+                benchmark=it.benchmark,
+                measure=it.measure,
+                source=it.source,
+                scale=it.scale,
+                averaged=it.is_averaged,
+                truth=self.truths.get(title),
+            )
+            for title, it in self.columns.items()
+        }
+        report = TableReport(
+            columns=columns,
+            cells={row: {title: _entry(cell) for title, cell in cells.items()} for row, cells in self.cells.items()},
+            average=dict(self.average),
+            relative=dict(self.relative),
+            baseline=self.baseline,
+            findings=[finding._asdict() for finding in self.findings],
+            passed_over=[entry._asdict() for entry in self.passed_over],
+        )
+        return dict(report)
+
+    def rows(self) -> list[dict[str, str | float | None]]:
+        """For a data frame: `row`, each column, and `average` and `relative` if there are any. None is a gap."""
+        summaries = {name: it for name, it in (("average", self.average), ("relative", self.relative)) if it}
+        return [
+            {
+                "row": row,
+                **{title: cells[title].value if title in cells else None for title in self.columns},
+                **{name: figures.get(row) for name, figures in summaries.items()},
+            }
+            for row, cells in self.cells.items()
+        ]
+
+    def __repr__(self) -> str:
+        grid = self._grid()
+        first, *widths = (max(map(len, column)) for column in zip(*grid, strict=True))
+        lines = ["  ".join([name.ljust(first), *map(str.rjust, texts, widths)]) for name, *texts in grid]
+        return printable("\n".join([*lines, *self._remarks()]), keep="\n")
+
+    def _repr_html_(self) -> str:
+        header, *rows = ([escape(printable(text)) for text in texts] for texts in self._grid())
+        head = "".join(f"<th>{text}</th>" for text in header)
+        body = "".join(f"<tr><th>{name}</th>{''.join(f'<td>{it}</td>' for it in texts)}</tr>" for name, *texts in rows)
+        remarks = "".join(f"<li>{escape(printable(text))}</li>" for text in self._remarks())
+        return f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table><ul>{remarks}</ul>"
+
+    def _grid(self) -> list[list[str]]:
+        rows = self.rows()
+        _, *titles = rows[0] if rows else ["row"]
+        logged = {title for title, heading in self.columns.items() if heading.source == "logged"}
+        grid = [["", *(f"{title} (logged)" if title in logged else title for title in titles)]]
+        for name, row in zip(self.cells, rows, strict=True):
+            grid.append([name, *(_text(row[title], self.cells[name].get(title)) for title in titles)])
+        return grid
+
+    def _remarks(self) -> list[str]:
+        remarks = ["* p < 0.05 against the baseline, after Holm's correction"] if self.baseline else []
+        remarks += [f"{it.severity}[{it.rule}] {it.message}" for it in self.findings]
+        return remarks + ([f"{counted(len(self.passed_over), 'file')} in .passed_over"] if self.passed_over else [])
+
+
+def _text(value: object, cell: Cell | None) -> str:
+    if not isinstance(value, int | float):
+        return "-"
+    is_significant = cell and cell.versus_baseline and cell.versus_baseline.p_holm < 0.05
+    return percent(value) + ("*" if is_significant else "") + (" (partial)" if cell and cell.partial else "")
+
+
+def _entry(cell: Cell) -> CellEntry:
+    return CellEntry(
+        value=cell.value,
+        interval=list(cell.interval) if cell.interval else None,
+        logged=cell.logged,
+        path=cell.path,
+        partial=cell.partial,
+        doubtful=cell.is_doubtful,
+        signature=cell.signature,
+        versus_baseline=as_json(cell.versus_baseline) if cell.versus_baseline else None,
+    )

@@ -1,0 +1,305 @@
+"""One task's column: which run fills each cell, from which source, and what the audit finds on the way."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from operator import attrgetter
+from typing import Literal, NamedTuple, cast
+
+from benchlint.config import Configs
+from benchlint.core.errors import BenchlintError, UsageError
+from benchlint.core.findings import Rule
+from benchlint.core.progress import collect_recent
+from benchlint.core.wording import counted, percent
+from benchlint.jobs.folders import Run
+from benchlint.jobs.score.entries import Entry
+from benchlint.jobs.table.cell import Reading, fault_of, measures_side_by_side
+from benchlint.jobs.table.result import Cell, Heading, PassedOver, Remark
+from benchlint.metrics.contrast import Contrast, Measure
+from benchlint.metrics.evaluation import Cause
+from benchlint.metrics.measures import Mean
+from benchlint.metrics.permutation import holm
+from benchlint.reading.options import Settings
+from benchlint.reading.shelf import Shelf, cached_truths
+from benchlint.reading.side_files import IN_PERCENT
+from benchlint.rules.catalog import RULES
+from benchlint.rules.folders import DIFFERENT_PROMPTS, LIMITED_RUN, LOGGED_DIFFERS, Prompts
+
+LOGGED_ROUNDING = 1e-3
+"""In points: some tasks log five decimals of a fraction."""
+
+
+class Request(NamedTuple):
+    """What holds for every column."""
+
+    baseline: str | None = None
+    only_logged: bool = False
+    truths: Mapping[str, tuple[str, ...]] = {}
+    partial: bool = False
+    tidy: bool = False
+    seed: int = 0
+    is_configured: bool = False
+
+    def settings(self, path: str, configs: Configs) -> Settings:
+        config = configs.of(path)
+        configured = config.settings(path)
+        configured.update(submission=False, tidy=self.tidy)
+        truths = {**config.truths, **self.truths}
+        # A truth that is given for a benchmark wins over those that are configured for its splits.
+        for split, benchmark in config.catalog.splits.items():
+            if benchmark.name in self.truths and split not in self.truths:
+                truths[split] = self.truths[benchmark.name]
+        return Settings(
+            **configured, partial=self.partial, seed=self.seed, truths=truths, lenient=frozenset(configured)
+        )
+
+
+class Task(NamedTuple):
+    name: str
+    rows: Mapping[str, Sequence[Run]]
+    measures: Mapping[str, str | None]
+    """By the title of each column that is wanted of it; None stands for the headline."""
+
+    def size(self) -> int:
+        return sum(os.path.getsize(run.path) for runs in self.rows.values() for run in runs)
+
+
+@dataclass
+class Filled:
+    """A task's part of the table."""
+
+    headings: dict[str, Heading] = field(default_factory=dict)
+    cells: dict[str, dict[str, Cell]] = field(default_factory=dict)
+    """By column, then by row."""
+    findings: list[Remark] = field(default_factory=list)
+    passed_over: list[PassedOver] = field(default_factory=list)
+    identical: list[dict[str, str]] = field(default_factory=list)
+    """Each set of rows with the same answers, with their paths."""
+    truths: dict[str, str] = field(default_factory=dict)
+
+
+def filled(task: Task, request: Request) -> Filled:
+    try:
+        return _Filling(task, request).filled()
+    except Exception as error:
+        return Filled(findings=[fault_of(next(iter(task.rows.values()))[0].path, error)])
+
+
+class _Filling:
+    def __init__(self, task: Task, request: Request) -> None:
+        self._task, self._request = task, request
+        self._shelf, self._prompts, self._result = Shelf(), Prompts(), Filled()
+        self._configs = Configs(reads_files=request.is_configured)
+        self._found: dict[tuple[str, str], dict[Reading, Remark]] = {}
+        """By column and rule."""
+        self._bearer: Entry | None = None
+        """The first whole run with references of its own."""
+
+    def filled(self) -> Filled:
+        by_row = self._read_all()
+        chosen = [best for readings in by_row if (best := self._choose(readings))]
+        for title, measure in self._task.measures.items():
+            self._fill(title, measure, chosen)
+        alike: dict[int | None, dict[str, str]] = {}
+        for reading in (reading for reading in chosen if reading.fingerprint is not None):
+            alike.setdefault(reading.fingerprint, {})[reading.row] = reading.run.path
+        self._result.identical = [rows for rows in alike.values() if len(rows) > 1]
+        for (column, _), remarks in self._found.items():
+            (reading, first), *others = remarks.items()
+            more = f" (and {counted(len(others), 'more run')})" if others else ""
+            self._result.findings.append(
+                first._replace(message=f"{column} of {self._name(reading)}: {first.message}{more}")
+            )
+        return self._result
+
+    def _read_all(self) -> list[list[Reading]]:
+        """Each row's runs, the newest first. Those behind a whole and sound one are read only for their prompts."""
+        runs = [run for runs in self._task.rows.values() for run in runs]
+        settings = self._request.settings(runs[0].path, self._configs)
+        cached = cached_truths([run.path for run in runs if run.has_answers], settings, runs[0].split)
+        by_row = []
+        for row, runs_of_row in self._task.rows.items():
+            readings: list[Reading] = []
+            for run in sorted(runs_of_row, key=attrgetter("recency"), reverse=True):
+                settings = self._request.settings(run.path, self._configs)
+                settings = replace(settings, truths={**cached, **settings.truths})
+                benchmark = settings.catalog.benchmarks.get(run.benchmark or "")
+                reading = Reading(row, run, settings, benchmark, is_partial=bool(run.account.limit))
+                if run.has_answers:
+                    is_needed = not any(self._is_usable(it) and not it.is_partial for it in readings)
+                    with _costing_only(reading):
+                        self._read(reading, scores=is_needed and (settings.partial or not reading.is_partial))
+                readings.append(reading)
+            by_row.append(readings)
+        for reading in (reading for readings in by_row for reading in readings if self._bearer):
+            if reading.lacks_truth:
+                with _costing_only(reading), suppress(BenchlintError):  # if they cannot be matched, it has no truth
+                    reading.score(reading.entry(self._shelf), self._bearer)
+        return by_row
+
+    def _read(self, reading: Reading, *, scores: bool) -> None:
+        run, (items, entry) = reading.run, reading.read(self._shelf)
+        kind = entry.plan.kind_of_prompt if entry else run.harness and run.harness.name
+        if difference := self._prompts.difference(self._name(reading), items, kind, run.account.generation):
+            self._warn(DIFFERENT_PROMPTS, reading, difference)
+        if entry is None or not scores or self._request.only_logged:
+            return
+        if not entry.references.truth and not items.column("references"):
+            reading.lacks_truth = True
+            return
+        try:
+            reading.score(entry)
+        except UsageError:
+            if reading.benchmark:  # otherwise, it only looked like multiple choice
+                raise
+        if reading.measures and not reading.is_partial and not entry.references.truth:
+            self._bearer = self._bearer or entry
+
+    def _name(self, reading: Reading) -> str:
+        stamp = reading.run.stamp.rstrip("_")
+        return f"{reading.row} ({stamp})" if stamp and self._task.rows[reading.row][1:] else reading.row
+
+    def _is_usable(self, reading: Reading) -> bool:
+        has_figure = any(reading.logged_figure(measure) is not None for measure in self._task.measures.values())
+        is_allowed = self._request.partial or not reading.is_partial
+        return is_allowed and not reading.fault and (has_figure or bool(reading.measures))
+
+    def _choose(self, readings: Sequence[Reading]) -> Reading | None:
+        best = min(filter(self._is_usable, readings), key=attrgetter("is_partial"), default=None)
+        is_older = False
+        for reading in readings:
+            limit = reading.run.account.limit
+            if limit:
+                self._warn(LIMITED_RUN, reading, limit)
+            if reading is best:
+                is_older = not best.is_partial
+                continue
+            if reading.fault and not is_older:
+                self._found.setdefault((self._task.name, reading.fault.rule), {})[reading] = reading.fault
+            reason = "an older run" if is_older or self._is_usable(reading) else self._lack(reading)
+            self._pass_over(reading, reading.fault.message if reading.fault else limit or reason)
+        return best
+
+    def _lack(self, reading: Reading) -> str:
+        if self._request.only_logged or not reading.run.has_answers:
+            return "no clear figure is logged"
+        return f"{'no truth' if reading.benchmark else 'an unknown task'}, and no clear figure is logged"
+
+    def _fill(self, title: str, wanted: str | None, chosen: Sequence[Reading]) -> None:
+        benchmark = next((it.benchmark for it in chosen if it.benchmark), None)
+        for reading in chosen:
+            reading.benchmark = benchmark
+        if benchmark and wanted not in (None, *benchmark.metric.labels):
+            benchmark = None
+        leads = Counter(it.run.account.lead for it in chosen if it.run.account.lead)
+        name = wanted or (benchmark.metric.measure if benchmark else max(leads, key=leads.__getitem__, default=""))
+        figures = {it: figure for it in chosen if (figure := it.logged_figure(name)) is not None}
+        measures = {it: it.measures[name] for it in chosen if name in it.measures}
+        # One run that has only the harness's figure takes the whole column there, so that all are marked alike.
+        is_scored = bool(measures) and figures.keys() <= measures.keys()
+        scale = benchmark.metric.scales.get(name, 100) if benchmark else 100
+        if is_scored:
+            scale = max((measure.scale for it, measure in measures.items() if not it.is_partial), default=scale)
+            cells = {it: self._scored_cell(title, it, measure, figures.get(it)) for it, measure in measures.items()}
+            if truth := next((it.truth for it in measures if it.truth), None):
+                self._result.truths[title] = truth
+        else:
+            cells, measures = _logged_cells(figures, is_raw=not benchmark and name != IN_PERCENT)
+        for reading in (reading for reading in chosen if reading not in cells):
+            self._pass_over(reading, f"it has no {'' if is_scored else 'logged '}figure for {title}")
+        for reading, contrast in self._contrasts(measures, name if is_scored else None).items():
+            cells[reading] = cells[reading]._replace(versus_baseline=contrast)
+        is_known = bool(benchmark and (benchmark.like or any(it.run.split for it in chosen)))
+        source: Literal["scored", "logged"] = "scored" if is_scored else "logged"
+        self._result.headings[title] = Heading(benchmark.name if benchmark else None, name, source, scale, is_known)
+        self._result.cells[title] = {reading.row: cell for reading, cell in cells.items()}
+
+    def _scored_cell(self, title: str, reading: Reading, measure: Measure, logged: float | None) -> Cell:
+        point = measure.scale / 100
+        costly = [cause for cause in reading.causes if (cause.points or 0) > point]
+        warnings = [cause for cause in costly if cause.rule]
+        for cause in warnings:
+            self._warn(RULES[cast(str, cause.rule)], reading, _in_short(cause))
+        if logged is not None and abs(logged - measure.value) > point:
+            message = f"{percent(measure.value)} here, but {percent(logged)} logged"
+            self._warn(LOGGED_DIFFERS, reading, f"{message}; {_likely_cause(reading, logged - measure.value)}", title)
+        path, interval = reading.run.path, measure.interval()
+        return Cell(measure.value, path, interval, logged, reading.is_partial, reading.signature, None, bool(warnings))
+
+    def _contrasts(self, measures: Mapping[Reading, Measure], scored: str | None) -> dict[Reading, Contrast]:
+        """For the runs that can be paired with the baseline's. `scored` is the measure, unless it is a logged one."""
+        first = next((it for it in measures if it.row == self._request.baseline), None)
+        contrasts, seed = {}, self._request.seed
+        for reading, measure in measures.items():
+            if first is None or reading is first:
+                continue
+            if (reading.scored_on == first.scored_on) if scored else (reading.logged_on == first.logged_on):
+                contrasts[reading] = measure.versus(measures[first], seed)
+            elif scored:  # harnesses number the items in their own ways
+                with suppress(BenchlintError):
+                    theirs, ours = measures_side_by_side([first, reading], scored, self._shelf)
+                    contrasts[reading] = ours.versus(theirs, seed)
+        corrected = holm([contrast.p_value for contrast in contrasts.values()])
+        return {it: contrasts[it]._replace(p_holm=p_holm) for it, p_holm in zip(contrasts, corrected, strict=True)}
+
+    def _warn(self, rule: Rule, reading: Reading, message: str, title: str | None = None) -> None:
+        remark = Remark(rule.name, rule.severity, reading.run.path, message)
+        self._found.setdefault((title or self._task.name, rule.name), {})[reading] = remark
+
+    def _pass_over(self, reading: Reading, reason: str) -> None:
+        figure = reading.logged_figure(next(iter(self._task.measures.values())))
+        logged = "" if figure is None else f"; it logged {percent(figure)}"
+        self._result.passed_over.append(PassedOver(reading.run.path, reason + logged))
+
+
+@contextmanager
+def _costing_only(reading: Reading) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        reading.fault = fault_of(reading.run.path, error)
+    collect_recent()
+
+
+def _logged_cells(
+    figures: Mapping[Reading, float], *, is_raw: bool
+) -> tuple[dict[Reading, Cell], dict[Reading, Measure]]:
+    """With a measure for each run whose figure is the mean of a number for each item."""
+    factor = 100 if is_raw and all(figure <= 1 for figure in figures.values()) else 1
+    cells, measures = {}, dict[Reading, Measure]()
+    for reading, figure in figures.items():
+        value, verdicts = factor * figure, reading.verdicts
+        for scale in (100, 1):
+            values = None if verdicts is None else scale * verdicts
+            if values is not None and 0 <= values.min() <= values.max() <= 100:
+                if abs(values.mean() - value) < LOGGED_ROUNDING:
+                    measures[reading] = Mean(values)
+                break
+        interval = measures[reading].interval() if reading in measures else None
+        cells[reading] = Cell(value, reading.run.path, interval, value, reading.is_partial)
+    return cells, measures
+
+
+def _in_short(cause: Cause) -> str:
+    """Without its examples and its remedy, which `score` gives."""
+    if cause.rule:
+        what = re.split(", such as|: ", cause.warning or cause.remark, maxsplit=1)[0]
+        return f"{what} may cost {percent(cause.points or 0)} points"
+    return cause.remark[0].lower() + cause.remark[1:].partition(". ")[0].removesuffix(".")
+
+
+def _likely_cause(reading: Reading, surplus: float) -> str:
+    """Of a logged figure that exceeds ours by so much."""
+    if reading.settings.tidy:
+        return "that was before tidying"
+    if reading.logged and reading.logged.differing == 0:
+        return "its verdicts are ours, but it sums them up otherwise"
+    costliest = next((cause for cause in reading.causes if cause.points), None)
+    if costliest and 3 * cast(float, costliest.points) / surplus > 1:
+        return _in_short(costliest)
+    if reading.logged and reading.logged.differing:
+        return f"it marked {counted(reading.logged.differing, 'answer')} otherwise"
+    return "it may have had a judge, or be from another run"

@@ -1,0 +1,148 @@
+"""What a harness leaves beside a run: its own account of it, and the truth in Hugging Face's cache."""
+
+import csv
+import json
+import math
+import os
+import re
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from benchlint.benchmarks.declaration import Benchmark, Split
+from benchlint.benchmarks.harnesses import LMMS_EVAL, VLMEVALKIT, Harness, Usage
+from benchlint.containers.source import Source, without_suffixes
+from benchlint.core.errors import BenchlintError
+
+LOG_NAME = re.compile(r"(?P<stamp>(?:.*?_)??)samples_(?P<task>.+)\.jsonl(?:\.gz)?")
+RESULTS_NAMES = ("results.json", "results.json.gz")
+FIGURE_SUFFIXES = ("_acc.csv", "_score.csv", "_score.json")
+WHOLE_ROWS = ("Overall", "validation", "ALL")
+NO_FIGURE, IN_PERCENT = "bypass", "gpt_eval_score"
+HUB_OWNERS = ("lmms-lab-encoder", "lmms-lab")
+_FAULTS = (BenchlintError, ValueError, TypeError, LookupError, AttributeError, RecursionError, csv.Error)
+
+
+class Account(NamedTuple):
+    """What a side file says of one run."""
+
+    path: str = ""
+    figures: Mapping[str, float] = {}
+    lead: str | None = None
+    """The figure that stands for the task, where that is clear."""
+    size: int | None = None
+    """How many items the task has."""
+    done: int | None = None
+    """How many of them were run."""
+    generation: Mapping[str, object] | None = None
+    is_unreadable: bool = False
+
+    @property
+    def limit(self) -> str | None:
+        """In words, if only a part of the task was run."""
+        is_limited = self.size and self.done and self.done < self.size
+        return f"only {self.done:,} of {self.size:,} items were run" if is_limited else None
+
+    def figure(self, harness: Harness, benchmark: Benchmark, measure: str) -> float | None:
+        """On our scale."""
+        usage = benchmark.harnesses.get(harness, Usage())
+        lead = next((key for key in usage.leads if key in self.figures), self.lead)
+        keys = usage.figures.get(measure, [lead] if lead and measure == benchmark.metric.measure else [])
+        if not keys or not all(key in self.figures for key in keys):
+            return None
+        value = sum(self.figures[key] for key in keys)
+        is_fraction = (harness == LMMS_EVAL or usage.logs_fractions) and IN_PERCENT not in keys and value <= 1
+        return 100 * value if is_fraction else value
+
+
+def account_of(path: str, harness: Harness | None) -> Account:
+    """An empty one if the run has no side file."""
+    folder, name = os.path.split(path)
+    if harness is VLMEVALKIT:
+        return account_of_table([without_suffixes(path)])
+    log = LOG_NAME.fullmatch(name) if harness is LMMS_EVAL else None
+    results = log and _first_file(os.path.join(folder, log["stamp"] + name) for name in RESULTS_NAMES)
+    if not log or not results:
+        return Account()
+    accounts = accounts_in(results)
+    return Account(results, is_unreadable=True) if accounts is None else accounts.get(log["task"], Account())
+
+
+def accounts_in(path: str) -> dict[str, Account] | None:
+    """Of lmms-eval's results file, by task. None if it is unreadable."""
+    with suppress(*_FAULTS):
+        content = json.loads(Source(path).read())
+        return {task: _account_of_task(path, content, task) for task in content["results"].keys()}  # noqa: SIM118
+    return None
+
+
+def _account_of_task(path: str, content: Mapping[str, Any], task: str) -> Account:
+    config, counts = (content.get(part, {}).get(task, {}) for part in ("configs", "n-samples"))
+    by_metric: dict[str, set[float]] = {}
+    for key, value in _numbers(content["results"][task]).items():
+        metric = key.partition(",")[0]
+        if metric != NO_FIGURE and "_stderr" not in metric:
+            by_metric.setdefault(metric, set()).add(value)
+    # A metric has a figure for each filter, and nothing tells which of several is meant.
+    figures = {metric: min(values) for metric, values in by_metric.items() if len(values) == 1}
+    listed = [entry["metric"] for entry in config.get("metric_list") or ()] or (
+        by_metric if len(by_metric) == 1 else ()
+    )
+    lead = next((metric for metric in listed if metric in by_metric), None)
+    size, done = (int(counts.get(key) or 0) or None for key in ("original", "effective"))
+    generation = dict(config.get("generation_kwargs") or {}) or None
+    return Account(path, figures, lead if lead in figures else None, size, done, generation)
+
+
+def account_of_table(stems: Iterable[str]) -> Account:
+    """VLMEvalKit's, from the first side file that is named after one of these."""
+    path = _first_file(stem + suffix for stem in stems for suffix in FIGURE_SUFFIXES)
+    if path is None:
+        return Account()
+    with suppress(*_FAULTS):
+        text = Source(path).read().decode("utf-8-sig")
+        label, row = ("", json.loads(text)) if path.endswith(".json") else _row_of_the_whole(text)
+        figures, leads = _numbers(row), ("Overall", "acc") if label == "Overall" else ("Overall",)
+        return Account(path, figures, next((key for key in leads if key in figures), None))
+    return Account(path, is_unreadable=True)
+
+
+def _row_of_the_whole(text: str) -> tuple[str, dict[str, str]]:
+    header, *rows = filter(None, csv.reader(text.splitlines()))
+    whole = rows if len(rows) == 1 else [row for label in WHOLE_ROWS for row in rows if label in row]
+    if not whole:
+        return "", {}
+    return "Overall" if "Overall" in whole[0] else "", dict(zip(header, whole[0], strict=True))
+
+
+def _numbers(values: Mapping[str, Any]) -> dict[str, float]:
+    numbers = {}
+    for key, value in values.items():
+        with suppress(TypeError, ValueError, OverflowError):
+            numbers[key] = float(value)
+    return {key: number for key, number in numbers.items() if math.isfinite(number)}
+
+
+def _first_file(paths: Iterable[str]) -> str | None:
+    return next(filter(os.path.isfile, paths), None)
+
+
+def cached_truth(split: Split) -> tuple[str, ...]:
+    """Its files, if the harness has downloaded them all."""
+    if split.on_hub is None:
+        return ()
+    name, part = split.on_hub
+    home = os.environ.get("HF_HOME") or os.path.join(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "huggingface")
+    cache = os.path.expanduser(os.environ.get("HF_HUB_CACHE") or os.path.join(home, "hub"))
+    for owner in HUB_OWNERS:
+        with suppress(OSError, ValueError):
+            data_set = Path(cache, f"datasets--{owner}--{name}")
+            snapshots = list((data_set / "snapshots").iterdir())
+            if len(snapshots) != 1:
+                snapshots = [data_set / "snapshots" / (data_set / "refs/main").read_text("ascii").strip()]
+            files = sorted(str(file) for file in snapshots[0].rglob(f"{part}-*.parquet") if file.is_file())
+            numbering = re.search(r"-of-(\d+)", os.path.basename(files[0])) if files else None
+            if files and (numbering is None or int(numbering[1]) == len(files)):
+                return tuple(files)
+    return ()
