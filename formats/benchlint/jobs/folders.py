@@ -19,8 +19,10 @@ from benchlint.reading.side_files import FIGURE_SUFFIXES, LOG_NAME, Account, acc
 FOREIGN_FOLDERS = ("node_modules", "__pycache__", "site-packages")
 COPIES = "submissions"
 RESULTS_NAME = re.compile(r"(?P<stamp>(?:.*_)?)results\.json(?:\.gz)?")
+LOG_STAMP = re.compile(r"[\d_-]+")
 STAMP_FOLDER = re.compile(r"T(\d{8}(?:_G\w*|-\d+))")
 JUDGES_COLUMNS = {"hit", "log", "score"}
+UNREADABLE = "a side file that cannot be read"
 
 
 class Run(NamedTuple):
@@ -102,16 +104,17 @@ class HarnessFiles:
         stamps, accounts = {stamp for stamp, _ in logs.values()}, dict[tuple[str, ...], Account]()
         for path in files:
             results = RESULTS_NAME.fullmatch(names[path])
-            if results and (results["stamp"] in stamps or re.fullmatch(r"[\d_-]+", results["stamp"])):
+            if results and (results["stamp"] in stamps or LOG_STAMP.fullmatch(results["stamp"])):
                 by_task = accounts_in(path)
                 if by_task is None:
-                    self.passed_over[path] = "a side file that cannot be read"
+                    self.passed_over[path] = UNREADABLE
                 accounts |= {(results["stamp"], task): account for task, account in (by_task or {}).items()}
         without_log = [(accounts[key].path, key) for key in sorted(accounts.keys() - logs.values())]
         for path, (stamp, task) in (*logs.items(), *without_log):
-            yield self._named(
-                Run(path, folder, LMMS_EVAL, task, account=accounts.get((stamp, task), Account()), stamp=stamp)
-            )
+            account = accounts.get((stamp, task), Account())
+            run = self._named(Run(path, folder, LMMS_EVAL, task, account=account, stamp=stamp))
+            if run.benchmark or account.path or LOG_STAMP.fullmatch(stamp):
+                yield run
 
     def _tables(self, folder: str, files: Sequence[str]) -> Iterator[Run]:
         stamp = STAMP_FOLDER.fullmatch(os.path.basename(os.path.abspath(folder)))
@@ -128,12 +131,21 @@ class HarnessFiles:
             model = name.removesuffix(task.name)[:-1] if task else max(prefixes, key=len, default="")
             if originals.get(stem):
                 self.passed_over[path] = "a judge's copy"
-            elif model or (stem in sides and stem in tables):
-                account = account_of_table([stem, *(copy for copy in originals if originals[copy] == stem)])
-                if account.is_unreadable:
-                    self.passed_over[account.path] = "a side file that cannot be read"
+                continue
+            account = account_of_table([stem, *(copy for copy in originals if originals[copy] == stem)])
+            if task:
+                is_run = bool(model)
+            elif stem in tables:  # people's own summaries may be named after their folder too
+                is_run = bool(account.path or (model and set(VLMEVALKIT.marks) <= _header(path)))
+            else:
+                is_run = bool(model and account.lead)
+            if is_run:
                 run = Run(path, home, VLMEVALKIT, name.removeprefix(f"{model}_"), account=account, model=model)
                 yield self._named(run._replace(stamp=stamp[1] if stamp else ""))
+            elif model and any(known.values()):
+                self.passed_over[path] = "no run that can be read"
+            if is_run and account.is_unreadable:
+                self.passed_over[account.path] = UNREADABLE
 
     def _original(self, stem: str, tables: dict[str, str]) -> str | None:
         """The table that this one is a judge's copy of."""

@@ -124,7 +124,7 @@ class Project:
             files = list(files_in(path, self._configs, lambda folder: self._fail(f"cannot read {folder}")))
             runs = dict(self._runs_among(filter(os.path.isfile, files)))
             self._report_unmatched(path, list(runs))
-            self._rows |= {run: ("", run) for run, likeness in runs.items() if likeness is None}
+            self._rows |= {run: ("", os.path.realpath(run)) for run, likeness in runs.items() if likeness is None}
             if not only_runs and not self._flags.get("submission"):
                 runs |= dict.fromkeys(self._harness_runs_among(files))
             yield from runs.items()

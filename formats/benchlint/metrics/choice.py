@@ -52,7 +52,7 @@ class ReadingMetric(AnswerMetric):
         return (list(map(self.protocols[protocol], items.answers, options)) for protocol in protocols)
 
     def marks(self, items: Items, protocols: Sequence[str]) -> Mapping[str, Marks]:
-        truths = [texts[0].strip().lower() for texts in items.references]
+        truths = _first_texts(items.references)
         marks = {}
         for protocol, readings in zip(protocols, self.readings(items, protocols), strict=True):
             is_right = [
@@ -246,7 +246,13 @@ def _names(items: Items, name: str) -> "TextLists":
 
 
 def _category(items: Items, name: str) -> list[str]:
-    return [names[0].strip().lower() for names in _names(items, name)]
+    return _first_texts(_names(items, name))
+
+
+def _first_texts(lists: "TextLists") -> list[str]:
+    """As they are compared. They repeat, so each distinct one is folded once."""
+    folded = [text.strip().lower() for text in lists.vocabulary]
+    return list(map(folded.__getitem__, lists.codes[lists.starts].tolist()))
 
 
 def _lacking(items: Items, what: str) -> UsageError:

@@ -6,7 +6,7 @@ Each cue is judged by a bounded stretch of the text around it, which keeps the t
 import re
 import unicodedata
 from collections.abc import Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from string import ascii_uppercase
 from typing import NamedTuple
 
@@ -55,6 +55,11 @@ def read_letter(answer: str, options: Sequence[str]) -> str | None:
     at = _POSITIONS.get(answer[:2] if answer[1:3] == ". " else answer, len(known))
     if at < len(known) and known[at] and answer[3:] in ("", known[at]):  # most answers are `B` or `B. its text`
         return ascii_uppercase[at]
+    return _letter_in_words(answer, tuple(options))
+
+
+@lru_cache(maxsize=2**12)  # the settings of one model give many of the same answers
+def _letter_in_words(answer: str, options: tuple[str, ...]) -> str | None:
     text, choices = reply(answer), by_letter(options)
     if first_line := _compiled(_BEFORE_OWN_TURN).match(text):
         text = first_line[1]

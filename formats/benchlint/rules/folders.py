@@ -75,7 +75,7 @@ class Prompts:
 
     def _in_prompts(self, name: str, run: Items, kind: Hashable) -> str | None:
         ours = dict(zip(run.ids, run.values("question") or (), strict=False))
-        earlier = self._prompts.setdefault((kind, run.id_kind), [])
+        earlier = self._prompts.setdefault(kind, [])
         for other, theirs in earlier:
             if ours.items() <= theirs.items():
                 return None

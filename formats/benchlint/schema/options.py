@@ -1,6 +1,7 @@
 """The options of a multiple-choice question: as a list, in a column for each letter, or in its prompt."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from string import ascii_uppercase
 from typing import Annotated, cast
 
@@ -21,6 +22,7 @@ def by_letter(options: Sequence[str]) -> dict[str, str]:
     return {letter: text for letter, text in zip(ascii_uppercase, options, strict=False) if text}
 
 
+@lru_cache(maxsize=2**15)  # the runs of one task share their prompts
 def options_in_prompt(prompt: str) -> tuple[str, ...]:
     """The last run of two or more options, as worked examples may come before it."""
     prompt = f"\n{prompt}"

@@ -138,12 +138,15 @@ class _Filling:
             if reading.lacks_truth:
                 with _costing_only(reading), suppress(BenchlintError):  # if they cannot be matched, it has no truth
                     reading.score(reading.entry(self._shelf), self._bearer)
+                    reading.fault = None
         return by_row
 
     def _read(self, reading: Reading, *, scores: bool) -> None:
         run, (items, entry) = reading.run, reading.read(self._shelf)
         kind = entry.plan.kind_of_prompt if entry else run.harness and run.harness.name
-        if difference := self._prompts.difference(self._name(reading), items, kind, run.account.generation):
+        if difference := self._prompts.difference(
+            self._name(reading), items, kind and (kind, items.id_kind), run.account.generation
+        ):
             self._warn(DIFFERENT_PROMPTS, reading, difference)
         if entry is None or not scores or self._request.only_logged:
             return
@@ -154,6 +157,7 @@ class _Filling:
             reading.score(entry)
         except UsageError:
             if reading.benchmark:  # otherwise, it only looked like multiple choice
+                reading.lacks_truth = not entry.references.truth  # its own may be incomplete, and a neighbour's serve
                 raise
         if reading.measures and not reading.is_partial and not entry.references.truth:
             self._bearer = self._bearer or entry
