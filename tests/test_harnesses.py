@@ -138,9 +138,9 @@ def test_harnesses_are_compared_without_a_reference():
         assert benchlint.compare(order, partial=True)[1].versus_first["accuracy"].tied == 3
 
 
-def test_a_folder_needs_a_glob_for_them_and_never_rewrites_them():
+def test_a_hook_needs_a_glob_for_them_and_never_rewrites_them():
     before = text_of(log("logs/1_samples_gqa_lite.jsonl", with_targets, rows=(0, 0, 1)))
-    assert cli_json("check .")["files"] == []
+    assert cli_json("check --only-runs .")["files"] == []
     put("benchlint.toml", '[[runs]]\nfiles = ["logs/*.jsonl"]\n')
     assert cli_json("check . --fix --unsafe-fixes")["files"][0]["counts"] == {"duplicate-id": 1, "answer-style": 2}
     assert text_of("logs/1_samples_gqa_lite.jsonl") == before
