@@ -26,10 +26,10 @@ def blocks(text, language):
 
 
 def output_of(command):
-    """Notes come before results, as on a terminal."""
+    """In the order of a terminal: notes come before results, but after a diff or a table."""
     if command.startswith("benchlint ") and not re.search(r"[|>*]", command):
         _, out, err = cli(command.removeprefix("benchlint"))
-        return out + err if "--diff" in command else err + out
+        return out + err if "--diff" in command or command.startswith("benchlint table") else err + out
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     done = subprocess.run(
         command,
