@@ -97,7 +97,7 @@ class Config:
                     raise UsageError(unknown("benchmark or split", name, [*catalog.benchmarks, *catalog.splits]))
         for entry in self.table.get("runs", ()):
             with self._placed("runs"):
-                catalog.named(entry.get("benchmark", catalog.inferred[0].name))
+                catalog.named(entry.get("benchmark", catalog.default.name))
                 catalog.container_of_format(entry.get("from", "json"))
         return catalog
 
@@ -181,11 +181,11 @@ class Configs:
                 configured[key] = values.pop()
         config = self.of(paths[0])
         truths = dict(config.truths) if finds_truth else {}
-        if (
-            split := each[0].get("split", "")
-        ) in truths and "split" not in flags:  # a plain run does not tell its split
-            truths[config.catalog.of_split(split).name] = truths[split]
-            configured.setdefault("benchmark", config.catalog.of_split(split).name)
+        split = each[0].get("split", "")
+        if split in truths and "split" not in flags:  # a plain run does not tell its split
+            benchmark = config.catalog.of_split(split).name
+            truths[benchmark] = truths[split]
+            configured.setdefault("benchmark", benchmark)
         return Settings(
             **(configured | flags), catalog=config.catalog, truths=truths, lenient=frozenset(configured.keys() - flags)
         )

@@ -31,6 +31,8 @@ class Catalog:
         self._tasks = tasks
         self.inferred = inferred
         """Those that a file can be recognized for. The others are chosen only by name."""
+        self.default = inferred[0]
+        """For a file that shows no sign of any."""
         self.benchmarks = {benchmark.name: benchmark for benchmark in (*inferred, *declared)}
         self.splits = {split: benchmark for benchmark in self.benchmarks.values() for split in benchmark.splits}
         self.formats = [*self.benchmarks, *WORKING_FORMATS]

@@ -106,9 +106,8 @@ def review_answers(loaded: Loaded, findings: Findings) -> list[Occurrence]:
 
 def habits_of(references: References) -> list[Habit]:
     """Multiple choices dictate how answers are spelt."""
-    dictated = (
-        (CAPITALS_AND_PERIODS, SENTENCES) if references.questions and references.questions.column("choices") else ()
-    )
+    has_choices = references.questions and references.questions.column("choices")
+    dictated = (CAPITALS_AND_PERIODS, SENTENCES) if has_choices else ()
     return [habit for habit in references.benchmark.habits if habit not in dictated]
 
 

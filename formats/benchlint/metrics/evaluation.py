@@ -83,11 +83,8 @@ class Cause(NamedTuple):
     def in_words(self) -> str:
         if not self.rule:
             return self.remark
-        return (
-            f"warning[{self.rule}] {self.warning}. {self.remark}"
-            if self.warning
-            else f"warning[{self.rule}] {self.remark}"
-        )
+        found = f"{self.warning}. " if self.warning else ""
+        return f"warning[{self.rule}] {found}{self.remark}"
 
 
 class Group(NamedTuple):

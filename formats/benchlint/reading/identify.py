@@ -74,11 +74,9 @@ def identify(
     signs += [Sign(name, [catalog.named(known)])] if known and not settings.benchmark else []
     heads = [] if shape.benchmarks[0].is_matrix else [(it.name, clues_of(it, settings)) for it in references]
     by_heads = signs_of_references(heads, settings, is_harness_run=harness is not None)
-    by_keys = (
-        _signs_of_keys(container, shape, settings, has_signs=bool(signs or by_heads))
-        if container and not harness
-        else []
-    )
+    by_keys = []
+    if container and not harness:
+        by_keys = _signs_of_keys(container, shape, settings, has_signs=bool(signs or by_heads))
     if container and harness is VLMEVALKIT and not signs and not by_heads:  # its tables hold their own truth
         own = signs_of_references([(name, clues_of(container, settings))], settings)
         by_heads = [sign for sign in own if sign.benchmarks[0].doubt]
@@ -138,7 +136,7 @@ def choose(signs: Iterable[Sign], settings: Settings) -> Benchmark:
             raise UsageError(f"{narrowest}, but {sign}. {wanted}; or say with --benchmark which it is")
         if len(still) < len(agreeing):
             agreeing, narrowest = still, sign
-    is_default = agreeing[0] is settings.catalog.inferred[0]
+    is_default = agreeing[0] is settings.catalog.default
     if not is_default and len({benchmark.record for benchmark in agreeing}) > 1:
         raise UsageError(f"{narrowest}; say with --benchmark which it is")
     return agreeing[0]
@@ -193,8 +191,9 @@ def _signs_of_flags(settings: Settings) -> list[Sign]:
 def _signs_of_keys(container: Container, shape: Sign, settings: Settings, *, has_signs: bool) -> list[Sign]:
     if settings.id_key or settings.answer_key:
         # Only a respelling of the usual id tells anything: any script may say `id` or `image`.
-        usual = settings.catalog.inferred[0].schema.id.name
-        keys = [settings.id_key] if settings.id_key else [] if container.find(usual) else list(container.first_record)
+        usual = settings.catalog.default.schema.id.name
+        own_keys = [] if container.find(usual) else list(container.first_record)
+        keys = [settings.id_key] if settings.id_key else own_keys
         spellings = {key for key in keys if key != usual and key.lower() == usual.replace("_", "")}
         having = [benchmark for benchmark in shape.benchmarks if benchmark.schema.id.name in spellings]
         having = [it for it in having if it.truth_schema.references.name == settings.truth_key] or having
@@ -223,7 +222,7 @@ def signs_of_references(
 ) -> list[Sign]:
     """In LLaVA's question files, a textual question_id is no sign of VQA: they have one for any benchmark."""
     inferred, signs = settings.catalog.inferred, []
-    usual_id = inferred[0].schema.id.name
+    usual_id = settings.catalog.default.schema.id.name
     for name, clues in clues_by_file:
         recognizing = [it for it in inferred if it.recognizes and it.recognizes(clues)]
         signs += [Sign(name, recognizing)] if recognizing else []

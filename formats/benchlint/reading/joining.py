@@ -188,12 +188,8 @@ def _candidates(evidence: Evidence, column: Column) -> Iterator[Rows]:
     yield _looked_up(_as_ids(run.ids, column), reference.positions)
     if goes_by_row or run.id_kind is IdKind.REAL:
         return
-    counters = (
-        reference.fetch(_LLAVAS_COUNTER)
-        if column.name != LLAVA.own_id and LLAVA.own_id in reference.locator.keys
-        else None
-    )
-    if counters:
+    has_counters = column.name != LLAVA.own_id and LLAVA.own_id in reference.locator.keys
+    if has_counters and (counters := reference.fetch(_LLAVAS_COUNTER)):
         yield _looked_up(map(str, run.ids), {str(key): row for row, key in enumerate(counters)})
     if reference.column("image") and evidence.has_questions:
         yield _by_question(run.ids, evidence)

@@ -88,11 +88,8 @@ def _harness_keys(
     elif real_id:
         id_column, id_key, id_kind = HARNESS_ID, real_id, IdKind.CLAIMED
     else:
-        id_column, id_key, id_kind = (
-            ROW_AS_ID if harness.id_kind is IdKind.ROW else HARNESS_ID,
-            harness.own_id,
-            harness.id_kind,
-        )
+        id_column = ROW_AS_ID if harness.id_kind is IdKind.ROW else HARNESS_ID
+        id_key, id_kind = harness.own_id, harness.id_kind
     answer_key = _spelt(container, settings.answer_key or harness.answer)
     fields = {id_column: _spelt(container, id_key), benchmark.schema.prediction: answer_key}
 

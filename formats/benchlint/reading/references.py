@@ -54,9 +54,9 @@ def read_reference(
     names, parts = _names_of(containers), list[Items]()
     for container in containers:
         given = container.find(id_key) if id_key else None
-        id_keys = (
-            () if _goes_by_position(container, schema) else keys_of(schema.id, container) or (given or schema.id.name,)
-        )
+        id_keys: Keys = ()
+        if not _goes_by_position(container, schema):
+            id_keys = keys_of(schema.id, container) or (given or schema.id.name,)
         part = _read_part(container, {schema.id: id_keys} if id_keys else {}, columns, deferred, use)
         if not id_keys:
             first = sum(map(len, parts))

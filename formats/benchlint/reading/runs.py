@@ -69,7 +69,7 @@ def _read_records(plan: Plan, keys: FileKeys, container: Container, findings: Fi
         carried,
         may_be_truth=keys.may_be_truth,
         lacks_truth=settings.is_scoring and settings.truth is None and not settings.truth_key,
-        is_default=plan.benchmark is settings.catalog.inferred[0] and not settings.benchmark,
+        is_default=plan.benchmark is settings.catalog.default and not settings.benchmark,
     )
     review.require_columns()
     aside = Findings(container.name, cap=1)

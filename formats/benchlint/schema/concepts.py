@@ -117,11 +117,9 @@ class CuisType(FieldType):
             return super().complaint(key, value, demand)
         stray = self._stray(value)
         if stray is not None:
-            return (
-                f"{key} has an empty piece"
-                if value[stray] == ""
-                else f"{quoted(value[stray])} is no CUI (C and digits)"
-            )
+            if value[stray] == "":
+                return f"{key} has an empty piece"
+            return f"{quoted(value[stray])} is no CUI (C and digits)"
         if self.rule_for(value) is DUPLICATE_CONCEPT:
             return f"{quoted(Counter(value).most_common(1)[0][0])} stands twice on the row"
         return f"the row has {len(value):,} concepts; it must {demand}"

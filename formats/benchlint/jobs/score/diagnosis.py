@@ -70,14 +70,13 @@ def warnings_among(entries: Sequence[Entry], runs: Sequence[Items]) -> Iterator[
 
 def diagnose(marked: Mapping[str, Marked], protocol: str, entry: Entry) -> Diagnosis:
     """`marked` has the run under each protocol, if it is one of answers. Each habit is repaired on top of the last."""
-    report, causes, points_lost, repairable, gain = entry.report, list[Cause](), {}, [], 0.0
+    report, gain = entry.report, 0.0
+    causes, points_lost, repairable = list[Cause](), {}, []
     for occurrence in entry.habits:
         habit, answers = occurrence.habit, marked[protocol].items.answers
         rows = list(compress(range(len(answers)), map(occurrence.changes.__contains__, answers)))
-        is_warned, warning = (
-            occurrence.is_reported and habit.rule.name in report.counts,
-            occurrence.message(report.records),
-        )
+        is_warned = occurrence.is_reported and habit.rule.name in report.counts
+        warning = occurrence.message(report.records)
         if not habit.repair:
             missed = marked[protocol].gain_if(rows, 100)
             remark = f"They miss {percent(missed)} points. {habit.rule.remedy}"
@@ -144,7 +143,7 @@ def advice_for(entry: Entry, entries: Sequence[Entry], diagnosis: Diagnosis, ask
     told = catalog.told_by_keys(benchmark)
     has_own_habits = told is None or benchmark.habits != told.habits
     if not asked.benchmark and (
-        has_own_habits or (benchmark is not catalog.inferred[0] and not keys.spells(benchmark.schema))
+        has_own_habits or (benchmark is not catalog.default and not keys.spells(benchmark.schema))
     ):
         words += ["--benchmark", benchmark.name]
     # --fix acts only on what check reports, and --select overrides a configuration that ignores it.

@@ -155,19 +155,17 @@ class Common:
 
     @cached_property
     def clusters(self) -> Integers | None:
-        return (
-            clusters_of(self.items.ids) if self.benchmark.unit == "image" else self.benchmark.metric.sample(self.items)
-        )
+        if self.benchmark.unit == "image":
+            return clusters_of(self.items.ids)
+        return self.benchmark.metric.sample(self.items)
 
     @cached_property
     def digest(self) -> str:
         metric, data = self.benchmark.metric, self._references.settings.truth
         compute = partial(metric.digest, self.truth.ids, self.truth.references)
-        return (
-            compute()
-            if self.bearer
-            else self._references.shelf.get(data, (type(metric), self.benchmark.truth), compute)
-        )
+        if self.bearer:
+            return compute()
+        return self._references.shelf.get(data, (type(metric), self.benchmark.truth), compute)
 
     @cached_property
     def questions(self) -> Sequence[object] | None:
@@ -189,12 +187,8 @@ class Common:
     @property
     def id_key(self) -> str:
         """What to call the ids, which may not be the benchmark's."""
-        id_kind = self.truth.id_kind if self.bearer else IdKind.REAL
-        if (
-            self.bearer is None
-            or id_kind is IdKind.REAL
-            or (id_kind in (IdKind.ROW, IdKind.POSITION) and self.benchmark.goes_by_row)
-        ):
+        are_its_rows = self.truth.id_kind in (IdKind.ROW, IdKind.POSITION) and self.benchmark.goes_by_row
+        if self.bearer is None or self.truth.id_kind is IdKind.REAL or are_its_rows:
             return self.benchmark.schema.id.name
         return self.bearer.plan.harness.own_id if self.bearer.plan.harness else "row"
 

@@ -24,17 +24,16 @@ LOGGED_TOLERANCE = 1e-4
 
 def scored(entry: Entry, run: Items, common: Common, *, compares_protocols: bool = True) -> Score:
     benchmark, settings, plan = common.benchmark, entry.plan.settings, entry.plan
-    metric, items, clusters = benchmark.metric, common.with_run(run), common.clusters
-    images = None if clusters is None else int(clusters.max()) + 1
-    seen = entry.references.concept_list(settings.seen)
+    metric, items = benchmark.metric, common.with_run(run)
+    images = None if common.clusters is None else int(common.clusters.max()) + 1
     method = Method(
-        settings.protocol,
-        settings.ties,
-        settings.seed,
-        seen,
-        clusters if images != len(items) else None,
-        settings.partial,
-        compares_protocols,
+        protocol=settings.protocol,
+        ties=settings.ties,
+        seed=settings.seed,
+        seen=entry.references.concept_list(settings.seen),
+        clusters=common.clusters if images != len(items) else None,
+        partial=settings.partial,
+        compares_protocols=compares_protocols,
     )
     evaluation = metric.evaluate(items, method)
     if not -ROUNDING <= evaluation.values.min() <= evaluation.values.max() <= 100 + ROUNDING:
@@ -60,15 +59,11 @@ def scored(entry: Entry, run: Items, common: Common, *, compares_protocols: bool
         details |= {"other_protocols": others, "points_lost": diagnosis.points_lost}
 
     intervals = {name: measure.interval() for name, measure in evaluation.measures.items()}
-    verdicts = run.values("logged")
-    per_item_log = 100 * np.array(verdicts, np.float64) if verdicts and None not in verdicts else None
-    logged = None if per_item_log is None else _logged(per_item_log, marked[protocol])
-    if plan.harness and len(run) >= (plan.account.done or 0):  # otherwise, its figure is for other items
-        figure = plan.account.figure(plan.harness, benchmark, metric.measure)
-        logged = logged if figure is None else Logged(figure, logged.differing if logged else None)
+    verdicts = _verdicts(run)
+    logged = _logged(plan, verdicts, marked[protocol]) if marked else None
     context = {
         "question": common.questions if entry.references.shelf.shows_questions else None,
-        "logged": None if per_item_log is None else per_item_log.tolist(),
+        "logged": None if verdicts is None else verdicts.tolist(),
     }
     return Score(
         path=entry.findings.path,
@@ -122,9 +117,21 @@ def groups_of(names: TextLists | None, measure: Measure) -> list[Group]:
     return sorted(groups, key=lambda group: natural_order(group.name))
 
 
-def _logged(verdicts: Floats, run: Marked) -> Logged:
+def _verdicts(run: Items) -> Floats | None:
+    """What the harness gave each item, from 0 to 100."""
+    values = run.values("logged")
+    return 100 * np.array(values, np.float64) if values and None not in values else None
+
+
+def _logged(plan: Plan, verdicts: Floats | None, run: Marked) -> Logged | None:
+    """The figure of the side file, or else what the verdicts come to."""
+    figure = None
+    if plan.harness and len(run.items) >= (plan.account.done or 0):  # otherwise, its figure is for other items
+        figure = plan.account.figure(plan.harness, plan.benchmark, run.metric.measure)
+    if verdicts is None:
+        return None if figure is None else Logged(figure, None)
     differing = int((np.abs(verdicts - run.marks.earned) > LOGGED_TOLERANCE).sum())
-    return Logged(run._replace(marks=Marks(verdicts)).value(), differing)
+    return Logged(run._replace(marks=Marks(verdicts)).value() if figure is None else figure, differing)
 
 
 def _remarks(entry: Entry, run: Items, common: Common, logged: Logged | None, ours: float) -> Iterator[str]:

@@ -156,9 +156,6 @@ def check_names(truth: Items, concepts: Sequence[str] | None) -> None:
     strays = [name for name in truth.references.vocabulary if name not in known]
     if strays:
         index, names = next(item for item in enumerate(truth.references) if strays[0] in item[1])
-        fault = (
-            "it looks like a run; are the two the wrong way round?"
-            if _is_like_run(names)
-            else unknown("concept", strays[0], concepts)
-        )
+        swapped = "it looks like a run; are the two the wrong way round?"
+        fault = swapped if _is_like_run(names) else unknown("concept", strays[0], concepts)
         raise UsageError(f"{truth.locator.place(index)}: cannot be used as the truth: {fault}")
