@@ -11,7 +11,7 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from timing import BENCHLINT, parse_arguments, row, run
+from timing import BENCHLINT, LMMS_EVAL_TABLE, TABLE_TRUTHS, parse_arguments, row, run
 
 WORDS = [f"{start}{end}" for start in ("re", "blu", "ca", "do", "sta", "wo") for end in range(500)]
 LIBRARY = "import json, pandas, benchlint; benchlint.score({}, pandas.read_parquet('truth.parquet'))"
@@ -146,6 +146,109 @@ def vlmevalkit(size):
     pd.DataFrame(rows, columns=["index", "question", "answer", "prediction"]).to_excel("run.xlsx", index=False)
 
 
+def choice_item(key):
+    return {"question": question(key), "options": random.sample(WORDS, 4), "answer": random.choice("ABCD")}
+
+
+def rotated_item(key):
+    return choice_item(key) | {"question_id": key // 4 + key % 4 * 1_000_000}
+
+
+def mmmu_item(key):
+    kind, right = ("multiple-choice", random.choice("ABCD")) if key % 17 else ("open", str(key))
+    return {"question_id": f"validation_Subject{key % 30}_{key}", "question_type": kind, "ground_truth": right}
+
+
+def pope_item(key):
+    return {"image": f"{key // 6}.jpg", "text": question(key), "label": ("yes", "no")[key % 2]}
+
+
+def mme_item(key):
+    from folders import COGNITION, PERCEPTION
+
+    categories = [*PERCEPTION, *COGNITION]
+    category = categories[key // 2 % len(categories)]
+    return {"image_path": f"{key // 2}.jpg", "category": category, "answer": ("Yes", "No")[key % 2]}
+
+
+def ocrbench_item(key):
+    return {"answers": panel(key)[:2], "category": f"kind {key % 10}"}
+
+
+def letter():
+    return random.choice(["{}", "{}. {}", "The answer is ({}), {}."]).format(
+        random.choice("ABCD"), random.choice(WORDS)
+    )
+
+
+def yes_or_no():
+    return f"{random.choice(['Yes', 'No'])}, I see {' '.join(random.choices(WORDS, k=2))}."
+
+
+def sentence():
+    return f"The text says {' '.join(random.choices(WORDS, k=8))}."
+
+
+def questions(item, answer, size):
+    truth = [{"question_id": key} | item(key) for key in range(size)]
+    write_array("truth.json", truth)
+    write_array("run.json", ({"question_id": it["question_id"], "answer": answer()} for it in truth))
+
+
+def declared(size):
+    settings = "".join(f"{key} = {json.dumps(value)}\n" for key, value in XRAY.items())
+    Path("benchlint.toml").write_text(f"[benchmarks.xray]\n{settings}")
+    truth = (
+        {
+            "uid": f"q{key}",
+            "gold": random.choice("ABCD"),
+            "choices": random.sample(WORDS, 4),
+            "study": key // 3,
+            "modality": WORDS[key % 5],
+        }
+        for key in range(size)
+    )
+    write_array("truth.json", truth)
+    write_array("run.json", ({"uid": f"q{key}", "prediction": letter()} for key in range(size)))
+
+
+def results_folder(harness, settings):
+    import folders
+
+    getattr(folders, f"write_{harness}")(Path(), random, WORDS, settings)
+
+
+def scoring(name, benchmark):
+    """The command on files, and the library on records in memory. `benchmark` is a Python expression."""
+    records = "json.load(open('run.json')), json.load(open('truth.json'))"
+    return {
+        f"score {name}": f"{SCORE} --benchmark {name}",
+        f"library: score {name}": f"import json, benchlint; benchlint.score({records}, benchmark={benchmark})",
+    }
+
+
+def tabling(folder, runs, command, truths):
+    table = f"benchlint.table({folder!r}, baseline='vanilla', truth={truths})"
+    checks = f"[benchlint.check(it) for it in glob.glob('{folder}/{runs}')]"
+    return {
+        f"table, {folder} settings": command,
+        f"library: table, {folder} settings": f"import benchlint; {table}",
+        f"check FOLDER, {folder} settings": f"check {folder}",
+        f"library: check each run, {folder} settings": f"import glob, benchlint; {checks}",
+    }
+
+
+XRAY = {"like": "choice", "id": "uid", "answer": "prediction", "references": "gold", "options": "choices"}
+XRAY |= {"image": "study", "groups": ["modality"]}
+# For each benchmark: an item of its truth, an answer, and the size of its largest split.
+QUESTIONS = {
+    "choice": (choice_item, letter, 17_990),
+    "mmbench": (rotated_item, letter, 6_666),
+    "mmmu": (mmmu_item, letter, 10_500),
+    "pope": (pope_item, yes_or_no, 9_000),
+    "mme": (mme_item, yes_or_no, 2_374),
+    "ocrbench": (ocrbench_item, sentence, 1_000),
+}
 SCORE, SCORE_VQA = "score run.json --truth truth.json", "score run0.json --truth truth.json"
 # What writes the inputs, the smaller size, and the commands by name. One that begins with "import" is Python.
 CASES = [
@@ -178,6 +281,17 @@ CASES = [
     (vizwiz, 4_319, {"score VizWiz": SCORE}),
     (docvqa, 5_349, {"score DocVQA": SCORE}),
     (chartqa, 2_500, {"score ChartQA": SCORE}),
+    *(
+        (partial(questions, item, answer), size, scoring(name, repr(name)))
+        for name, (item, answer, size) in QUESTIONS.items()
+    ),
+    (declared, 20_000, scoring("xray", f"benchlint.declare('xray', **{XRAY})")),
+    (partial(results_folder, "lmms_eval"), 2, tabling("lmms-eval", "*/*/*.jsonl", LMMS_EVAL_TABLE, TABLE_TRUTHS)),
+    (
+        partial(results_folder, "vlmevalkit"),
+        2,
+        tabling("vlmevalkit", "*/*.xlsx", "table vlmevalkit --baseline vanilla", {}),
+    ),
     (medical, 20_000, {"score ImageCLEFmedical": "score run.csv --truth truth.csv"}),
     (lmms_eval, 21_435, {"score an lmms-eval log": "score samples_vqav2_val_lite.jsonl --truth truth.json"}),
     (llava, 21_435, {"score a LLaVA file": "score run.jsonl --truth truth.json"}),
@@ -232,12 +346,12 @@ def main():
     row(*["---"] * 5)
     for write, size, commands in CASES:
         if any(re.search(options.only, name) for name in commands):
-            sizes = (round(size * options.scale * factor) for factor in (1, 10))
-            results = [timings(write, it, commands.values(), options.folder) for it in sizes]
+            smaller = max(2, round(size * options.scale))
+            results = [timings(write, it, commands.values(), options.folder) for it in (smaller, 10 * smaller)]
             for name, small, large in zip(commands, *results, strict=True):
                 costs = (f"{it.seconds:.2f} s, {it.megabytes:,.0f} MB" for it in (small, large))
                 growth = f"{large.seconds / small.seconds:.1f}x, {large.megabytes / small.megabytes:.1f}x"
-                row(name, f"{round(size * options.scale):,}", *costs, growth)
+                row(name, f"{smaller:,}", *costs, growth)
 
 
 if __name__ == "__main__":

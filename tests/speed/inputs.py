@@ -8,18 +8,33 @@ import string
 import sys
 from pathlib import Path
 
-import pandas as pd
+import folders
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 VALIDATION_QUESTIONS, TEST_QUESTIONS, CONCEPTS = 214_354, 447_793, 116
 IMAGES = {"test": 2_000, "large": 50_000}
-WORKBOOK_ROWS, DOCVQA_QUESTIONS, MEDICAL_IMAGES = 5_000, 5_349, 20_000
+DOCVQA_QUESTIONS, MEDICAL_IMAGES = 5_349, 20_000
+CHOICES, FRAME_QUESTIONS, SETTINGS = 15_000, 1_000_000, 12
+# None begins with the word "A", which lmms-eval's extractor takes for the answer at the start of a text.
+THOUGHTS = [
+    "Looking at the image, I can see a {} next to the {}.",
+    "The question is about the **{}**, so the {} does not matter here.",
+    "Option {letter} mentions {}, which would need a {} to be visible.",
+    "Another look shows that the {} is partly hidden by the {}.",
+    "Let me compare ({letter}) with the others: is it the {} or the {}?",
+    "If the {} were larger, it could be mistaken for a {}.\n\n",
+]
+CONCLUSIONS = ["{}\n\nThe answer is {}.", "{}\n\nFinal answer: {}", "<think>{}</think>\nThe correct answer is ({})."]
+
+
+def make_words(rng):
+    return ["".join(rng.choices(string.ascii_lowercase, k=rng.randint(3, 9))) for _ in range(20_000)]
 
 
 def phrases(rng):
     """Mostly plain, with some that the normalizer changes, as in the real annotations."""
-    words = ["".join(rng.choices(string.ascii_lowercase, k=rng.randint(3, 9))) for _ in range(20_000)]
+    words = make_words(rng)
     shapes = ["{}"] * 50 + ["{} {}"] * 35 + ["{} {} {}"] * 9 + ["{}-{}", "{}'s {}", "{}, {}", "the {}", "{}.", "two {}"]
     return [rng.choice(shapes).format(*rng.choices(words, k=3)) for _ in range(100_000)]
 
@@ -59,14 +74,16 @@ def write_vqa(folder, rng, scale):
     for name, ids in (("val.json", validation), ("test.json", test), ("small.json", test[:100])):
         run = [{"question_id": key, "answer": answer} for key, answer in zip(ids, itertools.cycle(answers))]
         (folder / name).write_text(json.dumps(run))
+    run = [{"question_id": str(key), "answer": answer} for key, answer in zip(test, itertools.cycle(answers))]
+    (folder / "test-wrong.json").write_text(json.dumps(run))
 
 
 def question_text(key):
     return f"What is the thing numbered {key} in this picture?"
 
 
-def write_harness_files(folder, rng, scale):
-    """The VQA truth as Hugging Face has it, and the run as lmms-eval logs it and as VLMEvalKit saves its beginning."""
+def write_parquet_and_log(folder, rng, scale):
+    """The VQA truth as Hugging Face has it, and the run as lmms-eval logs it."""
     truth = json.loads((folder / "annotations.json").read_text())["annotations"]
     answers = [record["answer"] for record in json.loads((folder / "val.json").read_text())]
     for item in truth:
@@ -77,12 +94,6 @@ def write_harness_files(folder, rng, scale):
             prompt = f"{truth[row]['question']}\nAnswer the question using a single word or phrase."
             record = {"doc_id": row, "target": "answer", "filtered_resps": [answers[row]], "input": prompt}
             print(json.dumps(record | {"doc_hash": f"{rng.getrandbits(256):064x}"}), file=log)
-    rows = [
-        (item["question_id"], item["question"], str([it["answer"] for it in item["answers"]]), answer)
-        for item, answer in zip(truth[: round(WORKBOOK_ROWS * scale)], answers, strict=False)
-    ]
-    table = pd.DataFrame(rows, columns=["index", "question", "answer", "prediction"])
-    table.to_excel(folder / "model_TextVQA_VAL.xlsx", index=False)
 
 
 def write_docvqa(folder, rng, scale):
@@ -109,6 +120,34 @@ def write_medical(folder, rng, scale):
                 table.writerow([f"ImageCLEFmedical_Caption_2026_test_{number}", ";".join(chosen)])
 
 
+def write_reasoned_choices(folder, rng, scale):
+    words, truth, run = make_words(rng), [], []
+    for item in folders.make_items(rng, words, "choice", round(CHOICES * scale)):
+        thoughts = (
+            it.format(*rng.choices(words, k=2), letter=rng.choice("ABCD")) for it in rng.choices(THOUGHTS, k=32)
+        )
+        letter = item.right if item.difficulty < 0.7 else item.wrong[0]
+        run.append({"question_id": item.key, "answer": rng.choice(CONCLUSIONS).format(" ".join(thoughts), letter)})
+        options = list(item.options.values())
+        truth.append({"question_id": item.key, "question": item.question, "options": options, "answer": item.right})
+    (folder / "choices-truth.json").write_text(json.dumps(truth))
+    (folder / "choices.json").write_text(json.dumps(run))
+
+
+def write_million(folder, rng, scale):
+    vocabulary, ids = phrases(rng), range(round(FRAME_QUESTIONS * scale))
+    panels = [rng.choices(rng.choices(vocabulary, k=3), k=10) for _ in ids]
+    truth = {"question_id": ids, "image_id": [key // 5 for key in ids], "answers": panels}
+    pq.write_table(pa.table(truth), folder / "million-truth.parquet")
+    run = [{"question_id": key, "answer": rng.choice(panels[key])} for key in ids]
+    (folder / "million.json").write_text(json.dumps(run))
+
+
+def write_folders(folder, rng, scale):
+    folders.write_lmms_eval(folder, rng, make_words(rng), max(2, round(SETTINGS * scale)))
+    folders.write_vlmevalkit(folder, rng, make_words(rng), 2)
+
+
 def write_imageclef(folder, rng, name, images, concept_count=CONCEPTS):
     concepts = [f"concept{number}" for number in range(concept_count)]
     (folder / f"{name}-concepts.txt").write_text("\n".join(concepts) + "\n")
@@ -121,9 +160,20 @@ def write_imageclef(folder, rng, name, images, concept_count=CONCEPTS):
             print(image_id, *(concepts[number] for number in sorted(true)), file=truth)
 
 
+WRITERS = [
+    write_vqa,
+    write_parquet_and_log,
+    write_docvqa,
+    write_medical,
+    write_reasoned_choices,
+    write_million,
+    write_folders,
+]
+
+
 def write_all(folder, seed, scale):
     folder.mkdir(parents=True, exist_ok=True)
-    for write in (write_vqa, write_harness_files, write_docvqa, write_medical):
+    for write in WRITERS:
         write(folder, random.Random(seed), scale)
     for name, images in IMAGES.items():
         write_imageclef(folder, random.Random(seed), name, round(images * scale))

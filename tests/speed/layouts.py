@@ -10,7 +10,6 @@ import sys
 import zipfile
 from pathlib import Path
 
-from inputs import write_imageclef
 from timing import BENCHLINT, median, prepare, row, run
 
 CHECK, SCORE_VQA = "check {}", "score {} --truth annotations.json"
@@ -116,6 +115,8 @@ COMMANDS = [
 
 
 def write_variants():
+    from inputs import write_imageclef  # here, as pandas would raise the peak memory of every child
+
     for (plain, _), variants in VARIANTS.items():
         text = Path(plain).read_text()
         for _, name, make, _ in variants:

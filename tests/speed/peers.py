@@ -18,13 +18,19 @@ def read_parquet(path):
     return {"items": len(pd.read_parquet(path))}
 
 
-def read_excel(path):
+def read_excel(engine, *paths):
     import pandas as pd
 
-    return {"items": len(pd.read_excel(path))}
+    return {"items": sum(len(pd.read_excel(path, engine=engine)) for path in paths)}
 
 
-def _lmms_eval_accuracy(pairs):
+def read_json(*paths):
+    import pandas as pd
+
+    return {"items": sum(len(pd.read_json(path, lines=True)) for path in paths)}
+
+
+def _skip_lmms_eval_tasks_package():
     import importlib.util
     import types
 
@@ -32,6 +38,10 @@ def _lmms_eval_accuracy(pairs):
     tasks = types.ModuleType("lmms_eval.tasks")
     tasks.__path__ = [importlib.util.find_spec("lmms_eval").submodule_search_locations[0] + "/tasks"]
     sys.modules[tasks.__name__] = tasks
+
+
+def _lmms_eval_accuracy(pairs):
+    _skip_lmms_eval_tasks_package()
     from lmms_eval.tasks.vqav2.utils import vqav2_process_results
 
     scores = [vqav2_process_results(question, [answer])["exact_match"] for question, answer in pairs]
@@ -51,6 +61,17 @@ def lmms_eval_log(log, truth):
     questions = pq.read_table(truth, columns=["question_id", "answers"]).to_pylist()
     with open(log) as lines:
         return _lmms_eval_accuracy((questions[it["doc_id"]], it["filtered_resps"][0]) for it in map(json.loads, lines))
+
+
+def lmms_eval_choices(run, truth):
+    _skip_lmms_eval_tasks_package()
+    from lmms_eval.tasks._task_utils.mcq_extract import extract_mcq_answer
+
+    with open(run) as answers, open(truth) as annotations:
+        answer_to = {record["question_id"]: record["answer"] for record in json.load(answers)}
+        questions = json.load(annotations)
+    scores = [extract_mcq_answer(answer_to[it["question_id"]], list("ABCD")) == it["answer"] for it in questions]
+    return {"accuracy": 100 * sum(scores) / len(scores)}
 
 
 def anls(run, truth):

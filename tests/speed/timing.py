@@ -15,6 +15,10 @@ from typing import NamedTuple
 
 HERE = Path(__file__).resolve().parent
 BENCHLINT = shlex.quote(str(Path(sys.executable).with_name("benchlint")))
+TABLE_TRUTHS = {"textvqa-val": "textvqa-val.parquet", "vizwiz-val": "vizwiz-val.parquet"}
+LMMS_EVAL_TABLE = "table lmms-eval --baseline vanilla " + " ".join(
+    f"--truth {split}={path}" for split, path in TABLE_TRUTHS.items()
+)
 
 
 class Timing(NamedTuple):
@@ -23,9 +27,9 @@ class Timing(NamedTuple):
     output: str
 
 
-def parse_arguments(description):
+def parse_arguments(description, parents=()):
     """Also compiles benchlint's bytecode."""
-    parser = argparse.ArgumentParser(description=description)
+    parser = argparse.ArgumentParser(description=description, parents=parents)
     parser.add_argument(
         "only", nargs="?", default="", help="run only the jobs whose name matches this regular expression"
     )
@@ -41,16 +45,17 @@ def parse_arguments(description):
     return arguments
 
 
-def prepare(description):
+def prepare(description, parents=()):
     """Parse the arguments, and move into the folder of inputs."""
-    arguments = parse_arguments(description)
+    arguments = parse_arguments(description, parents)
     inputs = arguments.folder / f"inputs-{arguments.seed}-{arguments.scale:g}"
-    if not (inputs / "done").exists():
+    mark, recipe = inputs / "done", (HERE / "inputs.py").read_text() + (HERE / "folders.py").read_text()
+    if not mark.exists() or mark.read_text() != recipe:
         # In a process of its own, because a child's peak memory starts from its parent's.
         subprocess.run(
             [sys.executable, HERE / "inputs.py", inputs, str(arguments.seed), str(arguments.scale)], check=True
         )
-        (inputs / "done").touch()
+        mark.write_text(recipe)
     os.chdir(inputs)
     return arguments
 

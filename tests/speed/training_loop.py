@@ -31,7 +31,7 @@ def main(rounds):
         pairs.append((ours, theirs))
     ratio = statistics.median(ours / theirs for ours, theirs in pairs)
     costs = (f"{statistics.median(seconds):.3f} s" for seconds in zip(*pairs, strict=True))
-    row(f"`score` {BATCH} items after `read_truth`", "the call with the truth's path", *costs, f"{ratio:.3f}")
+    row(f"`score` {BATCH} items after `read_truth`", "the call with the truth's path", *costs, f"{ratio:.3f}", "")
 
 
 if __name__ == "__main__":
