@@ -12,6 +12,9 @@ _REFUSALS = (
     "I'm sorry, but without the image provided",
     "Cannot determine the answer",
 )
+_IN_A_WORD = r"[^\s.()\[\],:;!*#{}]"
+_WORD = f"{_IN_A_WORD}+"
+_lone_capitals = re.compile(f"[A-Z](?!{_IN_A_WORD})(?<!{_IN_A_WORD}.)").findall
 _ANSWER_IS = r"answer\s++is\s++\**+([a-d])"
 _LEADS = ("could be ", "so ", "is ", "thus ", "therefore ", "final ", "answer ", "result ")
 _NO_TAILS = frozenset(("", *":,.!?;'"))
@@ -38,11 +41,11 @@ def _vlmevalkit(answer: str, options: dict[str, str], is_2024: bool) -> str | No
     if _FAILURE not in answer:
         if any(refusal in answer for refusal in _REFUSALS):
             return None
-        words = _words(answer)
-        letters = options.keys() & words
-        if len(letters) == 1 and (is_2024 or letters.isdisjoint(words[:-4])):
+        capitals = _lone_capitals(answer)
+        letters = options.keys() & capitals
+        if len(letters) == 1 and (is_2024 or letters.isdisjoint(re.findall(_WORD, answer)[:-4])):
             return letters.pop()
-        if not letters and "Z" in words:
+        if not letters and "Z" in capitals:
             return None
         if not is_2024 and (stated := re.search(_ANSWER_IS, answer.lower())) and stated[1].upper() in options:
             return stated[1].upper()
@@ -51,12 +54,6 @@ def _vlmevalkit(answer: str, options: dict[str, str], is_2024: bool) -> str | No
     lowered = answer.lower()
     quoted = [letter for letter, text in options.items() if text and text.lower() in lowered]
     return quoted[0] if len(quoted) == 1 else None
-
-
-def _words(answer: str) -> list[str]:
-    for mark in ".()[],:;!*#{}":
-        answer = answer.replace(mark, " ")
-    return answer.split()
 
 
 def mmmu_official(answer: str, options: Sequence[str]) -> str | None:
