@@ -170,3 +170,12 @@ def test_normalize_shows_what_is_read():
         benchlint.normalize("So, **(C)** it is: the answer is C.", benchmark="choice"),
         benchlint.normalize("No, never.", benchmark="pope"),
     ] == ["C", "no"]
+
+
+def test_the_unsafe_fixes_leave_the_letters_of_a_run_that_is_taken_for_vqa():
+    put("run.json", records("B. a cat", "The answer is C, as A needs a clear sky.", "The circle.", "(C)"))
+    before = text_of("run.json")
+    assert cli("check run.json --fix --unsafe-fixes")[0] == 0
+    assert text_of("run.json") == before
+    cli("check run.json --fix --unsafe-fixes --benchmark vqa")
+    assert "b. a cat" in text_of("run.json")

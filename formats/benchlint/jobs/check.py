@@ -13,8 +13,17 @@ from benchlint.core.wording import counted, listed
 from benchlint.reading.loading import Loaded, RunInput, input_name, load
 from benchlint.reading.opening import SUFFIXES
 from benchlint.reading.options import Options, Settings
-from benchlint.reading.shelf import References, Shelf
-from benchlint.rules.answers import CAPITALS_AND_PERIODS, SENTENCES, Habit, Occurrence, report_habits, survey, tidied
+from benchlint.reading.shelf import Shelf
+from benchlint.rules.answers import (
+    CAPITALS_AND_PERIODS,
+    SENTENCES,
+    Habit,
+    Occurrence,
+    name_options,
+    report_habits,
+    survey,
+    tidied,
+)
 from benchlint.rules.ids import PAD_REMEDY
 from benchlint.rules.upload import NOT_UPLOADABLE, Purpose, check_worth_uploading
 
@@ -99,16 +108,19 @@ def review(loaded: Loaded, findings: Findings) -> list[Occurrence]:
 
 
 def review_answers(loaded: Loaded, findings: Findings) -> list[Occurrence]:
-    found = survey(loaded.as_written.predictions, habits_of(loaded.references))
+    found = survey(loaded.as_written.predictions, habits_of(loaded))
     report_habits(loaded.as_written, found, [split.records for split in loaded.benchmark.splits.values()], findings)
     return found
 
 
-def habits_of(references: References) -> list[Habit]:
-    """Multiple choices dictate how answers are spelt."""
+def habits_of(loaded: Loaded) -> list[Habit]:
+    """Multiple choices dictate how answers are spelt, and a plain run of them looks like one of VQA."""
+    references, settings = loaded.references, loaded.plan.settings
     has_choices = references.questions and references.questions.column("choices")
-    dictated = (CAPITALS_AND_PERIODS, SENTENCES) if has_choices else ()
-    return [habit for habit in references.benchmark.habits if habit not in dictated]
+    is_told = settings.benchmark or loaded.plan.split or loaded.plan.harness or references.truth
+    if has_choices or (not is_told and name_options(loaded.items.predictions)):
+        return [habit for habit in loaded.benchmark.habits if habit not in (CAPITALS_AND_PERIODS, SENTENCES)]
+    return list(loaded.benchmark.habits)
 
 
 def tidied_run(loaded: Loaded, findings: Findings) -> Loaded:
@@ -118,7 +130,7 @@ def tidied_run(loaded: Loaded, findings: Findings) -> Loaded:
     if loaded.references.questions and loaded.references.questions.column("choices"):
         raise UsageError("--tidy would change answers that must be verbatim among the choices")
     answers = loaded.items.answers
-    changed = tidied(answers, habits_of(loaded.references))
+    changed = tidied(answers, habits_of(loaded))
     findings.note(f"tidied {counted(sum(map(str.__ne__, changed, answers)), 'answer')} of {findings.path}")
     items = loaded.items.with_predictions(changed)
     return replace(loaded, items=items, as_written=items)

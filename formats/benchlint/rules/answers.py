@@ -218,7 +218,12 @@ CHAT_HABITS = (
     TOKENS,
     WRAPPERS,
     CUT_OFF,
-    _non_answers("option letters in place of answers", _is_option_letter, "Write each option's text.", over=0.5),
+    _non_answers(
+        "option letters in place of answers",
+        _is_option_letter,
+        "Write each option's text; or for multiple choice, pass --benchmark choice.",
+        over=0.5,
+    ),
     _non_answers("questions in place of answers", is_question, "Cut the prompt from the model's output.", over=0.3),
 )
 CLASS_INDICES = _non_answers(
@@ -330,3 +335,10 @@ def check_choices(items: Items, questions: Items, findings: Findings) -> None:
         index for index, (key, answer) in records if answer is not None and answer not in choices.get(key, [answer])
     ]
     findings.add_each(NOT_A_CHOICE, strays, describe)
+
+
+def name_options(answers: Sequence[object]) -> bool:
+    """Whether over a third of the first answers have an option's letter. "A" and "I" may be words."""
+    head = answers[:200]
+    naming = [it for it in head if isinstance(it, str) and re.search(r"(?<![^\s(*])[B-H](?![\w'-])", it)]
+    return 3 * len(naming) > len(head)
