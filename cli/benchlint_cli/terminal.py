@@ -59,7 +59,7 @@ def can_show(text: str) -> bool:
 
 def wrapped(text: str, indent: str = "", style: str = "") -> list[Line]:
     """Prose, broken at spaces to fit the terminal. A command in backticks stays whole."""
-    width = _line_width()
+    width = line_width()
     lines = [indent]
     for word in re.findall(r"(?:`[^`]*`|[^ ])+", text):
         if lines[-1] != indent and len(lines[-1]) + len(word) >= width:
@@ -68,7 +68,7 @@ def wrapped(text: str, indent: str = "", style: str = "") -> list[Line]:
     return [[(line, style)] for line in lines]
 
 
-def _line_width() -> int:
+def line_width() -> int:
     try:
         return os.get_terminal_size(1).columns or PIPED_WIDTH
     except OSError:  # a pipe, a file, or NUL on Windows

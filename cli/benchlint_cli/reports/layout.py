@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from benchlint.core.wording import shortened
-from benchlint_cli.terminal import Line, _line_width, can_show, visible, width_of, wrapped
+from benchlint_cli.terminal import Line, can_show, line_width, visible, width_of, wrapped
 
 BAR_CELLS, LABEL_CELLS, TITLE_CELLS = 24, 32, 9
 LATEX_LETTERS = 120  # Shrunk to an article's width, a longer line has type under about 6 points.
@@ -125,7 +125,7 @@ def _exhibit_lines(exhibit: Exhibit) -> Iterator[Line]:
         _aligned([""] * (height - len(title)) + title, heading.marks, figures)
         for title, (heading, *figures) in zip(titles, exhibit.columns, strict=True)
     ]
-    for part in _parts([width_of(column[0][0]) for column in columns], _line_width() - margin):
+    for part in _parts([width_of(column[0][0]) for column in columns], line_width() - margin):
         for (*above, label), *cells in zip(labels, *columns[part], strict=True):
             yield from ([line] for line in above)
             yield from _trimmed([(label + " " * (margin - width_of(label)), ""), *cells])
