@@ -20,7 +20,7 @@ TEXTVQA = [{"question_id": 34602 + row, "answers": ["cat"] * 10} for row in rang
 
 
 def results(folder, task, figures, stamp="1", done=None, **config):
-    size = SIZES.get(task, 10)
+    size = SIZES.get(task)
     content = {
         "results": {task: {f"{name},none": value for name, value in figures.items()}},
         "configs": {task: {"metric_list": [{"metric": name} for name in figures], **config}},
@@ -208,6 +208,89 @@ def test_the_average_takes_each_common_column_as_a_share_of_its_scale():
     assert benchlint.table(".").average == pytest.approx({"a": 60, "b": 60})
 
 
+def amend(path, **parts):
+    with open(path) as file:
+        put(path, json.load(file) | parts)
+
+
+def test_the_lowest_is_best_where_the_results_file_says_so():
+    for row, rate in {"a": 0.1, "b": 0.3}.items():
+        amend(results(row, "speech", {"wer": rate}), higher_is_better={"speech": {"wer": False}})
+        results(row, "ocr", {"cer": rate}, "2", metric_list=[{"metric": "cer", "higher_is_better": False}])
+        results(row, "quiz", {"acc": rate}, "3")
+    out = cli("table . --output-format markdown").out
+    assert "| setting | ocr†↓ | quiz† | speech†↓ |" in out
+    assert "| a | **10.00** | 10.00 | **10.00** |" in out
+    assert "wer for speech" in out
+    assert "pdflatex" not in cli("table . --output-format latex").out
+    assert cli_json("table .")["columns"]["speech"]["lower_is_better"]
+
+
+@pytest.mark.parametrize(
+    ("task", "figures", "parts"),
+    [
+        ("gqa", {"wer": 0.5}, {"higher_is_better": {"gqa": {"wer": False}}}),
+        ("gqa", {"exact_match": 0.5}, {"n-samples": {"gqa": {"original": 500, "effective": 500}}}),
+        ("group", {"acc": 0.5}, {"config": {"limit": 8}}),
+        ("quiz", {"acc": True}, {}),
+    ],
+)
+def test_a_figure_that_is_not_the_tasks_fills_no_cell(task, figures, parts):
+    amend(results("m", task, figures), **parts)
+    table = benchlint.table("m")
+    assert (values(table), list(reasons(table))) == ({"m": {}}, ["1_results.json"])
+
+
+def test_a_side_file_that_costs_a_cell_is_an_error():
+    log("m", "counting", 0.25)
+    log("m", "counting", stamp="2")
+    put("m/2_results.json", '{"results": ')
+    table = benchlint.table("m")
+    assert (values(table), rules(table), table.ok) == ({"m": {"counting": 25}}, ["unscored-run"], False)
+
+
+def test_what_is_passed_over_is_told_truly():
+    log("x", "counting", 0.25)
+    log("x", "counting", stamp="2")
+    log("y", "counting", 0.75, stamp="2")
+    assert set(reasons(benchlint.table({"m": ["x", "y"]})).values()) == {
+        "an older run; it logged 25.00",
+        "nothing tells if it is older than the run that is shown; it logged 75.00",
+    }
+    workbook("out/m/T20260101_Gfff/m_Quiz.xlsx", 10)
+    workbook("out/m/T20260101-120000/m_Quiz.xlsx", 20)
+    assert values(benchlint.table("out")) == {"m": {"Quiz": 20}}
+
+
+def test_other_references_or_items_are_reported_and_not_tested():
+    log("logs/a")
+    for row, change in {"b": lambda text: text.replace("cat", "cow"), "c": str}.items():
+        with open(path := log(f"logs/{row}", share=0.75)) as file:
+            put(path, "".join(sorted(map(change, file))))
+    for row, size in {"a": 100, "b": 120, "c": 100}.items():
+        counts = {"n-samples": {"quiz": {"original": size, "effective": size}}}
+        amend(results(f"logs/{row}", "quiz", {"acc": 0.5}, "2"), **counts)
+    table = benchlint.table("logs", baseline="a")
+    assert [finding.message for finding in table.findings] == [
+        "chartqa_lite of b: its items or references are not those of a",
+        "quiz of b: it has 120 items, but a has 100",
+    ]
+    b, c = (table.cells[row]["chartqa_lite"] for row in "bc")
+    assert (b.value, b.is_doubtful, b.versus_baseline) == (75, True, None)
+    assert (c.is_doubtful, c.versus_baseline.difference) == (False, 25)
+
+
+def test_of_two_judges_neither_is_taken():
+    essays = pd.DataFrame({"index": [0], "question": ["Why?"], "prediction": ["So."]})
+    essays.to_excel(put("m/m_Essay.xlsx", b""), index=False)
+    for judge, figure in {"kind": 60, "harsh": 30}.items():
+        essays.assign(score=1).to_excel(f"m/m_Essay_{judge}.xlsx", index=False)
+        put(f"m/m_Essay_{judge}_score.csv", f"Category,acc\nOverall,{figure}\n")
+    table = benchlint.table("m")
+    assert values(table) == {"m": {}}
+    assert "no clear figure" in reasons(table)["m_Essay.xlsx"]
+
+
 def test_vlmevalkits_side_files_copies_and_pickles():
     run = workbook("out/m_7b/m_7b_Quiz_VAL.xlsx")
     workbook("out/m_7b/m_7b_Quiz_VAL_openai_result.xlsx", hit=1)
@@ -293,6 +376,15 @@ def test_other_runs_come_in_through_globs():
     ]
     with pytest.raises(benchlint.UsageError, match="found no run"):  # the library reads no configuration
         benchlint.table(".")
+
+
+def test_other_runs_that_differ_only_in_their_suffix_are_two_rows():
+    put("truth.json", TEXTVQA[:1])
+    put("runs/m.json", [{"question_id": 34602, "answer": "cat"}])
+    put("runs/m.csv", "question_id,answer\n34602,dog\n")
+    put("benchlint.toml", '[[runs]]\nfiles = ["runs/*"]\nbenchmark = "textvqa"\n[truth]\ntextvqa = "truth.json"')
+    cells = cli_json("table .")["cells"]
+    assert {row: it["textvqa"]["value"] for row, it in cells.items()} == {"m.csv": 0, "m.json": 100}
 
 
 def test_the_truth_is_found():

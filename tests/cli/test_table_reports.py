@@ -151,7 +151,7 @@ def test_errors_come_first_and_files_share_their_reason(shown):
         "error[record-count] Cut.",
         "warning[limited-run] Only 8.",
         "Passed over:",
-        "- m/1.jsonl, n/1.jsonl, 2.jsonl: older",
+        "- m/1.jsonl, n/1.jsonl, n/2.jsonl: older",
     ]
 
 
@@ -160,8 +160,20 @@ def test_a_long_audit_is_counted(shown):
     passed_over = [*(PassedOver(f"{number}.jsonl", "older") for number in range(99)), PassedOver("x.pkl", "a pickle")]
     err = shown(Table({}, {"m": {}}, findings=findings, passed_over=passed_over)).err
     assert len(err.splitlines()) < 15
-    for words in ("22 more findings", "and 95 more: older", "x.pkl: a pickle", "--output-format json"):
+    for words in ("27 more findings", "and 98 more: older", "x.pkl: a pickle", "--output-format json"):
         assert words in err
+
+
+def test_many_findings_of_a_rule_name_their_columns(shown):
+    findings = [Remark("logged-differs", "warning", "a", f"{name} of m: 1 here", name) for name in "abcd"]
+    err = shown(Table({}, {"m": {}}, findings=findings)).err
+    assert err.splitlines()[1] == "warning[logged-differs] a of m: 1 here; also in b, c, d"
+
+
+def test_a_partial_figure_is_never_the_best(shown):
+    cells = {"a": {"gqa": Cell(50, "a")}, "b": {"gqa": Cell(60, "b")}, "trial": {"gqa": Cell(100, "c", partial=True)}}
+    out = shown(Table({"gqa": Heading("gqa", "accuracy", "scored")}, cells)).out
+    assert re.findall(r"\[(.*)]", out) == ["60.00"]
 
 
 def test_the_plot_has_differences_with_a_baseline_and_scores_without():

@@ -12,6 +12,7 @@ LATEX_LETTERS = 120  # Shrunk to an article's width, a longer line has type unde
 _LATEX_ESCAPES = str.maketrans(
     {
         **{mark: f"\\{mark}" for mark in "#$%&_{}"},
+        "↓": r"$\downarrow$",
         # In braces, these start no argument of the line break before them, and no ligature.
         **{mark: f"{{{mark}}}" for mark in "[]*`'"},
         "\\": r"\textbackslash{}",

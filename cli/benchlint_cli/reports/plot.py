@@ -133,6 +133,7 @@ def _draw_column(axes: Axes, table: Table, column: str) -> None:
     if base:
         axes.axvline(0, color="0.4", linewidth=0.8, zorder=1)
     title = f"{column} (logged)" if heading.source == "logged" else column
+    title += " ↓" if heading.lower_is_better else ""
     label = f"difference in {heading.measure}" if base else heading.measure
     axes.set_title("\n".join(folded(title, TITLE_LETTERS)), fontsize="medium", fontweight="bold")
     axes.set(ylim=(len(table.cells) - 0.5, -0.5), xlabel="\n".join(folded(label, TITLE_LETTERS)), axisbelow=True)

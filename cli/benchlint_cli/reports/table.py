@@ -4,29 +4,27 @@ import os
 import re
 import sys
 from collections.abc import Collection, Iterator, Mapping
-from pathlib import PurePath
 from typing import Literal
 
 from benchlint.containers.table.sheet import Guard
 from benchlint.containers.writer import Tabulation, table_chunks
 from benchlint.core.wording import as_shown, counted, percent
-from benchlint.jobs.table.result import Cell, Table
+from benchlint.jobs.table.result import SIGNIFICANCE, Cell, Remark, Table
 from benchlint_cli.reports import layout
 from benchlint_cli.reports.findings import SEVERITY_STYLES
 from benchlint_cli.reports.layout import Exhibit, Marked
 from benchlint_cli.terminal import Line, visible, wrapped, write_lines, write_text
 
-SIGNIFICANCE = 0.05
-MOST_FINDINGS, MOST_FILES, LONG_NAME = 8, 8, 20
-SIGNIFICANT, LOGGED, PARTIAL, DOUBTFUL, GAP = "*", "†", "‡", "?", "-"
+MOST_FINDINGS, MOST_REASONS, LONG_NAME = 3, 4, 20
+SIGNIFICANT, LOGGED, LOWER, PARTIAL, DOUBTFUL, GAP = "*", "†", "↓", "‡", "?", "-"
 _MEANINGS = {
     SIGNIFICANT: f"differs from the baseline (p < {SIGNIFICANCE}, two-sided paired permutation test, "
     "with Holm's correction within the column).",
     LOGGED: "as logged by the harness, not scored anew.",
+    LOWER: "lower is better, so the lowest is marked instead.",
     PARTIAL: "from only part of the items.",
     DOUBTFUL: "a warning about the run may cost it over a point.",
 }
-_SEE_JSON = "`--output-format json` lists all."
 
 
 def write_table(table: Table, output_format: Literal["text", "markdown", "latex", "csv"]) -> None:
@@ -36,17 +34,13 @@ def write_table(table: Table, output_format: Literal["text", "markdown", "latex"
         write_lines(layout.terminal([_exhibit(table, "In brackets", _shared_start(table.cells))]))
     else:
         write_text((layout.markdown if output_format == "markdown" else layout.latex)([_exhibit(table, "In bold")]))
-    if audit := [*_finding_lines(table), *_passed_over_lines(table)]:
+    if audit := list(_audit(table)):
         write_lines(layout.inert([[], *audit]), sys.stderr)
-
-
-def _summaries(table: Table) -> dict[str, Mapping[str, float]]:
-    return {name: values for name, values in (("average", table.average), ("relative", table.relative)) if values}
 
 
 def _tabulation(table: Table) -> Tabulation:
     """In place of marks, the last three fields list the columns that they apply to."""
-    summaries, rows = _summaries(table), []
+    summaries, rows = table.summaries, []
     for row, cells in table.cells.items():
         figures = [cells[column].value if column in cells else None for column in table.columns]
         figures += [values.get(row) for values in summaries.values()]
@@ -71,10 +65,11 @@ def _exhibit(table: Table, emphasis: str, shared: str = "") -> Exhibit:
     for name, heading in table.columns.items():
         found = {row: cells[name] for row, cells in table.cells.items() if name in cells}
         values = {row: cell.value for row, cell in found.items()}
-        marks = {row: SIGNIFICANT * _differs(cell) + _caveats([cell]) for row, cell in found.items()}
-        columns.append([Marked(name, LOGGED * (heading.source == "logged")), *_figures(table, values, marks)])
+        marks = {row: SIGNIFICANT * cell.is_significant + _caveats([cell]) for row, cell in found.items()}
+        title = Marked(name, LOGGED * (heading.source == "logged") + LOWER * heading.lower_is_better)
+        columns.append([title, *_figures(table, values, marks, lower_is_better=heading.lower_is_better)])
     marks = {row: _caveats([cells[name] for name in averaged if name in cells]) for row, cells in table.cells.items()}
-    columns += [[Marked(name), *_figures(table, values, marks)] for name, values in _summaries(table).items()]
+    columns += [[Marked(name), *_figures(table, values, marks)] for name, values in table.summaries.items()]
     sentences = [f"Left out of each name: {shared}."] if shared else []
     if any(cell.is_bold for column in columns for cell in column):
         sentences.append(f"{emphasis}: the highest of a column.")
@@ -87,21 +82,26 @@ def _exhibit(table: Table, emphasis: str, shared: str = "") -> Exhibit:
     return Exhibit(["setting", *labels], columns, " ".join([*sentences, *_methods(table, averaged)]))
 
 
-def _differs(cell: Cell) -> bool:
-    return cell.versus_baseline is not None and cell.versus_baseline.p_holm < SIGNIFICANCE
-
-
 def _caveats(cells: Collection[Cell]) -> str:
     return PARTIAL * any(cell.partial for cell in cells) + DOUBTFUL * any(cell.is_doubtful for cell in cells)
 
 
-def _figures(table: Table, values: Mapping[str, float], marks: Mapping[str, str]) -> Iterator[Marked]:
-    best = as_shown(max(values.values())) if len(values) > 1 else None
+def _figures(
+    table: Table, values: Mapping[str, float], marks: Mapping[str, str], *, lower_is_better: bool = False
+) -> Iterator[Marked]:
+    """A figure from only part of the items is never the best."""
+    rivals = {row: as_shown(value) for row, value in values.items() if PARTIAL not in marks[row]}
+    best = (min if lower_is_better else max)(rivals.values(), default=None)
+    winners = {row for row, value in rivals.items() if value == best and len(rivals) > 1}
     for row in table.cells:
-        yield Marked(percent(values[row]), marks[row], as_shown(values[row]) == best) if row in values else Marked(GAP)
+        yield Marked(percent(values[row]), marks[row], row in winners) if row in values else Marked(GAP)
 
 
 def _methods(table: Table, averaged: Collection[str]) -> Iterator[str]:
+    # VLMEvalKit calls every task's figure Overall, which tells nothing.
+    named = {name: it for name, it in table.columns.items() if it.measure not in ("", "Overall")}
+    if measures := [f"{it.measure} for {name}" for name, it in named.items() if not it.benchmark]:
+        yield f"Measures: {', '.join(measures)}."
     if table.baseline is not None:
         yield f"Baseline: {table.baseline}."
         others = [cells for row, cells in table.cells.items() if row != table.baseline]
@@ -116,40 +116,39 @@ def _methods(table: Table, averaged: Collection[str]) -> Iterator[str]:
         yield "Answers were tidied before they were scored anew."
 
 
-def _finding_lines(table: Table) -> Iterator[Line]:
+def _audit(table: Table) -> Iterator[Line]:
+    """Half a screen: where there is much to say, one example of each rule and of each reason."""
     findings = sorted(table.findings, key=lambda finding: finding.severity != "error")
-    for finding in findings[:MOST_FINDINGS]:
-        yield from _item(f"{finding.severity}[{finding.rule}]", SEVERITY_STYLES[finding.severity], finding.message)
-    if rest := findings[MOST_FINDINGS:]:
-        rules = ", ".join(dict.fromkeys(finding.rule for finding in rest))
-        yield from wrapped(f"And {counted(len(rest), 'more finding')} ({rules}); {_SEE_JSON}")
+    groups: dict[object, list[Remark]] = {}
+    for number, finding in enumerate(findings):
+        is_grouped = finding.column and len(findings) > MOST_FINDINGS
+        groups.setdefault(finding.rule if is_grouped else number, []).append(finding)
+    for first, *others in list(groups.values())[:MOST_FINDINGS]:
+        also = f"; also in {', '.join(it.column for it in others)}" if others else ""
+        yield from _item(f"{first.severity}[{first.rule}]", SEVERITY_STYLES[first.severity], first.message + also)
+    rest = [finding.rule for group in list(groups.values())[MOST_FINDINGS:] for finding in group]
+    if rest:
+        yield from wrapped(f"And {counted(len(rest), 'more finding')}: {', '.join(dict.fromkeys(rest))}.")
+    yield from _passed_over_lines(table)
+    if len(findings) > MOST_FINDINGS or len(table.passed_over) > MOST_REASONS:
+        yield from wrapped("`--columns NAME` tells more of one column, and `--output-format json` all.")
 
 
 def _passed_over_lines(table: Table) -> Iterator[Line]:
+    is_long = len(table.passed_over) > MOST_REASONS
     groups: dict[str, list[str]] = {}
     for path, reason in table.passed_over:
-        groups.setdefault(reason, []).append(path)
-    known = {passed.path for passed in table.passed_over}
-    known |= {cell.path for cells in table.cells.values() for cell in cells.values()}
-    # Each reason gets its share, so that a common one hides no other.
-    share = MOST_FILES if len(table.passed_over) <= MOST_FILES else max(1, MOST_FILES // len(groups))
-    shown = list(groups.items())[:MOST_FILES]
-    if shown:
+        groups.setdefault(reason.partition(";")[0] if is_long else reason, []).append(path)
+    known = [passed.path for passed in table.passed_over]
+    known += (cell.path for cells in table.cells.values() for cell in cells.values())
+    shared = os.path.join(os.path.dirname(os.path.commonprefix(known)), "")  # noqa: RUF071
+    if groups:
         yield [("Passed over:", "cyan")]
-    for reason, paths in shown:
-        names = ", ".join(_distinct_end(path, known) for path in paths[:share])
-        more = f" and {len(paths) - share:,} more" if len(paths) > share else ""
-        yield from _item("-", "cyan", f"{names}{more}: {reason}")
-    if sum(len(paths[:share]) for _, paths in shown) < len(table.passed_over):
-        yield from wrapped(f"{len(table.passed_over):,} were passed over; {_SEE_JSON}")
-
-
-def _distinct_end(path: str, known: set[str]) -> str:
-    parts, others = PurePath(path).parts, [PurePath(other).parts for other in known - {path}]
-    for length in range(1, len(parts)):
-        if all(other[-length:] != parts[-length:] for other in others):
-            return os.path.join(*parts[-length:])
-    return path
+    for reason, paths in list(groups.items())[:MOST_REASONS]:
+        first, *others = (path.removeprefix(shared) for path in paths)
+        names = f"{first} and {len(others):,} more" if is_long and others else ", ".join([first, *others])
+        opening, *rest = wrapped(f"{names}: {reason}", "  ")
+        yield from ([("- ", "cyan"), opening[0][0].lstrip()], *rest)
 
 
 def _item(label: str, style: str, text: str) -> list[Line]:

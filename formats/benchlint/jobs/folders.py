@@ -53,7 +53,8 @@ class Run(NamedTuple):
 
     @property
     def recency(self) -> tuple[object, ...]:
-        date, *time = re.split("[_-]", self.stamp, maxsplit=1)
+        """A commit in a stamp tells nothing of its time."""
+        date, *time = re.split("[_-]", self.stamp.partition("_G")[0], maxsplit=1)
         return bool(date), natural_order(date), self.is_linked, time
 
 
@@ -101,17 +102,21 @@ class HarnessFiles:
     def _logs(self, folder: str, files: Sequence[str]) -> Iterator[Run]:
         names = {path: os.path.basename(path) for path in files}
         logs = {path: match.group("stamp", "task") for path in files if (match := LOG_NAME.fullmatch(names[path]))}
-        stamps, accounts = {stamp for stamp, _ in logs.values()}, dict[tuple[str, ...], Account]()
+        stamps = {stamp for stamp, _ in logs.values()}
+        accounts: dict[tuple[str, ...], Account] = {}
+        unreadable: dict[str, Account] = {}
         for path in files:
             results = RESULTS_NAME.fullmatch(names[path])
             if results and (results["stamp"] in stamps or LOG_STAMP.fullmatch(results["stamp"])):
                 by_task = accounts_in(path)
                 if by_task is None:
                     self.passed_over[path] = UNREADABLE
-                accounts |= {(results["stamp"], task): account for task, account in (by_task or {}).items()}
+                    unreadable[results["stamp"]] = Account(path, is_unreadable=True)
+                else:
+                    accounts |= {(results["stamp"], task): account for task, account in by_task.items()}
         without_log = [(accounts[key].path, key) for key in sorted(accounts.keys() - logs.values())]
         for path, (stamp, task) in (*logs.items(), *without_log):
-            account = accounts.get((stamp, task), Account())
+            account = accounts.get((stamp, task), unreadable.get(stamp, Account()))
             run = self._named(Run(path, folder, LMMS_EVAL, task, account=account, stamp=stamp))
             if run.benchmark or account.path or LOG_STAMP.fullmatch(stamp):
                 yield run
@@ -132,7 +137,7 @@ class HarnessFiles:
             if originals.get(stem):
                 self.passed_over[path] = "a judge's copy"
                 continue
-            account = account_of_table([stem, *(copy for copy in originals if originals[copy] == stem)])
+            account = _account_of(stem, [copy for copy in originals if originals[copy] == stem])
             if task:
                 is_run = bool(model)
             elif stem in tables:  # people's own summaries may be named after their folder too
@@ -156,9 +161,11 @@ class HarnessFiles:
     def _named(self, run: Run) -> Run:
         config = self._configs.of(run.path)
         task = run.harness and config.catalog.task(run.harness, run.task)
-        if task:
-            return run._replace(benchmark=task.benchmark.name, split=task.split)
-        return run._replace(benchmark=config.settings(run.path).get("benchmark"))
+        if not task:
+            return run._replace(benchmark=config.settings(run.path).get("benchmark"))
+        if task.rows and not run.has_answers:  # no count of its log will show that it ran on a subset
+            run = run._replace(account=run.account._replace(size=task.rows))
+        return run._replace(benchmark=task.benchmark.name, split=task.split)
 
     def _without_links(self, runs: list[Run]) -> list[Run]:
         """A link only marks its target, unless nothing else leads there."""
@@ -173,6 +180,15 @@ class HarnessFiles:
                 if run.folder != target.folder:
                     self.passed_over[run.path] = "a link to another run"
         return list(targets.values())
+
+
+def _account_of(stem: str, copies: Iterable[str]) -> Account:
+    """A table's own, or else its judge's. Of judges who disagree, nothing tells which is meant."""
+    own = account_of_table(stem)
+    judged = [account for account in map(account_of_table, copies) if account.path]
+    if own.path or not judged:
+        return own
+    return judged[0] if all(it.figures == judged[0].figures for it in judged) else Account(judged[0].path)
 
 
 def _header(path: str) -> set[str]:

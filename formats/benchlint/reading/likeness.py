@@ -71,7 +71,7 @@ def _first_record(head: str) -> dict[str, str]:
     return {key: text[start + 1 : start + 40].decode(errors="ignore") for key, start in value_starts(text)}
 
 
-def _likeness_of_lines(head: str, task_sizes: Collection[int | None]) -> Likeness:
+def _likeness_of_lines(head: str, task_sizes: Collection[int]) -> Likeness:
     """An id with ten or more pairs of a score and a decision."""
     line = _first_line(head)
     cells = split_fields(line)
@@ -82,8 +82,10 @@ def _likeness_of_lines(head: str, task_sizes: Collection[int | None]) -> Likenes
     if len(decisions) < PAIRS_OF_A_RUN or not is_faultless or not head.lstrip().startswith(line.strip()):
         return Likeness.NONE
     if set(scores) <= {"0", "1"}:  # a table of labels, unless it is a run of the task's size without scores
-        return Likeness("1" not in scores and len(scores) in task_sizes)
-    return Likeness(all(math.isfinite(number_in(score)) for score in scores))
+        is_likely = "1" not in scores and len(scores) in task_sizes
+    else:
+        is_likely = all(math.isfinite(number_in(score)) for score in scores)
+    return Likeness.LIKELY if is_likely else Likeness.NONE
 
 
 def _first_line(head: str) -> str:

@@ -5,7 +5,7 @@ import json
 import math
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -37,10 +37,16 @@ class Account(NamedTuple):
     """How many of them were run."""
     generation: Mapping[str, object] | None = None
     is_unreadable: bool = False
+    lower_is_better: Collection[str] = ()
+    """Of these figures."""
+    uncounted_limit: object = None
+    """The harness's `--limit`, for a task whose items it does not count, such as a group."""
 
     @property
     def limit(self) -> str | None:
         """In words, if only a part of the task was run."""
+        if self.uncounted_limit:
+            return f"it was run with --limit {self.uncounted_limit}"
         is_limited = self.size and self.done and self.done < self.size
         return f"only {self.done:,} of {self.size:,} items were run" if is_limited else None
 
@@ -49,7 +55,7 @@ class Account(NamedTuple):
         usage = benchmark.harnesses.get(harness, Usage())
         lead = next((key for key in usage.leads if key in self.figures), self.lead)
         keys = usage.figures.get(measure, [lead] if lead and measure == benchmark.metric.measure else [])
-        if not keys or not all(key in self.figures for key in keys):
+        if not keys or any(key not in self.figures or key in self.lower_is_better for key in keys):
             return None
         value = sum(self.figures[key] for key in keys)
         is_fraction = (harness == LMMS_EVAL or usage.logs_fractions) and IN_PERCENT not in keys and value <= 1
@@ -60,7 +66,7 @@ def account_of(path: str, harness: Harness | None) -> Account:
     """An empty one if the run has no side file."""
     folder, name = os.path.split(path)
     if harness is VLMEVALKIT:
-        return account_of_table([without_suffixes(path)])
+        return account_of_table(without_suffixes(path))
     log = LOG_NAME.fullmatch(name) if harness is LMMS_EVAL else None
     results = log and _first_file(os.path.join(folder, log["stamp"] + name) for name in RESULTS_NAMES)
     if not log or not results:
@@ -86,41 +92,46 @@ def _account_of_task(path: str, content: Mapping[str, Any], task: str) -> Accoun
             by_metric.setdefault(metric, set()).add(value)
     # A metric has a figure for each filter, and nothing tells which of several is meant.
     figures = {metric: min(values) for metric, values in by_metric.items() if len(values) == 1}
-    listed = [entry["metric"] for entry in config.get("metric_list") or ()] or (
-        by_metric if len(by_metric) == 1 else ()
-    )
+    metrics = config.get("metric_list") or ()
+    listed = [entry["metric"] for entry in metrics]
+    if not listed and len(by_metric) == 1:
+        listed = list(by_metric)
     lead = next((metric for metric in listed if metric in by_metric), None)
     size, done = (int(counts.get(key) or 0) or None for key in ("original", "effective"))
     generation = dict(config.get("generation_kwargs") or {}) or None
-    return Account(path, figures, lead if lead in figures else None, size, done, generation)
+    directions = {entry["metric"]: entry.get("higher_is_better") for entry in metrics}
+    directions |= (content.get("higher_is_better") or {}).get(task) or {}
+    lower = [metric for metric, is_higher in directions.items() if is_higher is False]
+    limit = None if done else (content.get("config") or {}).get("limit")
+    lead = lead if lead in figures else None
+    return Account(path, figures, lead, size, done, generation, lower_is_better=lower, uncounted_limit=limit)
 
 
-def account_of_table(stems: Iterable[str]) -> Account:
-    """VLMEvalKit's, from the first side file that is named after one of these."""
-    path = _first_file(stem + suffix for stem in stems for suffix in FIGURE_SUFFIXES)
+def account_of_table(stem: str) -> Account:
+    """VLMEvalKit's, from the side file that is named after it."""
+    path = _first_file(stem + suffix for suffix in FIGURE_SUFFIXES)
     if path is None:
         return Account()
     with suppress(*_FAULTS):
         text = Source(path).read().decode("utf-8-sig")
-        label, row = ("", json.loads(text)) if path.endswith(".json") else _row_of_the_whole(text)
-        figures, leads = _numbers(row), ("Overall", "acc") if label == "Overall" else ("Overall",)
+        row = json.loads(text) if path.endswith(".json") else _row_of_the_whole(text)
+        figures = _numbers(row)
+        leads = ("Overall", "acc") if "Overall" in row.values() else ("Overall",)
         return Account(path, figures, next((key for key in leads if key in figures), None))
     return Account(path, is_unreadable=True)
 
 
-def _row_of_the_whole(text: str) -> tuple[str, dict[str, str]]:
+def _row_of_the_whole(text: str) -> dict[str, str]:
     header, *rows = filter(None, csv.reader(text.splitlines()))
     whole = rows if len(rows) == 1 else [row for label in WHOLE_ROWS for row in rows if label in row]
-    if not whole:
-        return "", {}
-    return "Overall" if "Overall" in whole[0] else "", dict(zip(header, whole[0], strict=True))
+    return dict(zip(header, whole[0], strict=True)) if whole else {}
 
 
 def _numbers(values: Mapping[str, Any]) -> dict[str, float]:
     numbers = {}
     for key, value in values.items():
         with suppress(TypeError, ValueError, OverflowError):
-            numbers[key] = float(value)
+            numbers[key] = math.nan if isinstance(value, bool) else float(value)
     return {key: number for key, number in numbers.items() if math.isfinite(number)}
 
 

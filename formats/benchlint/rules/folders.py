@@ -35,6 +35,14 @@ DIFFERENT_PROMPTS = Rule(
     example="Answer with a single word.\nAnswer the question using a single word or phrase.",
     remedy="Run them under one prompt, unless the prompt is what you compare.",
 )
+DIFFERENT_TRUTHS = Rule(
+    "different-truths",
+    "warning",
+    finds="In `table`: whole runs of one column that were marked on other items or against other references.",
+    why="The data set changed between the runs, so their figures cannot be compared.",
+    example="Two logs of one task, one with 2,500 items and one with 2,000.",
+    remedy="Run them on one version of the data set, or give one truth for all with `--truth`.",
+)
 LOGGED_DIFFERS = Rule(
     "logged-differs",
     "warning",

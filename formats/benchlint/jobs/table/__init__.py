@@ -11,9 +11,9 @@ from benchlint.core.errors import UsageError
 from benchlint.core.progress import collection_paused
 from benchlint.core.wording import listed, quoted, unknown
 from benchlint.jobs.table.column import Filled, Request, Task, filled
-from benchlint.jobs.table.result import Cell, Heading, Remark, Table
+from benchlint.jobs.table.result import Cell, Remark, Table
 from benchlint.jobs.table.rows import Paths, Rows, each_path
-from benchlint.rules.folders import DIFFERENT_PROMPTS, IDENTICAL_RUNS, LIMITED_RUN, LOGGED_DIFFERS
+from benchlint.rules.folders import DIFFERENT_PROMPTS, DIFFERENT_TRUTHS, IDENTICAL_RUNS, LIMITED_RUN, LOGGED_DIFFERS
 
 
 def table(
@@ -45,9 +45,8 @@ def tabulate(
 ) -> Table:
     found = Rows(paths, request)
     request = request._replace(baseline=request.baseline and _row_named(request.baseline, list(found.rows)))
-    titles = [
-        title.strip() for text in ([columns] if isinstance(columns, str) else columns) for title in text.split(",")
-    ]
+    texts = [columns] if isinstance(columns, str) else columns
+    titles = [title.strip() for text in texts for title in text.split(",")]
     tasks = found.tasks(titles)
     parts = _all_filled(tasks, request, processes)
     headings = {title: heading for part in parts for title, heading in part.headings.items()}
@@ -57,7 +56,7 @@ def tabulate(
         is_common = 2 * len(by_column[title]) > len(found.rows)
         headings[title] = headings[title]._replace(is_averaged=headings[title].is_averaged and is_common)
     cells = {row: {title: by_column[title][row] for title in shown if row in by_column[title]} for row in found.rows}
-    averaged: dict[str, Heading] = {title: headings[title] for title in shown if headings[title].is_averaged}
+    averaged = {title: headings[title] for title in shown if headings[title].is_averaged}
     of_baseline = cells[request.baseline] if request.baseline else {}
     findings = [*found.findings, *(it for part in parts for it in part.findings), *_identical(tasks, parts)]
     return Table(
@@ -122,7 +121,7 @@ def _identical(tasks: Sequence[Task], parts: Sequence[Filled]) -> Iterator[Remar
 
 def _urgency(remark: Remark) -> tuple[str, int]:
     """Errors first, and last what `score` would say too."""
-    first = [rule.name for rule in (IDENTICAL_RUNS, DIFFERENT_PROMPTS, LIMITED_RUN, LOGGED_DIFFERS)]
+    first = [rule.name for rule in (IDENTICAL_RUNS, DIFFERENT_TRUTHS, DIFFERENT_PROMPTS, LOGGED_DIFFERS, LIMITED_RUN)]
     return remark.severity, first.index(remark.rule) if remark.rule in first else len(first)
 
 

@@ -55,6 +55,9 @@ class Reading:
     """Empty unless it has been scored."""
     scored_on: Hashable = None
     """The same for runs that were scored on the same items and references."""
+    numbering: Hashable = None
+    """The same for runs whose truths name their items alike."""
+    size: int | None = None
     signature: str | None = None
     causes: Sequence[Cause] = ()
     logged: Logged | None = None
@@ -74,7 +77,7 @@ class Reading:
         if done and len(items) < done:
             check_count(len(items), "its results file", done, {}, findings)
             raise refusal(findings)
-        self.fingerprint = fingerprint(items)
+        self.fingerprint, self.size = fingerprint(items), len(items)
         verdicts = items.values("logged")
         if verdicts and set(map(type, verdicts)) <= {int, float, bool}:
             ids = np.array(items.ids)
@@ -99,6 +102,7 @@ class Reading:
         score = scored(entry, common.runs[-1], common, compares_protocols=False)
         self.benchmark, self.measures, self.signature = common.benchmark, score.evaluation.measures, score.signature
         self.scored_on = common.digest, hash(tuple(score.ids))
+        self.numbering = common.bearer and (common.bearer.plan.harness, common.truth.id_kind)
         self.causes, self.logged = score.diagnosis.causes, score.logged
         self.truth = None if common.bearer is entry else common.truth.name
 
@@ -114,8 +118,9 @@ class Reading:
             return figure
         if self.logged:
             return self.logged.value
-        is_mean = self.verdicts is not None and len(benchmark.metric.labels) == 1
-        return 100 * float(np.mean(cast(Floats, self.verdicts))) if is_mean else None
+        if self.verdicts is None or len(benchmark.metric.labels) > 1:
+            return None
+        return 100 * float(self.verdicts.mean())
 
 
 def measures_side_by_side(readings: Sequence[Reading], name: str, shelf: Shelf) -> list[Measure]:

@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from operator import attrgetter
@@ -14,7 +14,7 @@ from benchlint.core.errors import BenchlintError, UsageError
 from benchlint.core.findings import Rule
 from benchlint.core.progress import collect_recent
 from benchlint.core.wording import counted, percent
-from benchlint.jobs.folders import Run
+from benchlint.jobs.folders import UNREADABLE, Run
 from benchlint.jobs.score.entries import Entry
 from benchlint.jobs.table.cell import Reading, fault_of, measures_side_by_side
 from benchlint.jobs.table.result import Cell, Heading, PassedOver, Remark
@@ -26,10 +26,18 @@ from benchlint.reading.options import Settings
 from benchlint.reading.shelf import Shelf, cached_truths
 from benchlint.reading.side_files import IN_PERCENT
 from benchlint.rules.catalog import RULES
-from benchlint.rules.folders import DIFFERENT_PROMPTS, LIMITED_RUN, LOGGED_DIFFERS, Prompts
+from benchlint.rules.folders import (
+    DIFFERENT_PROMPTS,
+    DIFFERENT_TRUTHS,
+    LIMITED_RUN,
+    LOGGED_DIFFERS,
+    UNSCORED_RUN,
+    Prompts,
+)
 
 LOGGED_ROUNDING = 1e-3
 """In points: some tasks log five decimals of a fraction."""
+OTHER_TRUTH = "its items or references are not those of"
 
 
 class Request(NamedTuple):
@@ -95,6 +103,7 @@ class _Filling:
         self._configs = Configs(reads_files=request.is_configured)
         self._found: dict[tuple[str, str], dict[Reading, Remark]] = {}
         """By column and rule."""
+        self._passed_over: dict[Reading, str] = {}
         self._bearer: Entry | None = None
         """The first whole run with references of its own."""
 
@@ -110,9 +119,8 @@ class _Filling:
         for (column, _), remarks in self._found.items():
             (reading, first), *others = remarks.items()
             more = f" (and {counted(len(others), 'more run')})" if others else ""
-            self._result.findings.append(
-                first._replace(message=f"{column} of {self._name(reading)}: {first.message}{more}")
-            )
+            message = f"{column} of {self._name(reading)}: {first.message}{more}"
+            self._result.findings.append(first._replace(message=message, column=column))
         return self._result
 
     def _read_all(self) -> list[list[Reading]]:
@@ -127,7 +135,9 @@ class _Filling:
                 settings = self._request.settings(run.path, self._configs)
                 settings = replace(settings, truths={**cached, **settings.truths})
                 benchmark = settings.catalog.benchmarks.get(run.benchmark or "")
-                reading = Reading(row, run, settings, benchmark, is_partial=bool(run.account.limit))
+                reading = Reading(
+                    row, run, settings, benchmark, is_partial=bool(run.account.limit), size=run.account.done
+                )
                 if run.has_answers:
                     is_needed = not any(self._is_usable(it) and not it.is_partial for it in readings)
                     with _costing_only(reading):
@@ -181,10 +191,16 @@ class _Filling:
             if reading is best:
                 is_older = not best.is_partial
                 continue
+            if reading.run.account.is_unreadable and not reading.fault and not self._is_usable(reading):
+                reading.fault = Remark(UNSCORED_RUN.name, "error", reading.run.path, f"its figure is in {UNREADABLE}")
             if reading.fault and not is_older:
                 self._found.setdefault((self._task.name, reading.fault.rule), {})[reading] = reading.fault
-            reason = "an older run" if is_older or self._is_usable(reading) else self._lack(reading)
-            self._pass_over(reading, reading.fault.message if reading.fault else limit or reason)
+            if best and (is_older or self._is_usable(reading)):
+                is_tie = reading.run.recency == best.run.recency
+                reason = "nothing tells if it is older than the run that is shown" if is_tie else "an older run"
+            else:
+                reason = self._lack(reading)
+            self._passed_over[reading] = reading.fault.message if reading.fault else limit or reason
         return best
 
     def _lack(self, reading: Reading) -> str:
@@ -194,8 +210,8 @@ class _Filling:
 
     def _fill(self, title: str, wanted: str | None, chosen: Sequence[Reading]) -> None:
         benchmark = next((it.benchmark for it in chosen if it.benchmark), None)
-        for reading in chosen:
-            reading.benchmark = benchmark
+        for reading in (*chosen, *self._passed_over):
+            reading.benchmark = reading.benchmark or benchmark
         if benchmark and wanted not in (None, *benchmark.metric.labels):
             benchmark = None
         leads = Counter(it.run.account.lead for it in chosen if it.run.account.lead)
@@ -205,20 +221,28 @@ class _Filling:
         # One run that has only the harness's figure takes the whole column there, so that all are marked alike.
         is_scored = bool(measures) and figures.keys() <= measures.keys()
         scale = benchmark.metric.scales.get(name, 100) if benchmark else 100
+        is_fraction = not benchmark and name != IN_PERCENT and all(figure <= 1 for figure in figures.values())
+        factor = 100 if is_fraction and figures else 1
         if is_scored:
             scale = max((measure.scale for it, measure in measures.items() if not it.is_partial), default=scale)
             cells = {it: self._scored_cell(title, it, measure, figures.get(it)) for it, measure in measures.items()}
             if truth := next((it.truth for it in measures if it.truth), None):
                 self._result.truths[title] = truth
         else:
-            cells, measures = _logged_cells(figures, is_raw=not benchmark and name != IN_PERCENT)
+            cells, measures = _logged_cells({it: factor * figure for it, figure in figures.items()})
         for reading in (reading for reading in chosen if reading not in cells):
-            self._pass_over(reading, f"it has no {'' if is_scored else 'logged '}figure for {title}")
-        for reading, contrast in self._contrasts(measures, name if is_scored else None).items():
+            self._passed_over[reading] = f"it has no {'' if is_scored else 'logged '}{name} for {title}"
+        self._list_passed_over(name, factor)
+        self._compare_truths(title, [it for it in cells if not it.is_partial], is_scored=is_scored)
+        for reading, contrast in self._contrasts(title, measures, name if is_scored else None).items():
             cells[reading] = cells[reading]._replace(versus_baseline=contrast)
+        for reading in self._found.get((title, DIFFERENT_TRUTHS.name), ()):
+            cells[reading] = cells[reading]._replace(is_doubtful=True)
         is_known = bool(benchmark and (benchmark.like or any(it.run.split for it in chosen)))
         source: Literal["scored", "logged"] = "scored" if is_scored else "logged"
-        self._result.headings[title] = Heading(benchmark.name if benchmark else None, name, source, scale, is_known)
+        is_lower = not benchmark and any(name in it.run.account.lower_is_better for it in chosen)
+        known_as = benchmark.name if benchmark else None
+        self._result.headings[title] = Heading(known_as, name, source, scale, is_known, is_lower)
         self._result.cells[title] = {reading.row: cell for reading, cell in cells.items()}
 
     def _scored_cell(self, title: str, reading: Reading, measure: Measure, logged: float | None) -> Cell:
@@ -233,7 +257,23 @@ class _Filling:
         path, interval = reading.run.path, measure.interval()
         return Cell(measure.value, path, interval, logged, reading.is_partial, reading.signature, None, bool(warnings))
 
-    def _contrasts(self, measures: Mapping[Reading, Measure], scored: str | None) -> dict[Reading, Contrast]:
+    def _compare_truths(self, title: str, whole: Sequence[Reading], *, is_scored: bool) -> None:
+        """Only within a harness, as each numbers and counts the items in its own way."""
+        firsts: dict[Hashable, Reading] = {}
+        for reading in whole:
+            if is_scored:
+                first = firsts.setdefault(reading.numbering, reading)
+                if reading.scored_on != first.scored_on:
+                    self._warn(DIFFERENT_TRUTHS, reading, f"{OTHER_TRUTH} {first.row}", title)
+            elif reading.size:
+                first = firsts.setdefault(reading.run.harness, reading)
+                if reading.size != first.size:
+                    message = f"it has {reading.size:,} items, but {first.row} has {first.size:,}"
+                    self._warn(DIFFERENT_TRUTHS, reading, message, title)
+
+    def _contrasts(
+        self, title: str, measures: Mapping[Reading, Measure], scored: str | None
+    ) -> dict[Reading, Contrast]:
         """For the runs that can be paired with the baseline's. `scored` is the measure, unless it is a logged one."""
         first = next((it for it in measures if it.row == self._request.baseline), None)
         contrasts, seed = {}, self._request.seed
@@ -245,7 +285,11 @@ class _Filling:
             elif scored:  # harnesses number the items in their own ways
                 with suppress(BenchlintError):
                     theirs, ours = measures_side_by_side([first, reading], scored, self._shelf)
-                    contrasts[reading] = ours.versus(theirs, seed)
+                    # The test is on one truth, and says nothing of a figure that came from another.
+                    if abs(ours.value - measure.value) <= measure.scale / 100:
+                        contrasts[reading] = ours.versus(theirs, seed)
+                    else:
+                        self._warn(DIFFERENT_TRUTHS, reading, f"{OTHER_TRUTH} {first.row}", title)
         corrected = holm([contrast.p_value for contrast in contrasts.values()])
         return {it: contrasts[it]._replace(p_holm=p_holm) for it, p_holm in zip(contrasts, corrected, strict=True)}
 
@@ -253,10 +297,13 @@ class _Filling:
         remark = Remark(rule.name, rule.severity, reading.run.path, message)
         self._found.setdefault((title or self._task.name, rule.name), {})[reading] = remark
 
-    def _pass_over(self, reading: Reading, reason: str) -> None:
-        figure = reading.logged_figure(next(iter(self._task.measures.values())))
-        logged = "" if figure is None else f"; it logged {percent(figure)}"
-        self._result.passed_over.append(PassedOver(reading.run.path, reason + logged))
+    def _list_passed_over(self, measure: str, factor: float) -> None:
+        """With their figures as the column would show them."""
+        for reading, reason in self._passed_over.items():
+            figure = reading.logged_figure(measure or None)
+            logged = "" if figure is None else f"; it logged {percent(factor * figure)}"
+            self._result.passed_over.append(PassedOver(reading.run.path, reason + logged))
+        self._passed_over.clear()
 
 
 @contextmanager
@@ -268,16 +315,12 @@ def _costing_only(reading: Reading) -> Iterator[None]:
     collect_recent()
 
 
-def _logged_cells(
-    figures: Mapping[Reading, float], *, is_raw: bool
-) -> tuple[dict[Reading, Cell], dict[Reading, Measure]]:
+def _logged_cells(figures: Mapping[Reading, float]) -> tuple[dict[Reading, Cell], dict[Reading, Measure]]:
     """With a measure for each run whose figure is the mean of a number for each item."""
-    factor = 100 if is_raw and all(figure <= 1 for figure in figures.values()) else 1
     cells, measures = {}, dict[Reading, Measure]()
-    for reading, figure in figures.items():
-        value, verdicts = factor * figure, reading.verdicts
+    for reading, value in figures.items():
         for scale in (100, 1):
-            values = None if verdicts is None else scale * verdicts
+            values = None if reading.verdicts is None else scale * reading.verdicts
             if values is not None and 0 <= values.min() <= values.max() <= 100:
                 if abs(values.mean() - value) < LOGGED_ROUNDING:
                     measures[reading] = Mean(values)

@@ -12,6 +12,8 @@ from benchlint.core.wording import counted, percent, printable
 from benchlint.jobs.score.result import ContrastReport, as_json
 from benchlint.metrics.contrast import Contrast
 
+SIGNIFICANCE = 0.05
+
 
 class Heading(NamedTuple):
     """What a column holds."""
@@ -22,6 +24,7 @@ class Heading(NamedTuple):
     source: Literal["scored", "logged"]
     scale: float = 100
     is_averaged: bool = False
+    lower_is_better: bool = False
 
 
 class Cell(NamedTuple):
@@ -35,6 +38,10 @@ class Cell(NamedTuple):
     is_doubtful: bool = False
     """A finding may cost it over a point."""
 
+    @property
+    def is_significant(self) -> bool:
+        return self.versus_baseline is not None and self.versus_baseline.p_holm < SIGNIFICANCE
+
 
 class Remark(NamedTuple):
     """A finding of the audit."""
@@ -43,6 +50,8 @@ class Remark(NamedTuple):
     severity: Severity
     path: str
     message: str
+    column: str = ""
+    """If it concerns just one."""
 
 
 class PassedOver(NamedTuple):
@@ -56,6 +65,7 @@ class ColumnEntry(TypedDict):
     source: Literal["scored", "logged"]
     scale: float
     averaged: bool
+    lower_is_better: bool
     truth: str | None
 
 
@@ -101,6 +111,11 @@ class Table:
         """No bad file has cost a cell."""
         return all(finding.severity != "error" for finding in self.findings)
 
+    @property
+    def summaries(self) -> dict[str, Mapping[str, float]]:
+        """`average` and `relative`, if there are any."""
+        return {name: values for name, values in (("average", self.average), ("relative", self.relative)) if values}
+
     def to_dict(self) -> dict[str, Any]:
         columns = {
             title: ColumnEntry(
@@ -109,6 +124,7 @@ class Table:
                 source=it.source,
                 scale=it.scale,
                 averaged=it.is_averaged,
+                lower_is_better=it.lower_is_better,
                 truth=self.truths.get(title),
             )
             for title, it in self.columns.items()
@@ -126,12 +142,11 @@ class Table:
 
     def rows(self) -> list[dict[str, str | float | None]]:
         """For a data frame: `row`, each column, and `average` and `relative` if there are any. None is a gap."""
-        summaries = {name: it for name, it in (("average", self.average), ("relative", self.relative)) if it}
         return [
             {
                 "row": row,
                 **{title: cells[title].value if title in cells else None for title in self.columns},
-                **{name: figures.get(row) for name, figures in summaries.items()},
+                **{name: figures.get(row) for name, figures in self.summaries.items()},
             }
             for row, cells in self.cells.items()
         ]
@@ -159,7 +174,7 @@ class Table:
         return grid
 
     def _remarks(self) -> list[str]:
-        remarks = ["* p < 0.05 against the baseline, after Holm's correction"] if self.baseline else []
+        remarks = [f"* p < {SIGNIFICANCE} against the baseline, after Holm's correction"] if self.baseline else []
         remarks += [f"{it.severity}[{it.rule}] {it.message}" for it in self.findings]
         return remarks + ([f"{counted(len(self.passed_over), 'file')} in .passed_over"] if self.passed_over else [])
 
@@ -167,8 +182,9 @@ class Table:
 def _text(value: object, cell: Cell | None) -> str:
     if not isinstance(value, int | float):
         return "-"
-    is_significant = cell and cell.versus_baseline and cell.versus_baseline.p_holm < 0.05
-    return percent(value) + ("*" if is_significant else "") + (" (partial)" if cell and cell.partial else "")
+    if cell is None:
+        return percent(value)
+    return percent(value) + "*" * cell.is_significant + " (partial)" * cell.partial + " (doubtful)" * cell.is_doubtful
 
 
 def _entry(cell: Cell) -> CellEntry:

@@ -45,7 +45,7 @@ class Rows:
             )
 
     def _check(self, request: Request) -> None:
-        Settings(seed=request.seed)
+        Settings(seed=request.seed)  # refuses a bad one before any file is read
         known = [*self._catalog.splits, *self._catalog.benchmarks]
         for name, paths in request.truths.items():
             if name not in known:
@@ -95,18 +95,8 @@ class Rows:
             self.findings.append(fault_of(path, error))
             return []
         task = plan.task.name if plan.task else ""
-        return [
-            Run(
-                path,
-                os.path.dirname(path),
-                plan.harness,
-                task,
-                plan.benchmark.name,
-                plan.split,
-                plan.account,
-                is_other=True,
-            )
-        ]
+        run = Run(path, os.path.dirname(path), plan.harness, task, plan.benchmark.name, plan.split, plan.account)
+        return [run._replace(is_other=True)]
 
     def tasks(self, titles: Sequence[str]) -> list[Task]:
         """Those that are asked for, or all: the known splits first."""
@@ -122,9 +112,8 @@ class Rows:
                 raise UsageError(f"--columns: {unknown('column', name, names)}")
             runs = [run for runs in by_column[name].values() for run in runs]
             benchmark = self._configs.of(runs[0].path).catalog.benchmarks.get(runs[0].benchmark or "")
-            measures = (
-                benchmark.metric.labels if benchmark else {key: "" for run in runs for key in run.account.figures}
-            )
+            logged = sorted({key for run in runs for key in run.account.figures})
+            measures = list(benchmark.metric.labels) if benchmark else logged
             if measure and measure not in measures:
                 raise UsageError(f"--columns: {name} has the {unknown('measure', measure, measures)}")
             wanted.setdefault(name, {})[title] = measure or None
@@ -178,19 +167,27 @@ def _place_among(run: Run, order: Mapping[PurePath, int]) -> tuple[object, ...]:
     return given, natural_order(run.folder), natural_order(run.path)
 
 
+def _is_shared(paths: Sequence[Sequence[str]], end: int) -> bool:
+    """All have the same folder at that end, and would keep a name without it."""
+    return len({parts[end] for parts in paths}) == 1 and all(len(parts) > 1 for parts in paths)
+
+
 def _by_row(runs: Sequence[Run]) -> dict[str, list[Run]]:
     """A row is a folder, or a part of one that holds several models or several other runs of one column."""
     in_column = Counter((run.folder, run.column) for run in runs)
     models = Counter(folder for folder, _ in {(run.folder, run.model) for run in runs if run.model})
+    stems = Counter((without_suffixes(run.path), run.column) for run in runs)
     paths = []
     for run in runs:
         path = PurePath(os.path.abspath(run.folder))
         if run.is_other and in_column[run.folder, run.column] > 1:
-            path /= without_suffixes(os.path.basename(run.path))
+            stem = without_suffixes(run.path)
+            path /= os.path.basename(stem if stems[stem, run.column] == 1 else run.path)
         paths.append((path / run.model if models[run.folder] > 1 else path).parts)
-    for end, rest in ((0, slice(1, None)), (-1, slice(-1))):
-        while len({parts[end] for parts in paths}) == 1 and all(parts[1:] for parts in paths):
-            paths = [parts[rest] for parts in paths]
+    while _is_shared(paths, 0):
+        paths = [parts[1:] for parts in paths]
+    while _is_shared(paths, -1):
+        paths = [parts[:-1] for parts in paths]
     rows: dict[str, list[Run]] = {}
     for parts, run in zip(paths, runs, strict=True):
         rows.setdefault("/".join(parts), []).append(run)
