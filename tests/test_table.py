@@ -291,6 +291,14 @@ def test_of_two_judges_neither_is_taken():
     assert "no clear figure" in reasons(table)["m_Essay.xlsx"]
 
 
+def test_check_of_a_folder_only_counts_the_habits_of_logs():
+    run = log("logs/a", right="cat.")
+    done = cli("check logs")
+    assert ("answer-style" in done.out, "answer-style in 1 log" in done.err) == (False, True)
+    for flags in (run, "logs --strict", "logs --select answer-style"):
+        assert "warning[answer-style]" in cli(f"check {flags}").out.replace("error[", "warning[")
+
+
 def test_vlmevalkits_side_files_copies_and_pickles():
     run = workbook("out/m_7b/m_7b_Quiz_VAL.xlsx")
     workbook("out/m_7b/m_7b_Quiz_VAL_openai_result.xlsx", hit=1)

@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, Literal
 
 from benchlint.benchmarks import BUILT_IN
@@ -11,7 +12,7 @@ from benchlint.containers.output import WatchedFile
 from benchlint.core import progress
 from benchlint.core.errors import UnknownTaskError, UsageError
 from benchlint.core.progress import collect_recent
-from benchlint.core.wording import listed
+from benchlint.core.wording import counted, listed
 from benchlint.jobs.check import Inspection, inspect
 from benchlint.jobs.fix import Outcome, fix
 from benchlint.jobs.folders import HarnessFiles, files_in
@@ -42,6 +43,10 @@ class Project:
         self._uploads: Counter[str] = Counter()
         self._rows: dict[str, tuple[str, str]] = {}
         """For each run that a folder's table would have: its column and its row."""
+        self._found_logs: set[str] = set()
+        """The harnesses' runs that only the walk of a folder has brought in."""
+        self._habits: Counter[str] = Counter()
+        """By rule, how many of them have a warning that is left out."""
         self._first_with: dict[tuple[str, int], str] = {}
         self._unused_flags = set(flags)
         Settings(**flags).hidden_rules()
@@ -67,7 +72,11 @@ class Project:
         return outcomes
 
     def notes_on_left_out(self) -> list[str]:
-        return [f"left out as {cause}: {listed(sorted(set(names)), 8)}" for cause, names in self._left_out.items()]
+        notes = [f"left out as {cause}: {listed(sorted(set(names)), 8)}" for cause, names in self._left_out.items()]
+        if self._habits:
+            habits = ", ".join(f"{rule} in {counted(logs, 'log')}" for rule, logs in self._habits.items())
+            notes.append(f"left out: {habits}; `benchlint table` tells where they cost points, and --strict lists them")
+        return notes
 
     def _check_file(self, path: str, likeness: Likeness | None, *, is_alone: bool) -> Outcome:
         """`likeness` is None for a file that was named, by the user or by a glob."""
@@ -85,11 +94,19 @@ class Project:
         if likeness is Likeness.LIKELY or (likeness and inspection.loaded and inspection.loaded.shard.has_unknown_keys):
             inspection.findings.why_unfixable = NOT_CERTAIN
         self._report_identical(path, inspection)
+        if path in self._found_logs and not (settings.strict or settings.select):
+            settings = self._without_habits(settings, inspection)
         is_over_quota = settings.submission and self._count_upload(inspection)
         inspection = inspection.reported_again(settings)
         if self._mode == "check" or is_over_quota:
             return Outcome(inspection.report, {})
         return fix(path, file, inspection, settings, self._shelf, unsafe=self._unsafe, diff=self._mode == "diff")
+
+    def _without_habits(self, settings: Settings, inspection: Inspection) -> Settings:
+        """Nearly every log has warnings that only a rewrite would end, and they would bury the rest."""
+        habits = {it.rule: None for it in inspection.report.findings if it.fix and it.severity == "warning"}
+        self._habits.update(list(habits))
+        return replace(settings, ignore=[*settings.ignore, *habits])
 
     def _report_identical(self, path: str, inspection: Inspection) -> None:
         answers = fingerprint(inspection.loaded.items) if inspection.loaded and path in self._rows else None
@@ -126,7 +143,9 @@ class Project:
             self._report_unmatched(path, list(runs))
             self._rows |= {run: ("", os.path.realpath(run)) for run, likeness in runs.items() if likeness is None}
             if not only_runs and not self._flags.get("submission"):
-                runs |= dict.fromkeys(self._harness_runs_among(files))
+                logs = dict.fromkeys(self._harness_runs_among(files))
+                self._found_logs |= logs.keys() - runs.keys()
+                runs |= logs
             yield from runs.items()
             return
         path = os.path.normpath(path) if path.startswith("./") and path != "./-" else path
