@@ -148,7 +148,8 @@ def _passed_over_lines(table: Table) -> Iterator[Line]:
         first, *others = (path.removeprefix(shared) for path in paths)
         names = f"{first} and {len(others):,} more" if is_long and others else ", ".join([first, *others])
         opening, *rest = wrapped(f"{names}: {reason}", "  ")
-        yield from ([("- ", "cyan"), opening[0][0].lstrip()], *rest)
+        yield [("- ", "cyan"), opening[0][0].lstrip()]
+        yield from rest
 
 
 def _item(label: str, style: str, text: str) -> list[Line]:
