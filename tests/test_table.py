@@ -434,3 +434,13 @@ def test_memory_does_not_grow_with_the_texts_of_further_runs():
 
     peak(1)  # for the imports
     assert peak(3) * 1.5 > peak(20)
+
+
+def test_a_plain_run_named_results_is_no_side_file():
+    row = {"doc_id": 0, "input": "How many?", "target": "2", "filtered_resps": ["2"]}
+    put("samples_chartqa_lite.jsonl", json.dumps(row))
+    put("results.json", [{"question_id": 1, "answer": "yes"}])
+    for command in ("score samples_chartqa_lite.jsonl", "check ."):
+        code, out, err = cli(command)
+        assert code == 0
+        assert "cannot be read" not in out + err

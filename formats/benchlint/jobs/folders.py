@@ -109,11 +109,11 @@ class HarnessFiles:
             results = RESULTS_NAME.fullmatch(names[path])
             if results and (results["stamp"] in stamps or LOG_STAMP.fullmatch(results["stamp"])):
                 by_task = accounts_in(path)
-                if by_task is None:
+                if by_task is not None:
+                    accounts |= {(results["stamp"], task): account for task, account in by_task.items()}
+                elif results["stamp"]:
                     self.passed_over[path] = UNREADABLE
                     unreadable[results["stamp"]] = Account(path, is_unreadable=True)
-                else:
-                    accounts |= {(results["stamp"], task): account for task, account in by_task.items()}
         without_log = [(accounts[key].path, key) for key in sorted(accounts.keys() - logs.values())]
         for path, (stamp, task) in (*logs.items(), *without_log):
             account = accounts.get((stamp, task), unreadable.get(stamp, Account()))

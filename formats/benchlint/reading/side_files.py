@@ -72,7 +72,9 @@ def account_of(path: str, harness: Harness | None) -> Account:
     if not log or not results:
         return Account()
     accounts = accounts_in(results)
-    return Account(results, is_unreadable=True) if accounts is None else accounts.get(log["task"], Account())
+    if accounts is None:  # with no stamp, a results.json may be anything
+        return Account(results, is_unreadable=True) if log["stamp"] else Account()
+    return accounts.get(log["task"], Account())
 
 
 def accounts_in(path: str) -> dict[str, Account] | None:
