@@ -9,7 +9,8 @@ from benchlint.containers.memory import MemoryRecords
 from benchlint.core.findings import Findings
 from benchlint.reading.driver import ColumnReader
 from benchlint.schema.annotations import list_in
-from benchlint.schema.columns import adapter, plain_core_schema, schema_of
+from benchlint.schema.columns import Column, adapter, plain_core_schema, schema_of
+from benchlint.schema.fields import Answer
 from benchlint.schema.ids import IntegerId
 
 
@@ -34,6 +35,16 @@ def test_a_repaired_value_goes_before_the_schema_again():
             ("key is the number -3; it must be greater than or equal to 0", None),
         ],
     )
+
+
+@pytest.mark.parametrize(("is_lenient", "faults"), [(False, 5), (True, 3)])
+def test_a_working_format_reads_lists_of_one_as_the_safe_fix_does(is_lenient, faults):
+    answers = ["no", ["yes"], [2], [["x"]], ["a", "b"], []]
+    container, findings = MemoryRecords("x", [{"answer": answer} for answer in answers]), Findings("x")
+    (batch,) = container.batches(("answer",), findings)
+    reader = ColumnReader(Column("answer", Answer), ("answer",), container, findings, is_lenient=is_lenient)
+    assert reader.read(batch) == ["no", "yes", "2", None, None, None]
+    assert findings.counts == {"answer-type": faults}
 
 
 def test_any_field_is_judged_in_pydantics_words():

@@ -168,7 +168,8 @@ class ColumnReader:
 
     def read(self, batch: Batch) -> list[object]:
         values, field = self._written(batch), self.column.type
-        return self._judge(batch, field.meant(field.from_cells(values) if self._holds_cells else values))
+        values = field.meant(field.from_cells(values) if self._holds_cells else values)
+        return self._judge(batch, field.tolerated(values) if self._is_lenient else values)
 
     def _written(self, batch: Batch) -> list[object]:
         columns = list(map(batch.column, self.keys))

@@ -89,6 +89,10 @@ class FieldType:
         """What values stand for, in whatever container they came."""
         return values
 
+    def tolerated(self, values: list[object]) -> list[object]:
+        """With a safe fix that a working format needs in every record. Having each refused first is far slower."""
+        return values
+
     def gathered(self, columns: list[list[object]]) -> list[object]:
         """One value from those under several keys."""
         return [next(filterfalse(is_gap, row), ABSENT) for row in zip(*columns, strict=True)]
@@ -188,6 +192,11 @@ class AnswerType(FieldType):
     role = "prediction"
     rule = ANSWER_TYPE
     wanted = "a string"
+
+    def tolerated(self, values: list[object]) -> list[object]:
+        return [
+            value[0] if type(value) is list and len(value) == 1 and type(value[0]) is str else value for value in values
+        ]
 
     def repaired(self, value: object) -> object:
         inner = value[0] if type(value) is list and len(value) == 1 else value
