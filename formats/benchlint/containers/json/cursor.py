@@ -128,7 +128,8 @@ class JsonCursor:
     def lines(self) -> Iterator[tuple[Span, bytes]]:
         """The rest of the file, many whole lines at a time."""
         while self.next_byte():
-            for window, is_last in self._growing(SLICE_BYTES):
+            # A log's lines are long, and each batch has a fixed cost.
+            for window, is_last in self._growing(4 * SLICE_BYTES):
                 end = len(window) if is_last else window.rfind(b"\n") + 1
                 if end:
                     break

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
+from io import BytesIO
 from itertools import islice, pairwise
-from operator import methodcaller
 from typing import Any, NamedTuple
 
 import orjson
@@ -26,7 +26,6 @@ HEAD_BYTES = 2**16
 MOST_SIBLINGS = 1000
 PROJECTED_SCALE = 4
 _filled_lines = re.compile(rb"[^ \t\r\n](?:[^\n]*[^ \t\r\n])?").finditer
-_has_content = methodcaller("strip", b" \t\r")
 _nested_arrays = re.compile(rb"\[\s*\[\s*[{\]]").match
 _array_of_objects = re.compile(rb"\[\s*\{").match
 
@@ -217,8 +216,8 @@ class Layout:
             self.format = "jsonl"
         for span, text in self._cursor.lines():
             try:
-                records = list(map(orjson.loads, filter(_has_content, text.split(b"\n"))))
-            except ValueError:
+                records = list(map(orjson.loads, BytesIO(text)))
+            except ValueError:  # a line is broken, or blank
                 records = self._line_by_line(span, text)
             yield Chunk(records, span, text, _line_spans)
 
