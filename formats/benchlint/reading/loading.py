@@ -84,8 +84,11 @@ def load(
     loaded = replace(first, items=as_written, as_written=as_written)
     if as_written.id_kind is IdKind.OWN_OR_IMAGE or _has_image_ids(as_written, first.references, findings):
         return loaded
-    items, repeats = ids.without_repeats(as_written, findings, settings.on_conflict)
-    return held_against_references(replace(loaded, items=items, repeats=repeats), findings)
+    truth = first.references.truth
+    if truth is None or as_written.ids != truth.ids:  # a truth has no repeats
+        items, repeats = ids.without_repeats(as_written, findings, settings.on_conflict)
+        loaded = replace(loaded, items=items, repeats=repeats)
+    return held_against_references(loaded, findings)
 
 
 def load_for_use(runs: Sequence[RunInput], settings: Settings, shelf: Shelf, findings: Findings) -> Loaded:
