@@ -262,17 +262,18 @@ class ColumnReader:
     def _report(
         self, rule: Rule, fix: Fix | None, indexes: list[int], first: int, written: dict[int, object], new: list[object]
     ) -> None:
-        column, container = self.column, self._container
+        column, container, holds_cells = self.column, self._container, self._holds_cells
+        editable = container if isinstance(container, TextContainer) else None
 
         def describe(index: int) -> tuple[str, Place]:
             demand = column.demand(_parsed(written[index]))
             return column.type.complaint(self.key, written[index], demand), container.place(first + index, self.key)
 
         def edits(index: int) -> list[Edit]:
-            if not isinstance(container, TextContainer):
+            if editable is None:
                 return []
-            value = column.type.to_cell(new[index]) if self._holds_cells else new[index]
-            return [container.replacement(first + index, self.key, value)]
+            value = column.type.to_cell(new[index]) if holds_cells else new[index]
+            return [editable.replacement(first + index, self.key, value)]
 
         remedy = RETYPED_REMEDY if isinstance(written[indexes[0]], RetypedCell) else None
         self._findings.add_each(rule, indexes, describe, fix=fix, edits=edits, remedy=remedy)

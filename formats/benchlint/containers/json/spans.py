@@ -84,15 +84,19 @@ def members(data: bytes, start: int) -> Iterator[Member]:
 def span_under(data: bytes, start: int, key: str) -> Span | None:
     """The value of a key in the object that starts here, if only scalars come before it. Quicker than `members`."""
     match = _up_to_value(key).match(data, start)
+    if match and match[1]:
+        return match.span(1)
     end = value_end(data, match.end()) if match else None
     return (match.end(), end) if match and end else None
 
 
 @lru_cache(16)
 def _up_to_value(key: str) -> re.Pattern[bytes]:
+    """A scalar value is matched too, as the group."""
     colon = _SPACE + b":" + _SPACE
     other_members = rb"(?:%b%b(?:%b)%b,%b)*?" % (STRING, colon, _SCALAR, _SPACE, _SPACE)
-    return re.compile(rb"\{" + _SPACE + other_members + re.escape(json.dumps(key).encode()) + colon, re.DOTALL)
+    member = rb"%b%b(%b)?" % (re.escape(json.dumps(key).encode()), colon, _SCALAR)
+    return re.compile(rb"\{" + _SPACE + other_members + member, re.DOTALL)
 
 
 def value_starts(head: bytes) -> Iterator[tuple[str, int]]:
