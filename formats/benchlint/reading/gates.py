@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple, cast
 from benchlint.core.errors import UsageError
 from benchlint.core.findings import Findings
 from benchlint.core.wording import counted, quoted
+from benchlint.metrics.choice import is_letter
 from benchlint.reading.joining import folded
 from benchlint.reading.references import unusable
 from benchlint.rules.keys import AMBIGUOUS_ANSWER, choice_of_key
@@ -60,6 +61,18 @@ def require_usable_truth(truth: Items) -> None:
     if packing:
         first, message = packing
         raise _unusable(truth, int(lone[first]), f"{message}; write one answer bare, and several as a JSON list")
+
+
+def require_separate_options(items: Items) -> None:
+    """Options that were joined into one text would all be A's, and no other letter could be read."""
+    options = items.texts("options")
+    if options is None:
+        return
+    lone = ((options.sizes == 1) & items.references.holds(is_letter)).nonzero()[0]
+    if len(lone):
+        message = f"the question has only one option, {quoted(options[lone[0]][0])}"
+        remedy = "write the options as a JSON list, or in columns A, B and so on"
+        raise unusable("truth", items.locator.place(int(lone[0]), "options"), f"{message}; {remedy}")
 
 
 def _unusable(truth: Items, index: int, message: str) -> UsageError:

@@ -14,7 +14,7 @@ from benchlint.core.texts import Integers, TextLists
 from benchlint.core.wording import counted, listed, unknown
 from benchlint.jobs.check import review, tidied_run
 from benchlint.metrics.statistics import clusters_of
-from benchlint.reading.gates import refuse_contradicting_prompts, require_usable_truth
+from benchlint.reading.gates import refuse_contradicting_prompts, require_separate_options, require_usable_truth
 from benchlint.reading.identify import Plan
 from benchlint.reading.joining import Evidence, joined
 from benchlint.reading.loading import RunInput, input_name, load_for_use, refusal
@@ -97,6 +97,7 @@ class Common:
         if doubt:
             raise UsageError(f"{first.plan.name} is taken for {self.benchmark.name}, but {doubt}")
         self.items = self.items.with_columns(dict(self._further_columns()))
+        require_separate_options(self.items)
         present = {column.name for source in self._sources() for column in source.columns}
         for key in (key for key in self.benchmark.needs if key not in present):
             fault = unknown("key", key, self.truth.locator.keys)
