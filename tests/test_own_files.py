@@ -15,3 +15,15 @@ def rows(*answers, **more):
 def test_options_in_one_text_are_refused(packed):
     with pytest.raises(benchlint.UsageError, match=r"<truth>:1:.* only one option.*JSON list"):
         benchlint.score(rows(*"ABC"), rows(*"ABC", options=packed), benchmark="choice")
+
+
+@pytest.mark.parametrize("label", ["{}. ", "({}) ", "{}) ", "{}: "])
+def test_options_may_carry_their_own_labels(label):
+    labelled = [label.format(letter) + text for letter, text in zip("ABC", OPTIONS, strict=True)]
+    run = rows("fig", "It is a plum.", labelled[2])
+    assert benchlint.score(run, rows(*"ABC", options=labelled), benchmark="choice")["accuracy"] == 100
+
+
+def test_an_initial_in_some_options_is_no_label():
+    truth = rows("A", options=["A. thaliana", "E. coli"])
+    assert benchlint.score(rows("thaliana"), truth, benchmark="choice")["unread"] == 1

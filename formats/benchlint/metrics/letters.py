@@ -60,7 +60,7 @@ def read_letter(answer: str, options: Sequence[str]) -> str | None:
 
 @lru_cache(maxsize=2**12)  # the settings of one model give many of the same answers
 def _letter_in_words(answer: str, options: tuple[str, ...]) -> str | None:
-    text, choices = reply(answer), by_letter(options)
+    text, choices = reply(answer), _without_labels(by_letter(options))
     if first_line := _compiled(_BEFORE_OWN_TURN).match(text):
         text = first_line[1]
     # Most reasoning ends in its answer, which spares reading the rest.
@@ -69,6 +69,17 @@ def _letter_in_words(answer: str, options: tuple[str, ...]) -> str | None:
         if start > AHEAD and (letter := _Reader(text[start:], choices).closing_letter()):
             return letter
     return _Reader(text, choices).letter()
+
+
+def _without_labels(choices: dict[str, str]) -> dict[str, str]:
+    """Some data sets begin every option with its letter."""
+    bare = {}
+    for letter, text in choices.items():
+        label = _compiled(r"\(?([A-Z])[.):] +(?=\S)").match(text)
+        if not label or label[1] != letter:
+            return choices
+        bare[letter] = text[label.end() :]
+    return bare
 
 
 def seems_cut_off(answer: str) -> bool:
