@@ -27,3 +27,17 @@ def test_options_may_carry_their_own_labels(label):
 def test_an_initial_in_some_options_is_no_label():
     truth = rows("A", options=["A. thaliana", "E. coli"])
     assert benchlint.score(rows("thaliana"), truth, benchmark="choice")["unread"] == 1
+
+
+def test_a_run_that_shuffled_the_options_is_refused():
+    with pytest.raises(benchlint.UsageError, match=r"<memory>:1:.* options in another order"):
+        benchlint.score(rows(*"CBA", options=OPTIONS[::-1]), rows(*"ABC", options=OPTIONS), benchmark="choice")
+    run = rows(*"ABC", options=OPTIONS)
+    assert benchlint.score(run, rows(*"ABC", options=OPTIONS), benchmark="choice")["accuracy"] == 100
+
+
+def test_ids_are_not_trusted_against_the_runs_own_images():
+    truth = [{**row, "image": f"{row['question_id']}.jpg"} for row in rows(*"ABCA")]
+    run = [{**row, "image": f"{5 - row['question_id']}.jpg"} for row in rows(*"ACBA")]
+    with pytest.raises(benchlint.UsageError, match=r"<memory>:1:.* other images than their ids"):
+        benchlint.score(run, truth, benchmark="choice")

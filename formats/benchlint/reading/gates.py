@@ -9,7 +9,7 @@ from benchlint.core.errors import UsageError
 from benchlint.core.findings import Findings
 from benchlint.core.wording import counted, quoted
 from benchlint.metrics.choice import is_letter
-from benchlint.reading.joining import folded
+from benchlint.reading.joining import Evidence, folded
 from benchlint.reading.references import unusable
 from benchlint.rules.keys import AMBIGUOUS_ANSWER, choice_of_key
 from benchlint.schema.annotations import ReferencesType
@@ -102,6 +102,8 @@ def packing_of(
 
 def refuse_contradicting_prompts(run: Items, reference: Items) -> None:
     """Ids may happen to exist, and yet be other questions'. A prompt that holds no question proves nothing."""
+    _refuse_other_images(run, reference)
+    _refuse_shuffled_options(run, reference)
     if not run.column("question") or not reference.column("question"):
         return
     prompts, questions = run.values("question") or [], reference.values("question") or []
@@ -122,6 +124,32 @@ def refuse_contradicting_prompts(run: Items, reference: Items) -> None:
             f"{run.locator.place(index, 'id')}: most records are about other questions than their ids have in "
             f"{reference.name}: this one is not about {quoted(questions[row])}. Is it the same split?"
         )
+
+
+def _refuse_other_images(run: Items, reference: Items) -> None:
+    if not run.column("image") or not reference.column("image"):
+        return
+    misplaced = Evidence(run, reference).misplaced(list(map(reference.positions.get, run.ids)))
+    if 2 * len(misplaced) > len(run):
+        raise UsageError(
+            f"{run.locator.place(misplaced[0], 'id')}: most records are about other images than their ids have in "
+            f"{reference.name}. Is it the same split?"
+        )
+
+
+def _refuse_shuffled_options(run: Items, reference: Items) -> None:
+    """The run's letters would then stand for other options than the truth's."""
+    ours = run.texts("options")
+    theirs = ours and reference.texts("options")
+    if not ours or not theirs:
+        return
+    for index in range(0, len(run), 1 + len(run) // SAMPLED_PROMPTS):
+        own, other = (list(filter(None, it)) for it in (ours[index], theirs[reference.positions[run.ids[index]]]))
+        if own != other and sorted(own) == sorted(other):
+            raise UsageError(
+                f"{run.locator.place(index, 'id')}: this record has its options in another order than "
+                f"{reference.name}, so their letters differ; score it against a truth in its own order"
+            )
 
 
 def refuse_the_truth_as_run(run: Items, truth: Items, suspects: Sequence[str], findings: Findings) -> None:
