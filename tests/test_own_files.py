@@ -41,3 +41,18 @@ def test_ids_are_not_trusted_against_the_runs_own_images():
     run = [{**row, "image": f"{5 - row['question_id']}.jpg"} for row in rows(*"ACBA")]
     with pytest.raises(benchlint.UsageError, match=r"<memory>:1:.* other images than their ids"):
         benchlint.score(run, truth, benchmark="choice")
+
+
+@pytest.mark.parametrize("key", ["label", "image", "category"])
+@pytest.mark.parametrize("on_conflict", [None, "last"])
+def test_two_items_under_one_id_are_no_repeat(key, on_conflict):
+    first = {"question_id": 1, "answer": "yes", "label": "yes", "image": "a.jpg", "category": "random"}
+    with pytest.raises(benchlint.InvalidRunError, match="id 1 is also that of another item"):
+        benchlint.score([first, {**first, key: "no"}], benchmark="pope", truth_key="label", on_conflict=on_conflict)
+
+
+def test_one_answer_to_two_prompts_is_a_conflict():
+    run = [{"question_id": 1, "answer": "yes", "label": "yes", "prompt": it} for it in ("A dog?", "A cat?")]
+    with pytest.raises(benchlint.InvalidRunError, match="id 1 has another question"):
+        benchlint.score(run, benchmark="pope", truth_key="label")
+    assert benchlint.score(run, benchmark="pope", truth_key="label", on_conflict="last")["items"] == 1

@@ -92,12 +92,18 @@ def _report_repeats(items: Items, findings: Findings, *, conflicts_waived: bool)
     locator, columns = items.locator, [items.predictions, *items.further.values()]
     first: dict[Id | None, int] = {}
     same, annotated, conflicts = list[int](), list[int](), list[int]()
+    strangers, reworded = list[int](), list[int]()
+    of_item = [items.values(role) for role in ("references", "image", "category")]
     for index, (key, prediction) in enumerate(zip(items.ids, items.predictions, strict=True)):
         earlier = index if key is None or prediction is None else first.setdefault(key, index)
         if earlier == index:
             continue
-        if any(column[index] != column[earlier] for column in columns):
+        if any(_differ(values, index, earlier) for values in of_item):
+            strangers.append(index)
+        elif any(column[index] != column[earlier] for column in columns):
             conflicts.append(index)
+        elif _differ(items.values("question"), index, earlier):
+            reworded.append(index)
         elif locator.other_content(index) != locator.other_content(earlier):
             annotated.append(index)
         else:
@@ -117,7 +123,16 @@ def _report_repeats(items: Items, findings: Findings, *, conflicts_waived: bool)
     findings.add_each(
         CONFLICTING_ID, conflicts, partial(describe, "has another prediction at"), harmless=conflicts_waived
     )
-    return Repeats(len(same) + len(annotated), len(conflicts))
+    findings.add_each(CONFLICTING_ID, reworded, partial(describe, "has another question at"), harmless=conflicts_waived)
+    another = partial(describe, "is also that of another item, by its references, image or category, at")
+    findings.add_each(CONFLICTING_ID, strangers, another, remedy="Give each item an id of its own.")
+    return Repeats(len(same) + len(annotated), len(conflicts) + len(reworded))
+
+
+def _differ(values: Sequence[object] | None, one: int, other: int) -> bool:
+    """A gap says nothing."""
+    pair = [] if values is None else [values[one], values[other]]
+    return bool(pair) and pair[0] != pair[1] and None not in pair and [] not in pair
 
 
 def check_repeated_records(run: Items, findings: Findings) -> None:
