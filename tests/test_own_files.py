@@ -56,3 +56,12 @@ def test_one_answer_to_two_prompts_is_a_conflict():
     with pytest.raises(benchlint.InvalidRunError, match="id 1 has another question"):
         benchlint.score(run, benchmark="pope", truth_key="label")
     assert benchlint.score(run, benchmark="pope", truth_key="label", on_conflict="last")["items"] == 1
+
+
+def test_a_question_that_never_changes_proves_no_order():
+    truth = [{**row, "image": f"{row['question_id']}.jpg"} for row in rows(*"ABCA", question="What is it?")]
+    run = [{"question": "What is it?", "answer": it} for it in "ACBA"]
+    with pytest.raises(benchlint.UsageError, match="cannot prove their order"):
+        benchlint.score(run, truth, benchmark="choice")
+    with_images = [{**row, "image": f"{4 - at}.jpg"} for at, row in enumerate(run)]
+    assert benchlint.score(with_images, truth, benchmark="choice")["accuracy"] == 100

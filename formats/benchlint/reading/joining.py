@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from itertools import repeat
-from operator import itemgetter
+from operator import eq, itemgetter
 from typing import NotRequired, TypeVar, cast
 
 from benchlint.benchmarks.declaration import Benchmark
@@ -69,6 +69,15 @@ class Evidence:
         known = set(images) - {None}
         pairs = enumerate(zip(own_images, rows, strict=True))
         return [index for index, (image, row) in pairs if row is not None and image in known and image != images[row]]
+
+    def leaves_order_open(self, rows: Rows) -> bool:
+        """Most records ask what the one before does, and neither their images nor their references agree throughout."""
+        if 2 * sum(map(eq, self.prompts, self.prompts[1:])) <= len(rows):
+            return False
+        if self.has_references and not self.differing(range(len(rows)), rows):
+            return False
+        images = self.reference.values("image")
+        return not images or self.run.values("image") != [images[row] for row in rows if row is not None]
 
     def differing(self, indexes: Sequence[int], rows: Rows) -> list[int]:
         """Those of these records whose own references are not the reference's."""
@@ -165,6 +174,11 @@ def joined(run: Items, references: Sequence[Items], column: Column) -> Items:
                 break
         if proved:
             _, rows = min(proved, key=itemgetter(0))
+            if run.id_kind is IdKind.POSITION and evidence.leaves_order_open(rows):
+                raise UsageError(
+                    f"{run.name} has no ids, and most of its records ask the same as the one before, so "
+                    f"{reference.name} cannot prove their order; write each record's id or image"
+                )
             return replace(run, ids=[reference.ids[row] for row in rows if row is not None], id_kind=IdKind.REAL)
     if closest is not None:
         raise UsageError(_disproved(*closest))
