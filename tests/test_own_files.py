@@ -65,3 +65,26 @@ def test_a_question_that_never_changes_proves_no_order():
         benchlint.score(run, truth, benchmark="choice")
     with_images = [{**row, "image": f"{4 - at}.jpg"} for at, row in enumerate(run)]
     assert benchlint.score(with_images, truth, benchmark="choice")["accuracy"] == 100
+
+
+def test_a_blank_reference_is_in_every_answer():
+    truth = [{"question_id": 1, "answers": ["exit", " "], "category": "signs"}]
+    with pytest.raises(benchlint.UsageError, match=r"<truth>:1:.* blank"):
+        benchlint.score(rows("stop"), truth, benchmark="ocrbench")
+
+
+def test_a_category_is_known_however_its_words_are_joined():
+    score = benchlint.score(
+        rows("yes", "no"), rows("yes", "no", image="a.jpg", category="Code Reasoning"), benchmark="mme"
+    )
+    assert (score["cognition"], score["perception"]) == (200, None)
+
+
+def test_choices_under_another_name_are_not_marked_as_open():
+    def score(kind):
+        truth = [{"id": key, "answer": "B", "question_type": kind} for key in ("x", "y")]
+        return benchlint.score({"x": "A or B", "y": "B"}, truth, benchmark="mmmu")
+
+    assert score("Multiple_choice")["accuracy"] == 50
+    with pytest.raises(benchlint.UsageError, match='no question_type is "multiple-choice"'):
+        score("mcq")

@@ -103,6 +103,15 @@ class Circular(Choice):
 class ChoiceOrOpen(Choice):
     """A question of any type but multiple-choice is open, and is marked alike under every protocol."""
 
+    def evaluate(self, items: Items, method: Method) -> Evaluation:
+        are_all_open = len(self._open_rows(items)) == len(items)
+        if are_all_open and len(items) > 1 and items.references.holds(is_letter).mean() > 0.5:
+            raise UsageError(
+                f'{items.name}: most answers are letters, but no question_type is "multiple-choice", so all would be '
+                "marked as open; name the type so, or pass --benchmark choice"
+            )
+        return super().evaluate(items, method)
+
     def marks(self, items: Items, protocols: Sequence[str]) -> Mapping[str, Marks]:
         marks, rows = dict(super().marks(items, protocols)), self._open_rows(items)
         for protocol in protocols if rows else ():
@@ -118,7 +127,7 @@ class ChoiceOrOpen(Choice):
         return columns | {"read": [None if row in rows else read for row, read in enumerate(columns["read"])]}
 
     def _open_rows(self, items: Items) -> list[int]:
-        return [row for row, name in enumerate(_category(items, "question_type")) if name != "multiple-choice"]
+        return [row for row, name in enumerate(_category(items, "question_type")) if name != "multiple_choice"]
 
 
 class YesOrNo(ReadingMetric):
@@ -226,6 +235,13 @@ class Containment(AnswerMetric):
     def steps(self, protocol: str) -> Steps:
         return (strip_and_lower_case,)
 
+    def evaluate(self, items: Items, method: Method) -> Evaluation:
+        blank = items.references.holds(lambda text: not text.strip())
+        if blank.any():
+            place = items.locator.place(int(blank.argmax()), "references")
+            raise UsageError(f"{place}: cannot be used as the truth: a reference is blank, so any answer contains it")
+        return super().evaluate(items, method)
+
     def marks(self, items: Items, protocols: Sequence[str]) -> Mapping[str, Marks]:
         categories = [names[0] for names in _names(items, "category")]
         return dict.fromkeys(
@@ -246,7 +262,9 @@ def _names(items: Items, name: str) -> "TextLists":
 
 
 def _category(items: Items, name: str) -> list[str]:
-    return _first_texts(_names(items, name))
+    """In small letters, with underscores between the words."""
+    lists = _names(items, name)
+    return _first_texts(replace(lists, vocabulary=[re.sub(r"[ -]", "_", it.strip()) for it in lists.vocabulary]))
 
 
 def _first_texts(lists: "TextLists") -> list[str]:
