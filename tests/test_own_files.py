@@ -88,3 +88,15 @@ def test_choices_under_another_name_are_not_marked_as_open():
     assert score("Multiple_choice")["accuracy"] == 50
     with pytest.raises(benchlint.UsageError, match='no question_type is "multiple-choice"'):
         score("mcq")
+
+
+def test_truths_that_no_answer_can_match_are_counted():
+    truth = rows("A", "A,B", "D", "C", options=OPTIONS)
+    score = benchlint.score(rows(*"AADC"), truth, benchmark="choice")
+    assert score["accuracy"] == 50
+    assert 'no option of their question, such as "A,B": 2 of 4' in " ".join(score.remarks)
+
+
+def test_unread_answers_are_put_down_to_unknown_options():
+    score = benchlint.score(rows(*OPTIONS), rows(*"ABC", option_a="fig", option_b="plum"), benchmark="choice")
+    assert "No options are known" in " ".join(score.remarks)

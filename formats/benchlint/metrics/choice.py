@@ -10,12 +10,23 @@ from typing import TYPE_CHECKING, ClassVar, cast
 from benchlint.core.errors import UsageError
 from benchlint.core.wording import counted, quoted
 from benchlint.metrics.contrast import Measure
-from benchlint.metrics.evaluation import AnswerMetric, Evaluation, ItemColumns, Marks, Method, Steps
+from benchlint.metrics.evaluation import (
+    AnswerMetric,
+    Cause,
+    Evaluation,
+    Insight,
+    ItemColumns,
+    Marked,
+    Marks,
+    Method,
+    Steps,
+)
 from benchlint.metrics.insights import unread_answers
 from benchlint.metrics.pairs import strip_and_lower_case
 from benchlint.metrics.scorers import contains_reference, is_right_open_answer
 from benchlint.rules.wrappers import reply, unwrapped
 from benchlint.schema.items import IdKind, Items
+from benchlint.schema.options import by_letter
 
 if TYPE_CHECKING:
     from benchlint.core.texts import Integers, TextLists
@@ -36,7 +47,7 @@ class ReadingMetric(AnswerMetric):
 
     labels: ClassVar[Mapping[str, str]] = {"accuracy": "accuracy"}
     detail_types: ClassVar[Mapping[str, object]] = {"unread": int}
-    insights = (unread_answers,)
+    insights: Sequence[Insight] = (unread_answers,)
 
     def __init__(self, protocols: Mapping[str, Reader]) -> None:
         self.protocols: Mapping[str, Reader] = protocols
@@ -65,7 +76,26 @@ class ReadingMetric(AnswerMetric):
         return {"read": next(self.readings(items, [protocol])), "references": list(items.references)}
 
 
+def _lacking_options(run: Marked) -> Iterator[Cause]:
+    items, options = run.items, run.items.texts("options")
+    wrong = (run.marks.earned == 0).nonzero()[0].tolist()
+    if options is None and run.marks.unread is not None and run.marks.unread.any():
+        remedy = 'Give them as a list under "options" or "choices", or in columns A, B and so on.'
+        yield Cause(None, f"No options are known, so an answer that only quotes one is unread. {remedy}")
+    rows = [
+        row
+        for row in wrong
+        if items.references[row][0].strip().upper() not in by_letter(options[row] if options else ())
+    ]
+    if rows:
+        points, example = run.gain_if(rows, 100), quoted(items.references[rows[0]][0])
+        count = f"such as {example}: {len(rows):,} of {len(items):,}"
+        yield Cause(points, f"Some truths are no option of their question, {count}. No answer can match them.")
+
+
 class Choice(ReadingMetric):
+    insights: Sequence[Insight] = (unread_answers, _lacking_options)
+
     def evaluate(self, items: Items, method: Method) -> Evaluation:
         """A truth that is not among the options stands, as tables lose options such as None."""
         strays = ~items.references.holds(is_letter)
@@ -102,6 +132,8 @@ class Circular(Choice):
 
 class ChoiceOrOpen(Choice):
     """A question of any type but multiple-choice is open, and is marked alike under every protocol."""
+
+    insights = (unread_answers,)
 
     def evaluate(self, items: Items, method: Method) -> Evaluation:
         are_all_open = len(self._open_rows(items)) == len(items)
