@@ -13,7 +13,7 @@ def rows(*answers, **more):
 
 @pytest.mark.parametrize("packed", ["fig|plum|lime", "fig; plum; lime", "A. fig\nB. plum\nC. lime"])
 def test_options_in_one_text_are_refused(packed):
-    with pytest.raises(benchlint.UsageError, match=r"<truth>:1:.* only one option.*JSON list"):
+    with pytest.raises(benchlint.UsageError, match=r"(?s)<truth>:1:.* only one option.*JSON list"):
         benchlint.score(rows(*"ABC"), rows(*"ABC", options=packed), benchmark="choice")
 
 
@@ -94,9 +94,9 @@ def test_truths_that_no_answer_can_match_are_counted():
     truth = rows("A", "A,B", "D", "C", options=OPTIONS)
     score = benchlint.score(rows(*"AADC"), truth, benchmark="choice")
     assert score["accuracy"] == 50
-    assert 'no option of their question, such as "A,B": 2 of 4' in " ".join(score.remarks)
+    assert 'no option of their question, such as "A,B": 2 of 4' in " ".join(score["remarks"])
 
 
 def test_unread_answers_are_put_down_to_unknown_options():
     score = benchlint.score(rows(*OPTIONS), rows(*"ABC", option_a="fig", option_b="plum"), benchmark="choice")
-    assert "No options are known" in " ".join(score.remarks)
+    assert "No options are known" in " ".join(score["remarks"])
