@@ -100,3 +100,9 @@ def test_truths_that_no_answer_can_match_are_counted():
 def test_unread_answers_are_put_down_to_unknown_options():
     score = benchlint.score(rows(*OPTIONS), rows(*"ABC", option_a="fig", option_b="plum"), benchmark="choice")
     assert "No options are known" in " ".join(score["remarks"])
+
+
+def test_the_columns_of_options_may_be_in_small_letters(tmp_path):
+    truth = tmp_path / "truth.csv"
+    truth.write_text("question_id,a,b,c,answer\n1,fig,plum,lime,B\n")
+    assert benchlint.score(rows("plum"), truth, benchmark="choice")["accuracy"] == 100

@@ -74,7 +74,7 @@ def keys_of(column: Column, container: Container) -> Keys:
         is_lacking = "." in key and isinstance(value, list) and value[:1] == [ABSENT]  # within objects
         if not is_lacking and not isinstance(value, dict):
             return (key,)
-    spread = tuple(takewhile(container.first_record.__contains__, column.type.spread_over))
+    spread = tuple(filter(None, takewhile(bool, map(container.find, column.type.spread_over))))
     if len(spread) > 1:
         return spread
     # An object that is null in the first record may be filled in the others.
