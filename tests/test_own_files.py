@@ -106,3 +106,12 @@ def test_the_columns_of_options_may_be_in_small_letters(tmp_path):
     truth = tmp_path / "truth.csv"
     truth.write_text("question_id,a,b,c,answer\n1,fig,plum,lime,B\n")
     assert benchlint.score(rows("plum"), truth, benchmark="choice")["accuracy"] == 100
+
+
+def test_a_circular_figure_without_rotations_says_so():
+    def remarks(*ids):
+        run = [{"question_id": key, "answer": "A"} for key in ids]
+        return " ".join(benchlint.score(run, run.copy(), benchmark="mmbench")["remarks"])
+
+    assert "not circular" in remarks(1, 2)
+    assert "not circular" not in remarks(1, 1_000_001)

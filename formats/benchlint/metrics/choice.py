@@ -118,7 +118,11 @@ class Circular(Choice):
                 f"{items.name} lacks the integer index that tells which rows are rotations of one question; a log has "
                 "it unless it was written with --predict_only. Pass --truth with a table that has it"
             )
-        return super().evaluate(items, method)
+        evaluation = super().evaluate(items, method)
+        if max(cast(Sequence[int], items.ids)) >= ROTATION_STEP:
+            return evaluation
+        remark = f"No index is over {ROTATION_STEP:,}, as a rotation's is, so this accuracy is not circular."
+        return evaluation._replace(remarks=[remark])
 
     def measures(self, marks: Marks, items: Items, clusters: "Integers | None" = None) -> Mapping[str, Measure]:
         import numpy as np
