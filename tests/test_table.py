@@ -444,3 +444,82 @@ def test_a_plain_run_named_results_is_no_side_file():
         code, out, err = cli(command)
         assert code == 0
         assert "cannot be read" not in out + err
+
+
+def test_a_name_before_or_for_the_stamp_makes_a_row():
+    for stamp, share in {"base": 0.5, "k64_20260102_1": 0.25, "k64_20260101_1": 0.1, "20260103_1": 0.75}.items():
+        log("logs", share=share, stamp=stamp)
+    found = {row: cells["chartqa_lite"] for row, cells in values(benchlint.table("logs")).items()}
+    assert found == {"logs": 75, "logs/base": 50, "logs/k64": 25}
+
+
+def test_a_named_row_does_not_swallow_another():
+    log("one/model")
+    log("two/model")
+    with pytest.raises(benchlint.UsageError, match="two rows would be called model"):
+        benchlint.table(["model=one", "two"])
+
+
+def test_a_row_that_mixes_model_args_is_reported():
+    for stamp, arguments in {"1": "name=x,k=64", "2": "k=128,name=x,device_map=auto"}.items():
+        content = {"results": {f"task{stamp}": {"acc,none": 0.5}}, "config": {"model_args": arguments}}
+        put(f"logs/{stamp}_results.json", content)
+    (finding,) = benchlint.table("logs").findings
+    assert finding.message == "logs mixes runs whose model_args differ in k"
+
+
+def test_a_column_is_not_scored_by_two_measures():
+    for like in ("gqa", "chartqa"):
+        log(f"logs/{like}", "counting")
+        put(f"logs/{like}/benchlint.toml", f'[benchmarks.own]\nlike = "{like}"\n[tasks]\ncounting = "own"\n')
+    done = cli("table logs")
+    assert done.code == 2
+    assert "like chartqa and like gqa" in done.err
+
+
+def test_the_cache_yields_to_the_truth_of_any_rows_configuration(monkeypatch):
+    monkeypatch.setenv("HF_HUB_CACHE", "hub")
+    pd.DataFrame(TEXTVQA).to_parquet(put("hub/datasets--lmms-lab--textvqa/snapshots/c/validation-0.parquet", b""))
+    log("logs/a", "textvqa_val")
+    log("logs/b", "textvqa_val", 0.6)
+    put("logs/b/truth.json", [{**item, "answers": ["cow"] * 10} for item in TEXTVQA])
+    put("logs/b/benchlint.toml", '[truth]\ntextvqa = "truth.json"\n')
+    cell = cli_json("table logs")["cells"]["b"]["textvqa-val"]
+    assert (cell["value"], cell["doubtful"]) == (0, True)
+
+
+def test_a_known_tasks_figure_is_found_wherever_it_is_listed():
+    results("logs", "chartqa", {"relaxed_human_split": 0.3, "relaxed_overall": 0.5})
+    assert values(benchlint.table("logs")) == {"logs": {"chartqa-test": 50}}
+
+
+def test_a_fraction_among_percentages_is_doubtful():
+    results("logs/a", "counting", {"acc": 0.5})
+    results("logs/b", "counting", {"acc": 60})
+    table = benchlint.table("logs")
+    assert [cells["counting"].is_doubtful for cells in table.cells.values()] == [True, False]
+    assert rules(table) == ["logged-differs"]
+
+
+def test_vlmevalkits_tables_may_be_json():
+    frame = pd.read_excel(workbook("made.xlsx", 300, 1500), engine="openpyxl")
+    frame.to_json(put("logs/m/m_MMStar.json", b""), orient="records")
+    put("logs/m/notes_MMStar.json", {"seen": 1})
+    assert values(benchlint.table("logs")) == {"m": {"mmstar": 20}}
+
+
+def test_relative_bears_the_baselines_marks():
+    log("logs/base", "chartqa", done=10)
+    log("logs/other", "chartqa", 0.6)
+    assert "120.00‡" in cli("table logs --partial --baseline base").out
+
+
+def test_logged_figures_are_not_called_tidied():
+    log("logs")
+    assert "tidied" in cli("table logs --tidy").out
+    assert "tidied" not in cli("table logs --tidy --figures logged").out
+
+
+def test_a_table_with_no_figure_fails():
+    log("logs", done=10)
+    assert cli("table logs").code == 1

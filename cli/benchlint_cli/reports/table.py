@@ -68,8 +68,11 @@ def _exhibit(table: Table, emphasis: str, shared: str = "") -> Exhibit:
         marks = {row: SIGNIFICANT * cell.is_significant + _caveats([cell]) for row, cell in found.items()}
         title = Marked(name, LOGGED * (heading.source == "logged") + LOWER * heading.lower_is_better)
         columns.append([title, *_figures(table, values, marks, lower_is_better=heading.lower_is_better)])
-    marks = {row: _caveats([cells[name] for name in averaged if name in cells]) for row, cells in table.cells.items()}
-    columns += [[Marked(name), *_figures(table, values, marks)] for name, values in table.summaries.items()]
+    terms = {row: [cells[name] for name in averaged if name in cells] for row, cells in table.cells.items()}
+    for name, summary in table.summaries.items():
+        divisors = terms[table.baseline] if table.baseline and name == "relative" else []
+        marks = {row: _caveats(own + divisors) for row, own in terms.items()}
+        columns.append([Marked(name), *_figures(table, summary, marks)])
     sentences = [f"Left out of each name: {shared}."] if shared else []
     if any(cell.is_bold for column in columns for cell in column):
         sentences.append(f"{emphasis}: the highest of a column.")

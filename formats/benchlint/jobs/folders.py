@@ -20,6 +20,7 @@ FOREIGN_FOLDERS = ("node_modules", "__pycache__", "site-packages")
 COPIES = "submissions"
 RESULTS_NAME = re.compile(r"(?P<stamp>(?:.*_)?)results\.json(?:\.gz)?")
 LOG_STAMP = re.compile(r"[\d_-]+")
+DATE_ONWARDS = re.compile(r"^[\d_-]*$|\d{8}.*")
 STAMP_FOLDER = re.compile(r"T(\d{8}(?:_G\w*|-\d+))")
 JUDGES_COLUMNS = {"hit", "log", "score"}
 UNREADABLE = "a side file that cannot be read"
@@ -117,7 +118,9 @@ class HarnessFiles:
         without_log = [(accounts[key].path, key) for key in sorted(accounts.keys() - logs.values())]
         for path, (stamp, task) in (*logs.items(), *without_log):
             account = accounts.get((stamp, task), unreadable.get(stamp, Account()))
-            run = self._named(Run(path, folder, LMMS_EVAL, task, account=account, stamp=stamp))
+            model = DATE_ONWARDS.sub("", stamp)  # a name that people put before a stamp, or in its place
+            run = Run(path, folder, LMMS_EVAL, task, account=account, stamp=stamp.removeprefix(model))
+            run = self._named(run._replace(model=model.rstrip("_-")))
             if run.benchmark or account.path or LOG_STAMP.fullmatch(stamp):
                 yield run
 
@@ -125,6 +128,7 @@ class HarnessFiles:
         stamp = STAMP_FOLDER.fullmatch(os.path.basename(os.path.abspath(folder)))
         home = os.path.normpath(os.path.join(folder, os.pardir)) if stamp else folder
         tables = {without_suffixes(path): path for path in files if content_suffix(path) in (".xlsx", ".tsv")}
+        tables = {without_suffixes(path): path for path in files if self._is_table_as_text(path)} | tables
         sides = {path.removesuffix(end): path for path in files for end in FIGURE_SUFFIXES if path.endswith(end)}
         known = {stem: self._configs.of(stem).catalog.task_of_file(VLMEVALKIT, stem) for stem in sides | tables}
         models = {os.path.basename(stem).removesuffix(task.name)[:-1] for stem, task in known.items() if task}
@@ -151,6 +155,12 @@ class HarnessFiles:
                 self.passed_over[path] = "no run that can be read"
             if is_run and account.is_unreadable:
                 self.passed_over[account.path] = UNREADABLE
+
+    def _is_table_as_text(self, path: str) -> bool:
+        """Only its keys tell it from a plain run, or from people's own summaries."""
+        catalog = self._configs.of(path).catalog
+        is_named = content_suffix(path) in (".json", ".csv") and catalog.task_of_file(VLMEVALKIT, path)
+        return bool(is_named) and set(VLMEVALKIT.marks) <= _header(path)
 
     def _original(self, stem: str, tables: dict[str, str]) -> str | None:
         """The table that this one is a judge's copy of."""

@@ -41,6 +41,8 @@ class Account(NamedTuple):
     """Of these figures."""
     uncounted_limit: object = None
     """The harness's `--limit`, for a task whose items it does not count, such as a group."""
+    model_args: frozenset[str] = frozenset()
+    """Less those that only place it on a device."""
 
     @property
     def limit(self) -> str | None:
@@ -53,7 +55,8 @@ class Account(NamedTuple):
     def figure(self, harness: Harness, benchmark: Benchmark, measure: str) -> float | None:
         """On our scale."""
         usage = benchmark.harnesses.get(harness, Usage())
-        lead = next((key for key in usage.leads if key in self.figures), self.lead)
+        leads = (*usage.leads, *(usage.verdict.keys if usage.verdict else ()))
+        lead = next((key for key in leads if key in self.figures), self.lead)
         keys = usage.figures.get(measure, [lead] if lead and measure == benchmark.metric.measure else [])
         if not keys or any(key not in self.figures or key in self.lower_is_better for key in keys):
             return None
@@ -104,9 +107,14 @@ def _account_of_task(path: str, content: Mapping[str, Any], task: str) -> Accoun
     directions = {entry["metric"]: entry.get("higher_is_better") for entry in metrics}
     directions |= (content.get("higher_is_better") or {}).get(task) or {}
     lower = [metric for metric, is_higher in directions.items() if is_higher is False]
-    limit = None if done else (content.get("config") or {}).get("limit")
+    command = content.get("config") or {}
+    limit = None if done else command.get("limit")
+    arguments = map(str.strip, str(command.get("model_args") or "").strip("{}").split(","))
+    model_args = frozenset(it for it in arguments if it and not it.lstrip("'").startswith("device"))
     lead = lead if lead in figures else None
-    return Account(path, figures, lead, size, done, generation, lower_is_better=lower, uncounted_limit=limit)
+    return Account(
+        path, figures, lead, size, done, generation, lower_is_better=lower, uncounted_limit=limit, model_args=model_args
+    )
 
 
 def account_of_table(stem: str) -> Account:

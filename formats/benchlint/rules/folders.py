@@ -30,7 +30,8 @@ IDENTICAL_RUNS = Rule(
 DIFFERENT_PROMPTS = Rule(
     "different-prompts",
     "warning",
-    finds="Runs of one task and one harness whose prompts or generation settings differ.",
+    finds="Runs of one task and one harness whose prompts or generation settings differ, or runs of one row "
+    "whose `model_args` do.",
     why="A prompt can move a figure by more than the method that is being tested.",
     example="Answer with a single word.\nAnswer the question using a single word or phrase.",
     remedy="Run them under one prompt, unless the prompt is what you compare.",
@@ -46,7 +47,8 @@ DIFFERENT_TRUTHS = Rule(
 LOGGED_DIFFERS = Rule(
     "logged-differs",
     "warning",
-    finds="In `table`: our figure and the harness's are over 1% of the scale apart.",
+    finds="In `table`: our figure and the harness's are over 1% of the scale apart, or a logged figure looks "
+    "like a fraction among percentages.",
     why="The harness marked the answers by other rules or with a judge, or its figure is from another run.",
     example="42.12 here, but 69.84 logged",
     remedy="`benchlint score RUN` shows where the points go; `--figures logged` takes the harness's.",

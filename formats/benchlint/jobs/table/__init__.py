@@ -67,7 +67,7 @@ def tabulate(
         baseline=request.baseline,
         findings=sorted(filter(found.is_reported, findings), key=_urgency),
         passed_over=[*found.passed_over, *(it for part in parts for it in part.passed_over)],
-        tidy=request.tidy,
+        tidy=request.tidy and any(headings[title].source == "scored" for title in shown),
         truths={title: truth for part in parts for title, truth in part.truths.items()},
     )
 

@@ -37,6 +37,7 @@ from benchlint.rules.folders import (
 
 LOGGED_ROUNDING = 1e-3
 """In points: some tasks log five decimals of a fraction."""
+CLEARLY_PERCENT = 10
 OTHER_TRUTH = "its items or references are not those of"
 
 
@@ -133,7 +134,8 @@ class _Filling:
             readings: list[Reading] = []
             for run in sorted(runs_of_row, key=attrgetter("recency"), reverse=True):
                 settings = self._request.settings(run.path, self._configs)
-                settings = replace(settings, truths={**cached, **settings.truths})
+                if run.benchmark not in settings.truths:
+                    settings = replace(settings, truths={**cached, **settings.truths})
                 benchmark = settings.catalog.benchmarks.get(run.benchmark or "")
                 reading = Reading(
                     row, run, settings, benchmark, is_partial=bool(run.account.limit), size=run.account.done
@@ -230,6 +232,10 @@ class _Filling:
                 self._result.truths[title] = truth
         else:
             cells, measures = _logged_cells({it: factor * figure for it, figure in figures.items()})
+            if not benchmark and name != IN_PERCENT and max(figures.values(), default=0) > CLEARLY_PERCENT:
+                for reading in (it for it, figure in figures.items() if 0 < figure <= 1):
+                    self._warn(LOGGED_DIFFERS, reading, "it may be a fraction among percentages", title)
+                    cells[reading] = cells[reading]._replace(is_doubtful=True)
         for reading in (reading for reading in chosen if reading not in cells):
             self._passed_over[reading] = f"it has no {'' if is_scored else 'logged '}{name} for {title}"
         self._list_passed_over(name, factor)

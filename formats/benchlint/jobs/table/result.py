@@ -108,8 +108,8 @@ class Table:
 
     @property
     def ok(self) -> bool:
-        """No bad file has cost a cell."""
-        return all(finding.severity != "error" for finding in self.findings)
+        """It has a figure, and no bad file has cost a cell."""
+        return any(self.cells.values()) and all(finding.severity != "error" for finding in self.findings)
 
     @property
     def summaries(self) -> dict[str, Mapping[str, float]]:

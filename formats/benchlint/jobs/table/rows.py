@@ -1,8 +1,9 @@
 """From the paths that are given to the runs of each row, and of each column."""
 
 import os
+import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import PurePath
 
 from benchlint.config import Configs
@@ -17,7 +18,7 @@ from benchlint.reading.identify import identify
 from benchlint.reading.opening import SUFFIXES, expecting_a_run, open_input
 from benchlint.reading.options import Settings
 from benchlint.reading.shelf import Shelf
-from benchlint.rules.folders import UNSCORED_RUN
+from benchlint.rules.folders import DIFFERENT_PROMPTS, UNSCORED_RUN
 
 Path = str | os.PathLike[str]
 Paths = Path | Sequence[Path]
@@ -37,7 +38,10 @@ class Rows:
         for name in dict.fromkeys(name for name, _ in places):
             runs = self._runs_at([path for own_name, path in places if own_name == name])
             for row, runs_of_row in ({name: runs} if name else _by_row(runs)).items():
-                self.rows.setdefault(row, []).extend(runs_of_row)
+                if row in self.rows:
+                    raise UsageError(f"two rows would be called {row}; give both paths a NAME=")
+                self.rows[row] = runs_of_row
+                self.findings += _mixed_settings(row, runs_of_row)
         if not any(self.rows.values()) and not self.findings:
             raise UsageError(
                 f"found no run of lmms-eval or VLMEvalKit in {', '.join(path for _, path in places)}; "
@@ -111,7 +115,10 @@ class Rows:
             if name not in by_column:
                 raise UsageError(f"--columns: {unknown('column', name, names)}")
             runs = [run for runs in by_column[name].values() for run in runs]
-            benchmark = self._configs.of(runs[0].path).catalog.benchmarks.get(runs[0].benchmark or "")
+            declared = [self._configs.of(run.path).catalog.benchmarks.get(run.benchmark or "") for run in runs]
+            if (kinds := sorted({it.like or it.name for it in declared if it}))[1:]:
+                raise UsageError(f"{name} is configured like {' and like '.join(kinds)}; give each its own name")
+            benchmark = declared[0]
             logged = sorted({key for run in runs for key in run.account.figures})
             measures = list(benchmark.metric.labels) if benchmark else logged
             if measure and measure not in measures:
@@ -160,6 +167,16 @@ def _require(path: str) -> None:
         raise UsageError(f"cannot read {path}: no such file or directory")
 
 
+def _mixed_settings(row: str, runs: Sequence[Run]) -> Iterator[Remark]:
+    """lmms-eval names a folder after the weights alone, so the settings of a sweep look like reruns."""
+    paths = {run.account.model_args: run.path for run in runs if run.account.model_args}
+    if len(paths) > 1:
+        first, second, *_ = paths
+        names = {re.split("[=:]", it)[0].strip("'") for it in first ^ second}  # a value may be a secret
+        message = f"{row} mixes runs whose model_args differ in {', '.join(sorted(names))}"
+        yield Remark(DIFFERENT_PROMPTS.name, DIFFERENT_PROMPTS.severity, paths[second], message)
+
+
 def _place_among(run: Run, order: Mapping[PurePath, int]) -> tuple[object, ...]:
     """By the path that was given for it, and below that by name."""
     path = PurePath(run.path)
@@ -175,7 +192,7 @@ def _is_shared(paths: Sequence[Sequence[str]], end: int) -> bool:
 def _by_row(runs: Sequence[Run]) -> dict[str, list[Run]]:
     """A row is a folder, or a part of one that holds several models or several other runs of one column."""
     in_column = Counter((run.folder, run.column) for run in runs)
-    models = Counter(folder for folder, _ in {(run.folder, run.model) for run in runs if run.model})
+    models = Counter(folder for folder, _ in {(run.folder, run.model) for run in runs if not run.is_other})
     stems = Counter((without_suffixes(run.path), run.column) for run in runs)
     paths = []
     for run in runs:
