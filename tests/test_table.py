@@ -382,8 +382,7 @@ def test_other_runs_come_in_through_globs():
         ("new", 100),
         ("old", 0),
     ]
-    with pytest.raises(benchlint.UsageError, match="found no run"):  # the library reads no configuration
-        benchlint.table(".")
+    assert benchlint.table(".").to_dict() == cli_json("table .")
 
 
 def test_other_runs_that_differ_only_in_their_suffix_are_two_rows():
@@ -523,3 +522,15 @@ def test_logged_figures_are_not_called_tidied():
 def test_a_table_with_no_figure_fails():
     log("logs", done=10)
     assert cli("table logs").code == 1
+
+
+@pytest.mark.parametrize(("like", "truth"), [("docvqa", "../t.json"), ("gqa", "t.json")])
+def test_runs_whose_configurations_disagree_are_not_compared(like, truth):
+    template = """[benchmarks.own]\nlike = "{}"\n[truth]\nown = "{}"\n"""
+    put("a/benchlint.toml", template.format("gqa", "../t.json"))
+    put("b/benchlint.toml", template.format(like, truth))
+    for row in "ab":
+        put(f"{row}/run.json", [{"question_id": "1", "answer": "x"}])
+    code, _, err = cli("compare a/run.json b/run.json --benchmark own")
+    assert code == 2
+    assert "give own different meanings" in " ".join(err.split())

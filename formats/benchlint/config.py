@@ -110,6 +110,13 @@ class Config:
             line = next((f":{number}" for number, text in lines if f"{section}]" in text), "")
             raise UsageError(f"{shortest_path(self._file)}{line}: {section}: {error}") from None
 
+    def disputed(self, other: "Config", *, with_truths: bool) -> list[str]:
+        """The names that both configure, each in its own way."""
+        sections = [(self.table.get(key, {}), other.table.get(key, {})) for key in ("benchmarks", "tasks")]
+        if with_truths:
+            sections.append((self.truths, other.truths))
+        return [name for ours, theirs in sections for name in ours if name in theirs and ours[name] != theirs[name]]
+
     def excludes(self, path: str) -> bool:
         """A pattern excludes what it names, and all that is inside."""
         patterns = [pattern.rstrip("/") for pattern in self.table.get("exclude", ())]
@@ -154,8 +161,7 @@ class Config:
 class Configs:
     """Finds the configuration of each file, reading each folder's only once."""
 
-    def __init__(self, *, reads_files: bool = True) -> None:
-        self._reads_files = reads_files
+    def __init__(self) -> None:
         self._found: dict[str, Config] = {}
 
     def of(self, path: str) -> Config:
@@ -180,6 +186,9 @@ class Configs:
             if None not in values:
                 configured[key] = values.pop()
         config = self.of(paths[0])
+        for path in paths[1:]:
+            for name in config.disputed(self.of(path), with_truths=finds_truth and "truth" not in flags):
+                raise UsageError(f"{paths[0]} and {path} have configurations that give {name} different meanings")
         truths = dict(config.truths) if finds_truth else {}
         split = each[0].get("split", "")
         if split in truths and "split" not in flags:  # a plain run does not tell its split
@@ -192,7 +201,7 @@ class Configs:
 
     def _in_folder(self, folder: str) -> Config:
         if folder not in self._found:
-            config, parent = _read_config(folder) if self._reads_files else None, os.path.dirname(folder)
+            config, parent = _read_config(folder), os.path.dirname(folder)
             self._found[folder] = config or (Config(folder, {}) if parent == folder else self._in_folder(parent))
         return self._found[folder]
 

@@ -47,7 +47,7 @@ def table(
         from benchlint_cli.reports.plot import format_of, write_table_plot
 
         format_of(plot)  # to fail before the scoring does any work
-    request = Request(baseline, figures == "logged", _truths(truth or []), partial, tidy, seed, is_configured=True)
+    request = Request(baseline, figures == "logged", _truths(truth or []), partial, tidy, seed)
     with progress_shown():
         result = tabulate(paths, columns or (), request, _cores())
     if output_format == "json":

@@ -50,7 +50,6 @@ class Request(NamedTuple):
     partial: bool = False
     tidy: bool = False
     seed: int = 0
-    is_configured: bool = False
 
     def settings(self, path: str, configs: Configs) -> Settings:
         config = configs.of(path)
@@ -101,7 +100,7 @@ class _Filling:
     def __init__(self, task: Task, request: Request) -> None:
         self._task, self._request = task, request
         self._shelf, self._prompts, self._result = Shelf(), Prompts(), Filled()
-        self._configs = Configs(reads_files=request.is_configured)
+        self._configs = Configs()
         self._found: dict[tuple[str, str], dict[Reading, Remark]] = {}
         """By column and rule."""
         self._passed_over: dict[Reading, str] = {}

@@ -29,7 +29,7 @@ class Rows:
 
     def __init__(self, paths: Paths | Mapping[str, Paths], request: Request) -> None:
         places = _places(paths)
-        self._request, self._configs = request, Configs(reads_files=request.is_configured)
+        self._request, self._configs = request, Configs()
         self.findings: list[Remark] = []
         self.passed_over: list[PassedOver] = []
         self.rows: dict[str, list[Run]] = {}
