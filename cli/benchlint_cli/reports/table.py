@@ -54,10 +54,19 @@ def _tabulation(table: Table) -> Tabulation:
 
 def _shared_start(rows: Collection[str]) -> str:
     """The words that begin every row's last folder, if the names are long."""
-    common = os.path.commonprefix([row.rpartition("/")[2][:-1] for row in rows])  # noqa: RUF071
-    start = re.sub(r"[^-_ ]*$", "", common)
+    start = _common_start([row.rpartition("/")[2][:-1] for row in rows], "-_ ")
     is_worth_saying = len(rows) > 1 and len(start) > len("...") and max(map(len, rows)) > LONG_NAME
     return start if is_worth_saying else ""
+
+
+def _common_start(texts: Collection[str], separators: str) -> str:
+    """Up to and with the last separator that they share."""
+    start = ""
+    for word in re.findall(f".*?[{re.escape(separators)}]", min(texts, default=""), re.DOTALL):
+        if not all(text.startswith(start + word) for text in texts):
+            break
+        start += word
+    return start
 
 
 def _exhibit(table: Table, emphasis: str, shared: str = "") -> Exhibit:
@@ -144,7 +153,7 @@ def _passed_over_lines(table: Table) -> Iterator[Line]:
         groups.setdefault(reason.partition(";")[0] if is_long else reason, []).append(path)
     known = [passed.path for passed in table.passed_over]
     known += (cell.path for cells in table.cells.values() for cell in cells.values())
-    shared = os.path.join(os.path.dirname(os.path.commonprefix(known)), "")  # noqa: RUF071
+    shared = _common_start(known, os.sep)
     if groups:
         yield [("Passed over:", "cyan")]
     for reason, paths in list(groups.items())[:MOST_REASONS]:
