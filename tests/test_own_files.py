@@ -115,3 +115,61 @@ def test_a_circular_figure_without_rotations_says_so():
 
     assert "not circular" in remarks(1, 2)
     assert "not circular" not in remarks(1, 1_000_001)
+
+
+def table(path, *answers):
+    path.write_text("question_id,answer\n" + "".join(f"{row},{it}\n" for row, it in enumerate(answers, 1)))
+    return path
+
+
+def test_whole_numbers_that_pandas_wrote_as_floats(tmp_path):
+    exact, lenient = benchlint.declare("exact", like="gqa"), benchlint.declare("lenient", like="chartqa")
+    floats, plain = table(tmp_path / "floats.csv", "1.0", "2.5"), rows("1", "2.5")
+    for run, truth in ((floats, plain), (plain, floats)):
+        with pytest.raises(benchlint.UsageError, match=r'floats.csv: every whole number is written like "1.0"'):
+            benchlint.score(run, truth, benchmark=exact)
+        assert benchlint.score(run, truth, benchmark=lenient)["accuracy"] == 100
+    assert benchlint.score(floats, rows("1.0", "2.5"), benchmark=exact)["accuracy"] == 100
+    assert benchlint.score(table(tmp_path / "own.csv", "1.0", "2"), rows("1", "2"), benchmark=exact)["accuracy"] == 50
+
+
+def test_an_option_that_pandas_wrote_as_a_float():
+    run, truth = rows("40", "The answer is 40.", "40.0", "4"), rows(*"AAAA", options=["40.0", "40.5"])
+    score = benchlint.score(run, truth, benchmark="choice")
+    assert (score["accuracy"], score["unread"]) == (75, 1)
+
+
+def test_the_numbers_of_classes_are_no_answers():
+    counts = rows(*"ABC", options=["1", "2", "3"])
+    for answers, truth, name in (("012", counts, "choice"), (["True", "False"], rows("yes", "no"), "pope")):
+        with pytest.raises(benchlint.UsageError, match="every answer is a class's number or a truth value"):
+            benchlint.score(rows(*answers), truth, benchmark=name)
+    assert benchlint.score(rows(*"123"), counts, benchmark="choice")["accuracy"] == 100
+
+
+def test_a_partial_run_has_all_rotations_of_its_questions():
+    truth = [{"question_id": key, "answer": "A"} for key in (1, 1_000_001, 2, 1_000_002)]
+    with pytest.raises(benchlint.UsageError, match="only some rotations of question 2: it lacks 1000002"):
+        benchlint.score(truth[:3], truth, benchmark="mmbench", partial=True)
+    assert benchlint.score(truth[:2], truth, benchmark="mmbench", partial=True)["accuracy"] == 100
+
+
+def test_categories_with_rules_of_their_own_under_other_spellings():
+    truth = [{"question_id": 1, "answers": ["x ^ 2"], "category": "handwritten mathematical expression recognition"}]
+    assert benchlint.score(rows("x^2"), truth, benchmark="ocrbench")["accuracy"] == 100
+    truth = rows("yes", "no", image="a.jpg", category="commonsense")
+    assert benchlint.score(rows("yes", "no"), truth, benchmark="mme")["cognition"] == 200
+
+
+def test_a_truth_that_is_no_log_is_not_told_of_a_harness():
+    with pytest.raises(benchlint.UsageError, match="category, on which the score depends; add it"):
+        benchlint.score(rows("yes", "no"), rows("yes", "no", image="a.jpg"), benchmark="mme")
+
+
+def test_an_object_of_ids_to_answers(tmp_path):
+    run = tmp_path / "run.json"
+    run.write_text('{"validation_Art_1": "A"}')
+    assert benchlint.check(run).benchmark == "mmmu"
+    run.write_text('{"a": "A", "a": "A", "b": "B"}')
+    truth = [{"id": key, "answer": "A", "question_type": "multiple-choice"} for key in "ab"]
+    assert benchlint.score(run, truth, benchmark="mmmu")["accuracy"] == 50

@@ -104,6 +104,8 @@ class Container(ABC):
     """What stands beside the records, once they have been read."""
     has_keys = True
     """False for a mapping, whose ids stand under no key."""
+    first_id: object = None
+    """Of a mapping."""
     may_be_mapping = False
     """Of a run whose format is one object, from ids to answers."""
     has_preamble = False

@@ -35,7 +35,8 @@ Reader = Callable[[str, Sequence[str]], str | None]
 """From an answer and its question's options; None if it is unread."""
 
 ROTATION_STEP = 1_000_000
-COGNITION = {"commonsense_reasoning", "numerical_calculation", "text_translation", "code_reasoning"}
+COGNITION = {"commonsense", "calculation", "translation", "code"}
+"""A word of each such category's name."""
 
 
 def is_letter(text: object) -> bool:
@@ -115,8 +116,8 @@ class Circular(Choice):
     def evaluate(self, items: Items, method: Method) -> Evaluation:
         if items.id_kind in (IdKind.ROW, IdKind.POSITION) or set(map(type, items.ids)) != {int}:
             raise UsageError(
-                f"{items.name} lacks the integer index that tells which rows are rotations of one question; a log has "
-                "it unless it was written with --predict_only. Pass --truth with a table that has it"
+                f"{items.name} lacks the integer index that tells which rows are rotations of one question; "
+                f"{_way_out(items)}"
             )
         evaluation = super().evaluate(items, method)
         if max(cast(Sequence[int], items.ids)) >= ROTATION_STEP:
@@ -257,7 +258,7 @@ class PairedSums(YesOrNo):
         categories, images = _category(items, "category"), self.sample(items)
         both_right = np.where(np.bincount(images, 100 - marks.earned), 0, 100)[images]
         total = CategorySum(marks.earned + both_right, Coded().numbers(categories), images)
-        is_cognition = np.array([category in COGNITION for category in categories])
+        is_cognition = np.array([not COGNITION.isdisjoint(category.split("_")) for category in categories])
         parts = {"perception": np.flatnonzero(~is_cognition), "cognition": np.flatnonzero(is_cognition)}
         return {"total": total, **{name: total.subset(rows) for name, rows in parts.items() if len(rows)}}
 
@@ -279,7 +280,7 @@ class Containment(AnswerMetric):
         return super().evaluate(items, method)
 
     def marks(self, items: Items, protocols: Sequence[str]) -> Mapping[str, Marks]:
-        categories = [names[0] for names in _names(items, "category")]
+        categories = _category(items, "category")
         return dict.fromkeys(
             protocols, Marks.of(list(map(contains_reference, items.answers, items.references, categories)))
         )
@@ -289,17 +290,11 @@ def _lists(items: Items, name: str) -> "TextLists | None":
     return next((cast("TextLists", values) for column, values in items.columns.items() if column.name == name), None)
 
 
-def _names(items: Items, name: str) -> "TextLists":
-    """A category that the figure depends on."""
+def _category(items: Items, name: str) -> list[str]:
+    """One that the figure depends on, in small letters, with underscores between the words."""
     lists = _lists(items, name)
     if lists is None or not lists.sizes.all():
         raise _lacking(items, name)
-    return lists
-
-
-def _category(items: Items, name: str) -> list[str]:
-    """In small letters, with underscores between the words."""
-    lists = _names(items, name)
     return _first_texts(replace(lists, vocabulary=[re.sub(r"[ -]", "_", it.strip()) for it in lists.vocabulary]))
 
 
@@ -311,9 +306,14 @@ def _first_texts(lists: "TextLists") -> list[str]:
 
 def _lacking(items: Items, what: str) -> UsageError:
     return UsageError(
-        f"{items.name} does not give every question's {what}, on which the score depends; a log does, unless it was "
-        "written with --predict_only. Pass --truth with a file that has it"
+        f"{items.name} does not give every question's {what}, on which the score depends; {_way_out(items)}"
     )
+
+
+def _way_out(items: Items) -> str:
+    if "doc_id" in items.locator.keys:
+        return "a log has it unless it was written with --predict_only. Pass --truth with a file that has it"
+    return "add it, or pass --truth with a file that has it"
 
 
 def _wrong_truth(items: Items, row: int, fault: str) -> UsageError:

@@ -125,7 +125,11 @@ class _Reader:
     @cached_property
     def texts(self) -> dict[str, str]:
         """The options' texts as they are compared."""
-        return {letter: core for letter, text in self.options.items() if (core := _core(_plain(text)).lower())}
+        texts = {letter: core for letter, text in self.options.items() if (core := _core(_plain(text)).lower())}
+        if ".0" in self.text:
+            return texts
+        # In a column of numbers, pandas writes 40 as 40.0.
+        return {letter: _compiled(r"^(-?\d+)\.0$").sub(r"\1", text) for letter, text in texts.items()}
 
     def letter(self) -> str | None:
         if len(self.text) <= AHEAD and (whole := self._whole(self.text)):

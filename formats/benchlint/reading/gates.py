@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, NamedTuple, cast
 from benchlint.core.errors import UsageError
 from benchlint.core.findings import Findings
 from benchlint.core.wording import counted, quoted
-from benchlint.metrics.choice import is_letter
+from benchlint.metrics.choice import ROTATION_STEP, Circular, ReadingMetric, is_letter
+from benchlint.metrics.evaluation import AnswerMetric
 from benchlint.reading.joining import Evidence, folded
 from benchlint.reading.references import unusable
 from benchlint.rules.keys import AMBIGUOUS_ANSWER, choice_of_key
@@ -73,6 +74,65 @@ def require_separate_options(items: Items) -> None:
         message = f"the question has only one option, {quoted(options[lone[0]][0])}"
         remedy = "write the options as a JSON list, or in columns A, B and so on"
         raise unusable("truth", items.locator.place(int(lone[0]), "options"), f"{message}; {remedy}")
+
+
+def require_whole_rotations(items: Items, truth: Items, metric: object) -> None:
+    """A question would be right by fewer rotations than it has, which is easier."""
+    if not isinstance(metric, Circular) or len(items) == len(truth):
+        return
+    asked = {key % ROTATION_STEP for key in items.ids if type(key) is int}
+    for key in truth.scored:
+        if type(key) is int and key % ROTATION_STEP in asked and key not in items.positions:
+            raise UsageError(
+                f"the run has only some rotations of question {key % ROTATION_STEP}: it lacks {key} of {truth.name}. "
+                "Complete or drop such questions, or pass --benchmark choice to score each row alone"
+            )
+
+
+def refuse_other_spellings(run: Items, items: Items, metric: object) -> None:
+    """Answers that would be wrong only for how a program wrote them. The two are in one order."""
+    if isinstance(metric, ReadingMetric):
+        _refuse_class_numbers(run, items, metric)
+    elif isinstance(metric, AnswerMetric) and {run.format, items.format} & {"csv", "tsv"}:
+        _refuse_floats(run, items, metric)
+
+
+def _refuse_class_numbers(run: Items, items: Items, metric: ReadingMetric) -> None:
+    """Whether they count from 0 or from 1 cannot be told, and some may happen to be an option's text."""
+    answers = set(run.answers)
+    if len(answers) < 2 or not all(re.fullmatch(r"\d(\.0)?|True|False", answer) for answer in answers):
+        return
+    table = items.with_columns({cast(Column, run.column("prediction")): run.predictions})
+    unread = metric.marks(table, ["standard"])["standard"].unread
+    if unread is not None and unread.mean() > 1 / 4:
+        raise UsageError(
+            f"{run.name}: every answer is a class's number or a truth value, such as {quoted(run.answers[0])}; "
+            "write the option's letter, or yes or no"
+        )
+
+
+def _refuse_floats(run: Items, items: Items, metric: AnswerMetric) -> None:
+    """One gap makes pandas write every whole number of a column with .0, which no model does."""
+    from benchlint.core.texts import TextLists
+
+    prediction, references = cast(Column, run.column("prediction")), cast(Column, items.column("references"))
+    for side, texts in ((run, set(run.answers)), (items, set(items.references.texts()))):
+        whole = {text: text[:-2] for text in texts if re.fullmatch(r"-?\d+\.0", text)}
+        if side.format not in ("csv", "tsv") or not whole or any(text.lstrip("-").isdigit() for text in texts):
+            continue
+        table = items.with_columns({prediction: run.predictions})
+        if side is run:
+            mended = table.with_predictions([whole.get(text, text) for text in run.answers])
+        else:
+            lists = [[whole.get(text, text) for text in each] for each in items.references]
+            mended = table.with_columns({references: TextLists.of(lists)})
+        protocol = metric.protocol_named(None)
+        before, after = (metric.marks(it, [protocol])[protocol].earned for it in (table, mended))
+        if (after > before).any():
+            raise UsageError(
+                f"{side.name}: every whole number is written like {quoted(min(whole))}, as pandas does, and so misses "
+                "its match; read the column with dtype=str and save it again. If that is meant, save it as JSON"
+            )
 
 
 def _unusable(truth: Items, index: int, message: str) -> UsageError:

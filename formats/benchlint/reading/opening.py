@@ -77,6 +77,7 @@ class Expectation(NamedTuple):
     guard: bool = True
     field_keys: Collection[str] = ()
     """Lists under two of these are columns, even without ids."""
+    may_be_mapping: bool = False
 
 
 class Opened(NamedTuple):
@@ -159,7 +160,8 @@ def _in_json(source: Source, document: Document | None, named: str | None, expec
     from benchlint.containers.json.layout import Expected
     from benchlint.containers.json.records import JsonRecords
 
-    return JsonRecords(source, Expected(expectation.id_keys, expectation.is_run, named), document)
+    expected = Expected(expectation.id_keys, expectation.is_run, named, expectation.may_be_mapping)
+    return JsonRecords(source, expected, document)
 
 
 def _in_parquet(source: Source, content: str | bytes, expectation: Expectation) -> Container:
@@ -287,6 +289,7 @@ def expecting_a_run(settings: Settings) -> Expectation:
         # With bare tabs, a matrix's table could as well be lines under a header line.
         return Fit.FAINT if fit == Fit.GOOD and table.sheet.plain_tabs else fit
 
+    named = settings.catalog.named(settings.benchmark) if settings.benchmark else None
     id_keys = {benchmark.schema.id.name for benchmark in settings.candidates if not benchmark.is_matrix}
     return Expectation(
         id_keys={settings.id_key} if settings.id_key else id_keys | {harness.own_id for harness in HARNESSES},
@@ -296,6 +299,7 @@ def expecting_a_run(settings: Settings) -> Expectation:
         encoding=settings.encoding,
         is_encoding_a_default="encoding" in settings.lenient,
         guard=settings.guard,
+        may_be_mapping=named is not None and named.upload.container == "mapping",
     )
 
 

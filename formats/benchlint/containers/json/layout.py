@@ -104,6 +104,8 @@ class Layout:
         if not openings or not openings.keys().isdisjoint([*self._expected.id_keys, *HOLDER_KEYS]):
             return False
         kinds = {head[at : at + 1] for at in openings.values()}
+        if self._expected.may_be_mapping and kinds == {b'"'}:
+            return True
         return bool(re.search(r"\d", next(iter(openings)))) or (not self._expected.is_run and kinds in ({b"["}, {b"{"}))
 
     def _record_slices(self, brackets: bytes) -> Iterator[Slice[Any]]:

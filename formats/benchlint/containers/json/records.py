@@ -43,11 +43,14 @@ class JsonRecords(TextContainer):
         self._firsts: list[int] = []
         self._chunks: list[tuple[SpanFinder, Span]] = []
         self._found: dict[int, array[int]] = {}
+        self.may_be_mapping = expected.may_be_mapping
         glance = self._layout(STAND_IN_KEYS, Findings(self.name))
-        records = islice(chain.from_iterable(chunk.records for chunk in glance.chunks()), 2)
+        records = list(islice(chain.from_iterable(chunk.records for chunk in glance.chunks()), 2))
         self.head = [_without_stand_ins(record) for record in records]
         self.format, self.metadata, self._is_mapping = glance.format, glance.metadata, glance.is_mapping
         self.has_keys = not self._is_mapping
+        if self._is_mapping and records and isinstance(records[0], dict):
+            self.first_id = records[0].get(STAND_IN_KEYS[0])
 
     @property
     def document(self) -> Document:

@@ -14,7 +14,13 @@ from benchlint.core.texts import Integers, TextLists
 from benchlint.core.wording import counted, listed, unknown
 from benchlint.jobs.check import review, tidied_run
 from benchlint.metrics.statistics import clusters_of
-from benchlint.reading.gates import refuse_contradicting_prompts, require_separate_options, require_usable_truth
+from benchlint.reading.gates import (
+    refuse_contradicting_prompts,
+    refuse_other_spellings,
+    require_separate_options,
+    require_usable_truth,
+    require_whole_rotations,
+)
 from benchlint.reading.identify import Plan
 from benchlint.reading.joining import Evidence, joined
 from benchlint.reading.loading import RunInput, input_name, load_for_use, refusal
@@ -98,6 +104,9 @@ class Common:
             raise UsageError(f"{first.plan.name} is taken for {self.benchmark.name}, but {doubt}")
         self.items = self.items.with_columns(dict(self._further_columns()))
         require_separate_options(self.items)
+        require_whole_rotations(self.items, self.truth, self.benchmark.metric)
+        for run in self.runs:
+            refuse_other_spellings(run, self.items, self.benchmark.metric)
         present = {column.name for source in self._sources() for column in source.columns}
         for key in (key for key in self.benchmark.needs if key not in present):
             fault = unknown("key", key, self.truth.locator.keys)
