@@ -173,3 +173,15 @@ def test_an_object_of_ids_to_answers(tmp_path):
     run.write_text('{"a": "A", "a": "A", "b": "B"}')
     truth = [{"id": key, "answer": "A", "question_type": "multiple-choice"} for key in "ab"]
     assert benchlint.score(run, truth, benchmark="mmmu")["accuracy"] == 50
+
+
+def test_a_second_name_for_choices_is_not_marked_as_open():
+    truth = [{"id": it, "answer": "B", "question_type": it} for it in ("multiple-choice", "mcq")]
+    with pytest.raises(benchlint.UsageError, match=r'<truth>:2.* "mcq" would be marked as open'):
+        benchlint.score({"multiple-choice": "B", "mcq": "A or B"}, truth, benchmark="mmmu")
+
+
+def test_runs_with_other_true_letters_are_not_compared():
+    runs = [[{**row, "gold": row["answer"]} for row in rows(*letters)] for letters in ("ABC", "BAC")]
+    with pytest.raises(benchlint.UsageError, match="other true letters"):
+        benchlint.compare(runs, benchmark="choice", truth_key="gold")

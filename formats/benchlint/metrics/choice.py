@@ -147,6 +147,14 @@ class ChoiceOrOpen(Choice):
                 f'{items.name}: most answers are letters, but no question_type is "multiple-choice", so all would be '
                 "marked as open; name the type so, or pass --benchmark choice"
             )
+        types = _category(items, "question_type")
+        others = [row for row in self._open_rows(items) if types[row] not in ("open", "short_answer")]
+        lettered = [row for row in others if is_letter(items.references[row][0])]
+        if 2 * len(lettered) > len(others):
+            raise UsageError(
+                f"{items.locator.place(lettered[0])}: the type {quoted(types[lettered[0]])} would be marked as open, "
+                'though its answers are letters; name it "multiple-choice" or "open"'
+            )
         return super().evaluate(items, method)
 
     def marks(self, items: Items, protocols: Sequence[str]) -> Mapping[str, Marks]:

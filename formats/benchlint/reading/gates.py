@@ -89,6 +89,21 @@ def require_whole_rotations(items: Items, truth: Items, metric: object) -> None:
             )
 
 
+def refuse_other_letters(run: Items, truth: Items) -> None:
+    """Of a run that is scored by another run's references. Its options were then probably shuffled."""
+    if not run.column("references") or not isinstance(cast(Column, run.column("references")).type, ReferencesType):
+        return
+    pairs = zip(run.references, truth.in_order_of(run.ids).references, strict=True)
+    letters = [
+        (own[0], other[0]) for own, other in pairs if own and other and is_letter(own[0]) and is_letter(other[0])
+    ]
+    if 2 * sum(own.strip().upper() != other.strip().upper() for own, other in letters) > len(run):
+        raise UsageError(
+            f"{run.name} has other true letters than {truth.name} for most questions, as when the options are "
+            "shuffled; score each run alone, or pass --truth"
+        )
+
+
 def refuse_other_spellings(run: Items, items: Items, metric: object) -> None:
     """Answers that would be wrong only for how a program wrote them. The two are in one order."""
     if isinstance(metric, ReadingMetric):
