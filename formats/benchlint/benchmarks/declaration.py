@@ -49,6 +49,8 @@ class Upload(NamedTuple):
     wants_unscored: bool = False
     """It must also have the ids that are not scored."""
     minds_capitals: bool = False
+    id_pattern: str | None = None
+    """What tells a mapping for this benchmark's, as it has no keys that could."""
 
 
 class Clues(NamedTuple):

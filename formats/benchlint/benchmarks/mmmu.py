@@ -55,5 +55,5 @@ MMMU = Benchmark(
         ),
     },
     habits=FAILURES,
-    upload=Upload("mapping"),
+    upload=Upload("mapping", id_pattern=r"(dev|validation|test)_[A-Z]\w+_\d+"),
 )

@@ -24,7 +24,7 @@ _NUMBERS = (
     r"-?(?<!\d)\d++(?:\.\d++)?e[+-]?\d++",
     r"-?(?:(?<!\d)\d++(?:\.\d++|\b)|\.\d++)(?!e[+-]?\d|,)",
 )
-_FORMULAS = {"Handwritten Mathematical Expression Recognition", "handwritten_mathematical_expression_recognition"}
+_FORMULAS = "handwritten_mathematical_expression_recognition"
 
 
 def vlmevalkit(answer: str, options: Sequence[str]) -> str | None:
@@ -114,10 +114,11 @@ def _numbers_and_texts(values: Iterable[str]) -> tuple[set[float], list[str]]:
 
 def contains_reference(answer: str, references: Sequence[str], category: str) -> bool:
     """OCRBench's rule."""
+    are_formulas = category.lower().replace(" ", "_") == _FORMULAS
 
     def comparable(text: str) -> str:
         text = text.strip().replace("\n", " ")
-        return text.replace(" ", "") if category in _FORMULAS else text.lower()
+        return text.replace(" ", "") if are_formulas else text.lower()
 
     answer = comparable(answer)
     return any(comparable(reference) in answer for reference in references)

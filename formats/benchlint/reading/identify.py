@@ -199,8 +199,9 @@ def _signs_of_keys(container: Container, shape: Sign, settings: Settings, *, has
         having = [benchmark for benchmark in shape.benchmarks if benchmark.schema.id.name in spellings]
         having = [it for it in having if it.truth_schema.references.name == settings.truth_key] or having
         return [Sign(f"a run with the key {listed(list(spellings))}", having)] if having and not has_signs else []
-    if not has_signs and re.fullmatch(r"(dev|validation|test)_[A-Z]\w+_\d+", str(container.first_id)):
-        return [Sign(f"an object with the key {quoted(container.first_id)}", [settings.catalog.named("mmmu")])]
+    for benchmark in () if has_signs else shape.benchmarks:
+        if benchmark.upload.id_pattern and re.fullmatch(benchmark.upload.id_pattern, str(container.first_id)):
+            return [Sign(f"an object with the key {quoted(container.first_id)}", [benchmark])]
     fits = _fits(container, settings.without(["truth_key"]))
     fitting = [benchmark for benchmark in shape.benchmarks if fits.get(benchmark, Fit.NONE) >= Fit.GOOD]
     # Beside another id, an image is only context.
