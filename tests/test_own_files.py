@@ -3,6 +3,7 @@
 import pytest
 
 import benchlint
+from support import put
 
 OPTIONS = ["fig", "plum", "lime"]
 
@@ -185,3 +186,9 @@ def test_runs_with_other_true_letters_are_not_compared():
     runs = [[{**row, "gold": row["answer"]} for row in rows(*letters)] for letters in ("ABC", "BAC")]
     with pytest.raises(benchlint.UsageError, match="other true letters"):
         benchlint.compare(runs, benchmark="choice", truth_key="gold")
+
+
+def test_a_float_among_words_is_the_models_own():
+    put("truth.json", [{"questionId": "1", "answer": "2"}, {"questionId": "2", "answer": "cat"}])
+    put("run.csv", "questionId,prediction\n1,2.0\n2,cat\n")
+    assert benchlint.score("run.csv", "truth.json", benchmark="gqa", protocol="official")["accuracy"] == 50

@@ -127,13 +127,14 @@ def _refuse_class_numbers(run: Items, items: Items, metric: ReadingMetric) -> No
 
 
 def _refuse_floats(run: Items, items: Items, metric: AnswerMetric) -> None:
-    """One gap makes pandas write every whole number of a column with .0, which no model does."""
+    """In a column of numbers, one gap makes pandas write every whole one with .0, which no model does."""
     from benchlint.core.texts import TextLists
 
     prediction, references = cast(Column, run.column("prediction")), cast(Column, items.column("references"))
     for side, texts in ((run, set(run.answers)), (items, set(items.references.texts()))):
         whole = {text: text[:-2] for text in texts if re.fullmatch(r"-?\d+\.0", text)}
-        if side.format not in ("csv", "tsv") or not whole or any(text.lstrip("-").isdigit() for text in texts):
+        are_floats = all(re.fullmatch(r"(-?\d+\.\d+)?", text) for text in texts)
+        if side.format not in ("csv", "tsv") or not whole or not are_floats:
             continue
         table = items.with_columns({prediction: run.predictions})
         if side is run:
