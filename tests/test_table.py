@@ -535,3 +535,75 @@ def test_runs_whose_configurations_disagree_are_not_compared(like, truth):
     code, _, err = cli("compare a/run.json b/run.json --benchmark own")
     assert code == 2
     assert "give own different meanings" in " ".join(err.split())
+
+
+def test_a_results_file_is_a_run_under_any_name():
+    results("logs/a", "gqa", {"exact_match": 0.5})
+    results("logs/b", "gqa", {"exact_match": 0.25}, "k64_20260101_090000")
+    os.rename(results("logs/c", "gqa", {"exact_match": 0.75}), "logs/c/results.json")
+    put("logs/d/my_results.json", {"results": {"gqa": {"mean": 0.1}}})
+    found = {row: cells["gqa-testdev"] for row, cells in values(benchlint.table("logs")).items()}
+    assert found == {"a": 50, "b": 25, "c": 75}
+
+
+def test_an_unreadable_results_file_with_no_log_is_an_error():
+    log("logs/a")
+    put("logs/b/1_results.json", '{"results": ')
+    table = benchlint.table("logs")
+    assert (rules(table), table.ok) == (["unscored-run"], False)
+
+
+@pytest.mark.parametrize("name", ["20260101_090000_{}", "api-{}_20260101_090000"])
+def test_a_name_may_follow_the_stamp_or_hold_a_date(name):
+    log("logs", share=0.25, stamp=name.format("v20240620"))
+    log("logs", share=0.75, stamp=name.format("v20241022"))
+    assert [cells["chartqa_lite"] for cells in values(benchlint.table("logs")).values()] == [25, 75]
+
+
+@needs_links
+def test_a_link_does_not_outweigh_the_time_of_a_stamp():
+    older = log("logs/a", share=0.25, stamp="20260101_090000")
+    log("logs/a", share=0.75, stamp="20260101_170000")
+    os.symlink(os.path.abspath(older), f"logs/{os.path.basename(older)}")
+    assert values(benchlint.table("logs")) == {"a": {"chartqa_lite": 75}}
+
+
+@needs_links
+def test_a_lost_folder_or_side_file_is_listed():
+    log("logs/a")
+    for name in ("keep0.5", "a/2_results.json"):
+        os.symlink("gone", f"logs/{name}")
+    assert set(reasons(benchlint.table("logs"))) == {"keep0.5", "2_results.json"}
+
+
+def test_the_second_format_of_a_table_is_listed():
+    frame = pd.read_excel(workbook("out/m/m_Quiz.xlsx"), engine="openpyxl")
+    frame.assign(prediction="A").to_csv("out/m/m_Quiz.tsv", sep="\t", index=False)
+    (reason,) = reasons(benchlint.table("out")).values()
+    assert "nothing tells" in reason
+
+
+@pytest.mark.parametrize(("baseline", "doubtful"), [(None, "a"), ("c", "a"), ("a", "bc")])
+def test_the_odd_run_is_marked_wherever_it_stands(baseline, doubtful):
+    for row, size in {"a": 120, "b": 100, "c": 100}.items():
+        amend(results(row, "quiz", {"acc": 0.5}), **{"n-samples": {"quiz": {"original": size, "effective": size}}})
+    cells = benchlint.table(".", baseline=baseline).cells
+    assert "".join(row for row in cells if cells[row]["quiz"].is_doubtful) == doubtful
+
+
+def test_a_figure_below_minus_one_is_no_fraction():
+    results("m", "reward", {"mean": -3.2})
+    assert values(benchlint.table("m")) == {"m": {"reward": -3.2}}
+
+
+def test_a_column_is_not_averaged_twice():
+    results("m", "mme", {"mme_perception_score": 1000, "mme_cognition_score": 400})
+    with pytest.raises(benchlint.UsageError, match="the same column"):
+        benchlint.table("m", columns="mme,mme:total")
+
+
+def test_an_unknown_task_in_a_renamed_folder_is_listed():
+    log("out/base")
+    put("out/k64/m_Quiz_acc.csv", "split,Overall\nnone,0.4\n")
+    workbook("out/k32/m_Quiz.xlsx")
+    assert set(reasons(benchlint.table("out"))) == {"m_Quiz_acc.csv", "m_Quiz.xlsx"}

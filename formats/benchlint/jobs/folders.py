@@ -3,13 +3,13 @@
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from typing import NamedTuple
 
 from benchlint.benchmarks.harnesses import LMMS_EVAL, VLMEVALKIT, Harness
 from benchlint.config import Configs
 from benchlint.containers.base import Container
-from benchlint.containers.source import content_suffix, without_suffixes
+from benchlint.containers.source import Source, content_suffix, without_suffixes
 from benchlint.core.errors import BenchlintError
 from benchlint.core.wording import natural_order
 from benchlint.reading.opening import expecting_a_run, open_input
@@ -20,7 +20,9 @@ FOREIGN_FOLDERS = ("node_modules", "__pycache__", "site-packages")
 COPIES = "submissions"
 RESULTS_NAME = re.compile(r"(?P<stamp>(?:.*_)?)results\.json(?:\.gz)?")
 LOG_STAMP = re.compile(r"[\d_-]+")
-DATE_ONWARDS = re.compile(r"^[\d_-]*$|\d{8}.*")
+TIMES = tuple(map(re.compile, (r"^[\d_-]+$", r"\d{8}_\d{6}_", r"\d{8}[\d_-]*")))
+"""The forms of a stamp's time, the surest first: a model's name may hold a date too."""
+FIGURES_HEAD = re.compile(rb'\s*\{\s*"results":.*?"\w+,[\w-]+":', re.DOTALL)
 STAMP_FOLDER = re.compile(r"T(\d{8}(?:_G\w*|-\d+))")
 JUDGES_COLUMNS = {"hit", "log", "score"}
 UNREADABLE = "a side file that cannot be read"
@@ -92,7 +94,7 @@ class HarnessFiles:
         for path in (path for path in paths if not configs.of(path).excludes(path)):
             if os.path.isfile(path):
                 by_folder.setdefault(os.path.dirname(path), []).append(path)
-            elif os.path.islink(path) and content_suffix(path) in (".xlsx", ".tsv", ".jsonl"):
+            elif not os.path.exists(path):
                 self.passed_over[path] = "a link that leads nowhere"
         found = []
         for folder, files in by_folder.items():
@@ -108,7 +110,7 @@ class HarnessFiles:
         unreadable: dict[str, Account] = {}
         for path in files:
             results = RESULTS_NAME.fullmatch(names[path])
-            if results and (results["stamp"] in stamps or LOG_STAMP.fullmatch(results["stamp"])):
+            if results and (results["stamp"] in stamps or LOG_STAMP.fullmatch(results["stamp"]) or _has_figures(path)):
                 by_task = accounts_in(path)
                 if by_task is not None:
                     accounts |= {(results["stamp"], task): account for task, account in by_task.items()}
@@ -118,17 +120,18 @@ class HarnessFiles:
         without_log = [(accounts[key].path, key) for key in sorted(accounts.keys() - logs.values())]
         for path, (stamp, task) in (*logs.items(), *without_log):
             account = accounts.get((stamp, task), unreadable.get(stamp, Account()))
-            model = DATE_ONWARDS.sub("", stamp)  # a name that people put before a stamp, or in its place
-            run = Run(path, folder, LMMS_EVAL, task, account=account, stamp=stamp.removeprefix(model))
-            run = self._named(run._replace(model=model.rstrip("_-")))
+            time = next((times[-1] for form in TIMES if (times := form.findall(stamp))), "")
+            model = stamp.replace(time, "").strip("_-")  # a name that people put beside a stamp, or in its place
+            run = self._named(Run(path, folder, LMMS_EVAL, task, account=account, stamp=time, model=model))
             if run.benchmark or account.path or LOG_STAMP.fullmatch(stamp):
                 yield run
 
     def _tables(self, folder: str, files: Sequence[str]) -> Iterator[Run]:
         stamp = STAMP_FOLDER.fullmatch(os.path.basename(os.path.abspath(folder)))
         home = os.path.normpath(os.path.join(folder, os.pardir)) if stamp else folder
-        tables = {without_suffixes(path): path for path in files if content_suffix(path) in (".xlsx", ".tsv")}
-        tables = {without_suffixes(path): path for path in files if self._is_table_as_text(path)} | tables
+        found = [path for path in files if self._is_table_as_text(path)]
+        found += (path for path in files if content_suffix(path) in (".xlsx", ".tsv"))
+        tables = {without_suffixes(path): path for path in found}
         sides = {path.removesuffix(end): path for path in files for end in FIGURE_SUFFIXES if path.endswith(end)}
         known = {stem: self._configs.of(stem).catalog.task_of_file(VLMEVALKIT, stem) for stem in sides | tables}
         models = {os.path.basename(stem).removesuffix(task.name)[:-1] for stem, task in known.items() if task}
@@ -149,10 +152,14 @@ class HarnessFiles:
             else:
                 is_run = bool(model and account.lead)
             if is_run:
+                twins = (other for other in found if other != path and without_suffixes(other) == stem)
+                self.passed_over |= dict.fromkeys(twins, f"nothing tells if it is older than {os.path.basename(path)}")
                 run = Run(path, home, VLMEVALKIT, name.removeprefix(f"{model}_"), account=account, model=model)
                 yield self._named(run._replace(stamp=stamp[1] if stamp else ""))
             elif model and any(known.values()):
                 self.passed_over[path] = "no run that can be read"
+            elif account.lead or (stem in tables and set(VLMEVALKIT.marks) <= _header(path)):
+                self.passed_over[path] = "an unknown task, in a folder that is not named after its model"
             if is_run and account.is_unreadable:
                 self.passed_over[account.path] = UNREADABLE
 
@@ -185,7 +192,8 @@ class HarnessFiles:
             target = targets.setdefault(key, run)
             if target is not run:
                 targets[key] = target._replace(
-                    is_linked=True, account=target.account if target.account.path else run.account
+                    is_linked=target.is_linked or run.folder == target.folder,
+                    account=target.account if target.account.path else run.account,
                 )
                 if run.folder != target.folder:
                     self.passed_over[run.path] = "a link to another run"
@@ -199,6 +207,13 @@ def _account_of(stem: str, copies: Iterable[str]) -> Account:
     if own.path or not judged:
         return own
     return judged[0] if all(it.figures == judged[0].figures for it in judged) else Account(judged[0].path)
+
+
+def _has_figures(path: str) -> bool:
+    """Only its head is read, as a large plain run may be named so too."""
+    with suppress(BenchlintError), closing(Source(path).chunks()) as chunks:
+        return bool(FIGURES_HEAD.match(next(chunks, b"")))
+    return False
 
 
 def _header(path: str) -> set[str]:

@@ -222,7 +222,7 @@ class _Filling:
         # One run that has only the harness's figure takes the whole column there, so that all are marked alike.
         is_scored = bool(measures) and figures.keys() <= measures.keys()
         scale = benchmark.metric.scales.get(name, 100) if benchmark else 100
-        is_fraction = not benchmark and name != IN_PERCENT and all(figure <= 1 for figure in figures.values())
+        is_fraction = not benchmark and name != IN_PERCENT and all(abs(figure) <= 1 for figure in figures.values())
         factor = 100 if is_fraction and figures else 1
         if is_scored:
             scale = max((measure.scale for it, measure in measures.items() if not it.is_partial), default=scale)
@@ -265,7 +265,10 @@ class _Filling:
     def _compare_truths(self, title: str, whole: Sequence[Reading], *, is_scored: bool) -> None:
         """Only within a harness, as each numbers and counts the items in its own way."""
         firsts: dict[Hashable, Reading] = {}
-        for reading in whole:
+        truths = {it: it.scored_on if is_scored else it.size for it in whole}
+        counts = Counter(truths.values())
+        # The others are held against the baseline, or else against what most have.
+        for reading in sorted(whole, key=lambda it: (it.row != self._request.baseline, -counts[truths[it]])):
             if is_scored:
                 first = firsts.setdefault(reading.numbering, reading)
                 if reading.scored_on != first.scored_on:

@@ -10,7 +10,7 @@ from benchlint.config import Configs
 from benchlint.containers.source import files_named, split_member, without_suffixes
 from benchlint.core.errors import UnknownTaskError, UsageError
 from benchlint.core.wording import natural_order, unknown
-from benchlint.jobs.folders import COPIES, HarnessFiles, Run, files_in
+from benchlint.jobs.folders import COPIES, UNREADABLE, HarnessFiles, Run, files_in
 from benchlint.jobs.table.cell import fault_of
 from benchlint.jobs.table.column import Request, Task
 from benchlint.jobs.table.result import PassedOver, Remark
@@ -70,6 +70,10 @@ class Rows:
             beside += (os.path.join(folder, name) for name in sorted(os.listdir(folder or os.curdir)))
         harnesses, wanted = HarnessFiles(dict.fromkeys(files + beside), self._configs), {*files, *named}
         self.passed_over += (PassedOver(*item) for item in harnesses.passed_over.items() if item[0] in wanted)
+        told_of = {run.account.path for run in harnesses.runs}
+        for path, reason in harnesses.passed_over.items():
+            if reason == UNREADABLE and path in wanted and path not in told_of:
+                self.findings.append(Remark(UNSCORED_RUN.name, "error", path, f"{path}: {reason}, and no log"))
         runs = [run for run in harnesses.runs if run.path in wanted or run.account.path in named]
         taken = {os.path.realpath(path) for run in harnesses.runs for path in (run.path, run.account.path)}
         taken |= set(map(os.path.realpath, harnesses.passed_over))
@@ -124,6 +128,8 @@ class Rows:
             if measure and measure not in measures:
                 raise UsageError(f"--columns: {name} has the {unknown('measure', measure, measures)}")
             wanted.setdefault(name, {})[title] = measure or None
+            if benchmark and {None, benchmark.metric.measure} <= set(wanted[name].values()):
+                raise UsageError(f"--columns: {name} and {name}:{benchmark.metric.measure} are the same column")
         return [Task(name, by_column[name], measures) for name, measures in wanted.items()]
 
     def is_reported(self, remark: Remark) -> bool:
