@@ -1,44 +1,32 @@
-"""One task's column: which run fills each cell, from which source, and what the audit finds on the way."""
+"""One task's column: which run fills each cell, and from which source."""
 
 import os
-import re
 from collections import Counter
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from operator import attrgetter
-from typing import Literal, NamedTuple, cast
+from typing import Literal, NamedTuple
 
 from benchlint.config import Configs
 from benchlint.core.errors import BenchlintError, UsageError
-from benchlint.core.findings import Rule
 from benchlint.core.progress import collect_recent
-from benchlint.core.wording import counted, percent
+from benchlint.core.wording import percent
 from benchlint.jobs.folders import UNREADABLE, Run
 from benchlint.jobs.score.entries import Entry
+from benchlint.jobs.table.audit import OTHER_TRUTH, Audit
 from benchlint.jobs.table.cell import Reading, fault_of, measures_side_by_side
 from benchlint.jobs.table.result import Cell, Heading, PassedOver, Remark
 from benchlint.metrics.contrast import Contrast, Measure
-from benchlint.metrics.evaluation import Cause
 from benchlint.metrics.measures import Mean
 from benchlint.metrics.permutation import holm
 from benchlint.reading.options import Settings
 from benchlint.reading.shelf import Shelf, cached_truths
 from benchlint.reading.side_files import IN_PERCENT
-from benchlint.rules.catalog import RULES
-from benchlint.rules.folders import (
-    DIFFERENT_PROMPTS,
-    DIFFERENT_TRUTHS,
-    LIMITED_RUN,
-    LOGGED_DIFFERS,
-    UNSCORED_RUN,
-    Prompts,
-)
+from benchlint.rules.folders import DIFFERENT_TRUTHS, LIMITED_RUN, UNSCORED_RUN
 
 LOGGED_ROUNDING = 1e-3
 """In points: some tasks log five decimals of a fraction."""
-CLEARLY_PERCENT = 10
-OTHER_TRUTH = "its items or references are not those of"
 
 
 class Request(NamedTuple):
@@ -99,10 +87,9 @@ def filled(task: Task, request: Request) -> Filled:
 class _Filling:
     def __init__(self, task: Task, request: Request) -> None:
         self._task, self._request = task, request
-        self._shelf, self._prompts, self._result = Shelf(), Prompts(), Filled()
+        self._shelf, self._result = Shelf(), Filled()
+        self._audit = Audit(task.name, task.rows, request.baseline)
         self._configs = Configs()
-        self._found: dict[tuple[str, str], dict[Reading, Remark]] = {}
-        """By column and rule."""
         self._passed_over: dict[Reading, str] = {}
         self._bearer: Entry | None = None
         """The first whole run with references of its own."""
@@ -116,11 +103,7 @@ class _Filling:
         for reading in (reading for reading in chosen if reading.fingerprint is not None):
             alike.setdefault(reading.fingerprint, {})[reading.row] = reading.run.path
         self._result.identical = [rows for rows in alike.values() if len(rows) > 1]
-        for (column, _), remarks in self._found.items():
-            (reading, first), *others = remarks.items()
-            more = f" (and {counted(len(others), 'more run')})" if others else ""
-            message = f"{column} of {self._name(reading)}: {first.message}{more}"
-            self._result.findings.append(first._replace(message=message, column=column))
+        self._result.findings = list(self._audit.findings())
         return self._result
 
     def _read_all(self) -> list[list[Reading]]:
@@ -155,10 +138,7 @@ class _Filling:
     def _read(self, reading: Reading, *, scores: bool) -> None:
         run, (items, entry) = reading.run, reading.read(self._shelf)
         kind = entry.plan.kind_of_prompt if entry else run.harness and run.harness.name
-        if difference := self._prompts.difference(
-            self._name(reading), items, kind and (kind, items.id_kind), run.account.generation
-        ):
-            self._warn(DIFFERENT_PROMPTS, reading, difference)
+        self._audit.compare_prompts(reading, items, kind and (kind, items.id_kind))
         if entry is None or not scores or self._request.only_logged:
             return
         if not entry.references.truth and not items.column("references"):
@@ -173,10 +153,6 @@ class _Filling:
         if reading.measures and not reading.is_partial and not entry.references.truth:
             self._bearer = self._bearer or entry
 
-    def _name(self, reading: Reading) -> str:
-        stamp = reading.run.stamp.rstrip("_")
-        return f"{reading.row} ({stamp})" if stamp and self._task.rows[reading.row][1:] else reading.row
-
     def _is_usable(self, reading: Reading) -> bool:
         has_figure = any(reading.logged_figure(measure) is not None for measure in self._task.measures.values())
         is_allowed = self._request.partial or not reading.is_partial
@@ -188,14 +164,14 @@ class _Filling:
         for reading in readings:
             limit = reading.run.account.limit
             if limit:
-                self._warn(LIMITED_RUN, reading, limit)
+                self._audit.warn(LIMITED_RUN, reading, limit)
             if reading is best:
                 is_older = not best.is_partial
                 continue
             if reading.run.account.is_unreadable and not reading.fault and not self._is_usable(reading):
                 reading.fault = Remark(UNSCORED_RUN.name, "error", reading.run.path, f"its figure is in {UNREADABLE}")
             if reading.fault and not is_older:
-                self._found.setdefault((self._task.name, reading.fault.rule), {})[reading] = reading.fault
+                self._audit.add(reading, reading.fault)
             if best and (is_older or self._is_usable(reading)):
                 is_tie = reading.run.recency == best.run.recency
                 reason = "nothing tells if it is older than the run that is shown" if is_tie else "an older run"
@@ -226,22 +202,23 @@ class _Filling:
         factor = 100 if is_fraction and figures else 1
         if is_scored:
             scale = max((measure.scale for it, measure in measures.items() if not it.is_partial), default=scale)
-            cells = {it: self._scored_cell(title, it, measure, figures.get(it)) for it, measure in measures.items()}
+            cells = {
+                it: self._audit.scored_cell(title, it, measure, figures.get(it)) for it, measure in measures.items()
+            }
             if truth := next((it.truth for it in measures if it.truth), None):
                 self._result.truths[title] = truth
         else:
             cells, measures = _logged_cells({it: factor * figure for it, figure in figures.items()})
-            if not benchmark and name != IN_PERCENT and max(figures.values(), default=0) > CLEARLY_PERCENT:
-                for reading in (it for it, figure in figures.items() if 0 < figure <= 1):
-                    self._warn(LOGGED_DIFFERS, reading, "it may be a fraction among percentages", title)
+            if not benchmark and name != IN_PERCENT:
+                for reading in self._audit.stray_fractions(title, figures):
                     cells[reading] = cells[reading]._replace(is_doubtful=True)
         for reading in (reading for reading in chosen if reading not in cells):
             self._passed_over[reading] = f"it has no {'' if is_scored else 'logged '}{name} for {title}"
         self._list_passed_over(name, factor)
-        self._compare_truths(title, [it for it in cells if not it.is_partial], is_scored=is_scored)
+        self._audit.compare_truths(title, [it for it in cells if not it.is_partial], is_scored=is_scored)
         for reading, contrast in self._contrasts(title, measures, name if is_scored else None).items():
             cells[reading] = cells[reading]._replace(versus_baseline=contrast)
-        for reading in self._found.get((title, DIFFERENT_TRUTHS.name), ()):
+        for reading in self._audit.having(DIFFERENT_TRUTHS, title):
             cells[reading] = cells[reading]._replace(is_doubtful=True)
         is_known = bool(benchmark and (benchmark.like or any(it.run.split for it in chosen)))
         source: Literal["scored", "logged"] = "scored" if is_scored else "logged"
@@ -249,35 +226,6 @@ class _Filling:
         known_as = benchmark.name if benchmark else None
         self._result.headings[title] = Heading(known_as, name, source, scale, is_known, is_lower)
         self._result.cells[title] = {reading.row: cell for reading, cell in cells.items()}
-
-    def _scored_cell(self, title: str, reading: Reading, measure: Measure, logged: float | None) -> Cell:
-        point = measure.scale / 100
-        costly = [cause for cause in reading.causes if (cause.points or 0) > point]
-        warnings = [cause for cause in costly if cause.rule]
-        for cause in warnings:
-            self._warn(RULES[cast(str, cause.rule)], reading, _in_short(cause))
-        if logged is not None and abs(logged - measure.value) > point:
-            message = f"{percent(measure.value)} here, but {percent(logged)} logged"
-            self._warn(LOGGED_DIFFERS, reading, f"{message}; {_likely_cause(reading, logged - measure.value)}", title)
-        path, interval = reading.run.path, measure.interval()
-        return Cell(measure.value, path, interval, logged, reading.is_partial, reading.signature, None, bool(warnings))
-
-    def _compare_truths(self, title: str, whole: Sequence[Reading], *, is_scored: bool) -> None:
-        """Only within a harness, as each numbers and counts the items in its own way."""
-        firsts: dict[Hashable, Reading] = {}
-        truths = {it: it.scored_on if is_scored else it.size for it in whole}
-        counts = Counter(truths.values())
-        # The others are held against the baseline, or else against what most have.
-        for reading in sorted(whole, key=lambda it: (it.row != self._request.baseline, -counts[truths[it]])):
-            if is_scored:
-                first = firsts.setdefault(reading.numbering, reading)
-                if reading.scored_on != first.scored_on:
-                    self._warn(DIFFERENT_TRUTHS, reading, f"{OTHER_TRUTH} {first.row}", title)
-            elif reading.size:
-                first = firsts.setdefault(reading.run.harness, reading)
-                if reading.size != first.size:
-                    message = f"it has {reading.size:,} items, but {first.row} has {first.size:,}"
-                    self._warn(DIFFERENT_TRUTHS, reading, message, title)
 
     def _contrasts(
         self, title: str, measures: Mapping[Reading, Measure], scored: str | None
@@ -297,13 +245,9 @@ class _Filling:
                     if abs(ours.value - measure.value) <= measure.scale / 100:
                         contrasts[reading] = ours.versus(theirs, seed)
                     else:
-                        self._warn(DIFFERENT_TRUTHS, reading, f"{OTHER_TRUTH} {first.row}", title)
+                        self._audit.warn(DIFFERENT_TRUTHS, reading, f"{OTHER_TRUTH} {first.row}", title)
         corrected = holm([contrast.p_value for contrast in contrasts.values()])
         return {it: contrasts[it]._replace(p_holm=p_holm) for it, p_holm in zip(contrasts, corrected, strict=True)}
-
-    def _warn(self, rule: Rule, reading: Reading, message: str, title: str | None = None) -> None:
-        remark = Remark(rule.name, rule.severity, reading.run.path, message)
-        self._found.setdefault((title or self._task.name, rule.name), {})[reading] = remark
 
     def _list_passed_over(self, measure: str, factor: float) -> None:
         """With their figures as the column would show them."""
@@ -336,25 +280,3 @@ def _logged_cells(figures: Mapping[Reading, float]) -> tuple[dict[Reading, Cell]
         interval = measures[reading].interval() if reading in measures else None
         cells[reading] = Cell(value, reading.run.path, interval, value, reading.is_partial)
     return cells, measures
-
-
-def _in_short(cause: Cause) -> str:
-    """Without its examples and its remedy, which `score` gives."""
-    if cause.rule:
-        what = re.split(", such as|: ", cause.warning or cause.remark, maxsplit=1)[0]
-        return f"{what} may cost {percent(cause.points or 0)} points"
-    return cause.remark[0].lower() + cause.remark[1:].partition(". ")[0].removesuffix(".")
-
-
-def _likely_cause(reading: Reading, surplus: float) -> str:
-    """Of a logged figure that exceeds ours by so much."""
-    if reading.settings.tidy:
-        return "that was before tidying"
-    if reading.logged and reading.logged.differing == 0:
-        return "its verdicts are ours, but it sums them up otherwise"
-    costliest = next((cause for cause in reading.causes if cause.points), None)
-    if costliest and 3 * cast(float, costliest.points) / surplus > 1:
-        return _in_short(costliest)
-    if reading.logged and reading.logged.differing:
-        return f"it marked {counted(reading.logged.differing, 'answer')} otherwise"
-    return "it may have had a judge, or be from another run"
