@@ -233,6 +233,8 @@ def test_the_lowest_is_best_where_the_results_file_says_so():
         ("gqa", {"exact_match": 0.5}, {"n-samples": {"gqa": {"original": 500, "effective": 500}}}),
         ("group", {"acc": 0.5}, {"config": {"limit": 8}}),
         ("quiz", {"acc": True}, {}),
+        ("gqa", {"exact_match": -1}, {}),
+        ("gqa", {"exact_match": 999}, {}),
     ],
 )
 def test_a_figure_that_is_not_the_tasks_fills_no_cell(task, figures, parts):
@@ -607,3 +609,25 @@ def test_an_unknown_task_in_a_renamed_folder_is_listed():
     put("out/k64/m_Quiz_acc.csv", "split,Overall\nnone,0.4\n")
     workbook("out/k32/m_Quiz.xlsx")
     assert set(reasons(benchlint.table("out"))) == {"m_Quiz_acc.csv", "m_Quiz.xlsx"}
+
+
+def test_a_trial_that_lost_its_results_file_is_still_partial():
+    log("m", share=0.25)
+    log("m", share=1, stamp="2", done=8)
+    os.remove("m/2_results.json")
+    table = benchlint.table("m")
+    assert (values(table), rules(table)) == ({"m": {"chartqa_lite": 25}}, ["limited-run"])
+
+
+def test_generation_settings_are_compared_without_logs():
+    for row, tokens in {"a": 16, "b": 1}.items():
+        results(row, "gqa", {"exact_match": 0.5}, generation_kwargs={"max_new_tokens": tokens})
+    assert rules(benchlint.table(".")) == ["different-prompts"]
+
+
+def test_of_several_rows_for_the_whole_none_is_taken():
+    log("out/a")
+    put("out/m/m_Quiz_acc.csv", "split,level,Overall\nvalidation,easy,0.9\nvalidation,hard,0.1\n")
+    put("out/m/m_Sight_score.csv", "split,aAcc\nOverall,50\n")
+    table = benchlint.table("out")
+    assert (list(table.columns), set(reasons(table))) == (["chartqa_lite"], {"m_Quiz_acc.csv", "m_Sight_score.csv"})

@@ -156,7 +156,7 @@ class HarnessFiles:
                 self.passed_over |= dict.fromkeys(twins, f"nothing tells if it is older than {os.path.basename(path)}")
                 run = Run(path, home, VLMEVALKIT, name.removeprefix(f"{model}_"), account=account, model=model)
                 yield self._named(run._replace(stamp=stamp[1] if stamp else ""))
-            elif model and any(known.values()):
+            elif model and (account.path or any(known.values())):
                 self.passed_over[path] = "no run that can be read"
             elif account.lead or (stem in tables and set(VLMEVALKIT.marks) <= _header(path)):
                 self.passed_over[path] = "an unknown task, in a folder that is not named after its model"

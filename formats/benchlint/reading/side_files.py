@@ -62,7 +62,8 @@ class Account(NamedTuple):
             return None
         value = sum(self.figures[key] for key in keys)
         is_fraction = (harness == LMMS_EVAL or usage.logs_fractions) and IN_PERCENT not in keys and value <= 1
-        return 100 * value if is_fraction else value
+        value *= 100 if is_fraction else 1
+        return value if 0 <= value <= benchmark.metric.scales.get(measure, 100) else None
 
 
 def account_of(path: str, harness: Harness | None) -> Account:
@@ -133,8 +134,9 @@ def account_of_table(stem: str) -> Account:
 
 def _row_of_the_whole(text: str) -> dict[str, str]:
     header, *rows = filter(None, csv.reader(text.splitlines()))
-    whole = rows if len(rows) == 1 else [row for label in WHOLE_ROWS for row in rows if label in row]
-    return dict(zip(header, whole[0], strict=True)) if whole else {}
+    labelled = ([row for row in rows if label in row] for label in WHOLE_ROWS)
+    whole = next(filter(None, labelled), rows)
+    return dict(zip(header, whole[0], strict=True)) if len(whole) == 1 else {}
 
 
 def _numbers(values: Mapping[str, Any]) -> dict[str, float]:

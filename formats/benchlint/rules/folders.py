@@ -77,9 +77,11 @@ class Prompts:
         self._prompts: dict[Hashable, list[tuple[str, dict[Id | None, object]]]] = {}
         self._generation: tuple[str, Mapping[str, object]] | None = None
 
-    def difference(self, name: str, run: Items, kind: Hashable, generation: Mapping[str, object] | None) -> str | None:
+    def difference(
+        self, name: str, run: Items | None, kind: Hashable, generation: Mapping[str, object] | None
+    ) -> str | None:
         """One, from the runs so far. Prompts are held against those of the same `kind`, if there is one."""
-        in_prompts = self._in_prompts(name, run, kind) if kind else None
+        in_prompts = self._in_prompts(name, run, kind) if run and kind else None
         in_generation = self._in_generation(name, generation) if generation else None
         return in_prompts or in_generation
 

@@ -43,7 +43,7 @@ class Audit:
             message = f"{column} of {self._name(reading)}: {first.message}{more}"
             yield first._replace(message=message, column=column)
 
-    def compare_prompts(self, reading: Reading, items: Items, kind: Hashable) -> None:
+    def compare_prompts(self, reading: Reading, items: Items | None = None, kind: Hashable = None) -> None:
         if difference := self._prompts.difference(self._name(reading), items, kind, reading.run.account.generation):
             self.warn(DIFFERENT_PROMPTS, reading, difference)
 

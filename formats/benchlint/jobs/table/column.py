@@ -90,6 +90,7 @@ class _Filling:
         self._shelf, self._result = Shelf(), Filled()
         self._audit = Audit(task.name, task.rows, request.baseline)
         self._configs = Configs()
+        self._sizes = {run.task: run.account.size for runs in task.rows.values() for run in runs if run.account.size}
         self._passed_over: dict[Reading, str] = {}
         self._bearer: Entry | None = None
         """The first whole run with references of its own."""
@@ -126,6 +127,8 @@ class _Filling:
                     is_needed = not any(self._is_usable(it) and not it.is_partial for it in readings)
                     with _costing_only(reading):
                         self._read(reading, scores=is_needed and (settings.partial or not reading.is_partial))
+                else:
+                    self._audit.compare_prompts(reading)
                 readings.append(reading)
             by_row.append(readings)
         for reading in (reading for readings in by_row for reading in readings if self._bearer):
@@ -137,6 +140,9 @@ class _Filling:
 
     def _read(self, reading: Reading, *, scores: bool) -> None:
         run, (items, entry) = reading.run, reading.read(self._shelf)
+        if not run.account.done and (size := self._sizes.get(run.task)):  # a trial may have lost its results file
+            reading.run = run._replace(account=run.account._replace(size=size, done=len(items)))
+            reading.is_partial |= len(items) < size
         kind = entry.plan.kind_of_prompt if entry else run.harness and run.harness.name
         self._audit.compare_prompts(reading, items, kind and (kind, items.id_kind))
         if entry is None or not scores or self._request.only_logged:
