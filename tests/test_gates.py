@@ -190,7 +190,7 @@ def asked(order, prompt="{} Answer briefly."):
 
 
 def test_ids_are_tested_against_the_runs_own_prompts():
-    with pytest.raises(benchlint.UsageError, match="most records are about other questions"):
+    with pytest.raises(benchlint.UsageError, match="many records are about other questions"):
         benchlint.score(*asked([5, 4, 3, 2, 1, 0]))
     assert benchlint.score(*asked([1, 0, 2, 3, 4, 5]))["accuracy"] == 100
     assert benchlint.score(*asked([5, 4, 3, 2, 1, 0], "Was steht da?"))["accuracy"] == 100

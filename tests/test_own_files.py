@@ -192,3 +192,21 @@ def test_a_float_among_words_is_the_models_own():
     put("truth.json", [{"questionId": "1", "answer": "2"}, {"questionId": "2", "answer": "cat"}])
     put("run.csv", "questionId,prediction\n1,2.0\n2,cat\n")
     assert benchlint.score("run.csv", "truth.json", benchmark="gqa", protocol="official")["accuracy"] == 50
+
+
+@pytest.mark.parametrize("key", ["question", "image", "options"])
+def test_a_counter_that_skipped_an_item_is_refused(key):
+    said = [{"question": f"Is it {n}?", "image": f"{n}.jpg", "options": [f"{n} m", f"{n} s"]} for n in range(20)]
+    truth = [row | more for row, more in zip(rows(*"AB" * 10), said, strict=True)]
+    run = [{name: row[name] for name in ("question_id", "answer", key)} for row in truth[:14] + truth[15:]]
+    assert benchlint.score(run, truth, benchmark="choice", partial=True)["accuracy"] == 100
+    counted = [row | {"question_id": number} for number, row in enumerate(run, 1)]
+    with pytest.raises(benchlint.UsageError, match=r"<memory>:15:.* many records"):
+        benchlint.score(counted, truth, benchmark="choice", partial=True)
+
+
+@pytest.mark.parametrize(("benchmark", "truths"), [("pope", ["yes", "no"] * 4), ("gqa", OPTIONS * 3)])
+def test_runs_that_counted_in_other_orders_are_not_compared(benchmark, truths):
+    runs = [[{**row, "gold": row["answer"]} for row in rows(*order)] for order in (truths, sorted(truths))]
+    with pytest.raises(benchlint.UsageError, match="questions are shuffled"):
+        benchlint.compare(runs, benchmark=benchmark, truth_key="gold", id_key="question_id", answer_key="answer")

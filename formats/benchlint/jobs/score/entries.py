@@ -16,7 +16,7 @@ from benchlint.jobs.check import review, tidied_run
 from benchlint.metrics.statistics import clusters_of
 from benchlint.reading.gates import (
     refuse_contradicting_prompts,
-    refuse_other_letters,
+    refuse_other_references,
     refuse_other_spellings,
     require_separate_options,
     require_usable_truth,
@@ -125,7 +125,7 @@ class Common:
                 raise UsageError(f"{error} (with --truth, each run is joined to that instead)") from None
         _require_ids(run, self.truth, entry.findings)
         refuse_contradicting_prompts(run, self.truth)
-        refuse_other_letters(run, self.truth)
+        refuse_other_references(run, self.truth)
         return run
 
     def _scored_items(self, run: Items) -> Items:
