@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from string import ascii_lowercase
 from typing import TYPE_CHECKING, NamedTuple, cast
 
 from benchlint.core.errors import UsageError
@@ -11,7 +10,6 @@ from benchlint.core.findings import Findings
 from benchlint.core.wording import counted, quoted
 from benchlint.metrics.choice import ROTATION_STEP, Circular, ReadingMetric, is_letter
 from benchlint.metrics.evaluation import AnswerMetric
-from benchlint.reading.joining import Evidence, folded
 from benchlint.reading.references import unusable
 from benchlint.rules.keys import AMBIGUOUS_ANSWER, choice_of_key
 from benchlint.schema.annotations import ReferencesType
@@ -23,7 +21,6 @@ if TYPE_CHECKING:
     from benchlint.core.texts import TextLists
 
 FEWEST_TO_SUSPECT = 20
-SAMPLED_PROMPTS = 200
 PLACEHOLDERS = {"N/A", "None", "null", "nan"}
 
 
@@ -65,6 +62,10 @@ def require_usable_truth(truth: Items) -> None:
         raise _unusable(truth, int(lone[first]), f"{message}; write one answer bare, and several as a JSON list")
 
 
+def _unusable(truth: Items, index: int, message: str) -> UsageError:
+    return unusable("truth", truth.locator.place(index, "references"), message)
+
+
 def require_separate_options(items: Items) -> None:
     """Options that were joined into one text would all be A's, and no other letter could be read."""
     options = items.texts("options")
@@ -88,28 +89,6 @@ def require_whole_rotations(items: Items, truth: Items, metric: object) -> None:
                 f"the run has only some rotations of question {key % ROTATION_STEP}: it lacks {key} of {truth.name}. "
                 "Complete or drop such questions, or pass --benchmark choice to score each row alone"
             )
-
-
-def refuse_other_references(run: Items, truth: Items) -> None:
-    """Of a run that is scored by another run's references."""
-    if not run.column("references") or not isinstance(cast(Column, run.column("references")).type, ReferencesType):
-        return
-    known = set(map(folded, truth.references.texts()))  # a reference that is spelt otherwise shows nothing
-    if all(map(is_letter, known)):
-        known.update(ascii_lowercase)
-    pairs = zip(run.references, truth.in_order_of(run.ids).references, strict=True)
-    comparable = ((known.intersection(map(folded, own)), other) for own, other in pairs)
-    others = sum(own.isdisjoint(map(folded, other)) for own, other in comparable if own and other)
-    if _are_many(others, len(run)):
-        raise UsageError(
-            f"{run.name} has other true letters or answers than {truth.name} for {others:,} of {len(run):,} ids, as "
-            "when the options or the questions are shuffled; score each run alone, or pass --truth"
-        )
-
-
-def _are_many(signs: int, records: int) -> bool:
-    """A few may be chance, but a counter that skipped an item is wrong only from there on."""
-    return signs > min(records / 2, max(2, records / 10))
 
 
 def refuse_other_spellings(run: Items, items: Items, metric: object) -> None:
@@ -159,10 +138,6 @@ def _refuse_floats(run: Items, items: Items, metric: AnswerMetric) -> None:
             )
 
 
-def _unusable(truth: Items, index: int, message: str) -> UsageError:
-    return unusable("truth", truth.locator.place(index, "references"), message)
-
-
 def refuse_packed_answers(run: Items, findings: Findings) -> None:
     """For a harness that writes each answer in a list, which another program may have spelt in its own way."""
     packing = packing_of([answer for answer in run.predictions if isinstance(answer, str)], len(run), BRACKETS)
@@ -182,68 +157,6 @@ def packing_of(
         if packed and items >= spelling.fewest and sum(map(times.__getitem__, packed)) >= spelling.share * items:
             return texts.index(packed[0]), f"the answers seem to be lists {spelling.words}, such as {quoted(packed[0])}"
     return None
-
-
-def refuse_contradicting_prompts(run: Items, reference: Items) -> None:
-    """Ids may happen to exist, and yet be other questions'. A prompt that holds no question proves nothing."""
-    _refuse_other_images(run, reference)
-    _refuse_other_options(run, reference)
-    if not run.column("question") or not reference.column("question"):
-        return
-    prompts, questions = run.values("question") or [], reference.values("question") or []
-    sampled = range(0, len(run), 1 + len(run) // SAMPLED_PROMPTS) if prompts and questions else range(0)
-    lacking = [
-        index
-        for index in sampled
-        if folded(questions[reference.positions[run.ids[index]]]) not in folded(prompts[index])
-    ]
-    if not _are_many(len(lacking), len(sampled)):
-        return
-    known = set(map(folded, questions)) - {""}
-    contradicting = [index for index in lacking if any(map(folded(prompts[index]).__contains__, known))]
-    if _are_many(len(contradicting), len(sampled)):
-        index = contradicting[0]
-        row = reference.positions[run.ids[index]]
-        raise UsageError(
-            f"{run.locator.place(index, 'id')}: many records are about other questions than their ids have in "
-            f"{reference.name}: this one is not about {quoted(questions[row])}. Is it the same split?"
-        )
-
-
-def _refuse_other_images(run: Items, reference: Items) -> None:
-    if not run.column("image") or not reference.column("image"):
-        return
-    misplaced = Evidence(run, reference).misplaced(list(map(reference.positions.get, run.ids)))
-    if _are_many(len(misplaced), len(run)):
-        raise UsageError(
-            f"{run.locator.place(misplaced[0], 'id')}: many records are about other images than their ids have in "
-            f"{reference.name}. Is it the same split?"
-        )
-
-
-def _refuse_other_options(run: Items, reference: Items) -> None:
-    """The run's letters would then stand for other options than the truth's."""
-    ours = run.texts("options")
-    theirs = ours and reference.texts("options")
-    if not ours or not theirs:
-        return
-    sampled, differing = range(0, len(run), 1 + len(run) // SAMPLED_PROMPTS), {}
-    for index in sampled:
-        own, other = (list(filter(None, it)) for it in (ours[index], theirs[reference.positions[run.ids[index]]]))
-        if own != other and sorted(own) == sorted(other):
-            raise UsageError(
-                f"{run.locator.place(index, 'id')}: this record has its options in another order than "
-                f"{reference.name}, so their letters differ; score it against a truth in its own order"
-            )
-        if own and other and not set(own) <= set(other) and not set(other) <= set(own):  # tables lose `None`
-            differing[index] = tuple(own)
-    known = {tuple(filter(None, each)) for each in theirs} if differing else set()
-    misplaced = [index for index, options in differing.items() if options in known]
-    if _are_many(len(misplaced), len(sampled)):
-        raise UsageError(
-            f"{run.locator.place(misplaced[0], 'id')}: many records have the options of other questions than their "
-            f"ids have in {reference.name}. Is it the same split?"
-        )
 
 
 def refuse_the_truth_as_run(run: Items, truth: Items, suspects: Sequence[str], findings: Findings) -> None:

@@ -14,7 +14,8 @@ from benchlint.core.findings import Findings
 from benchlint.core.options import Data, as_path
 from benchlint.core.runs import ImageClefRun, RecordRun, VqaRun
 from benchlint.core.wording import counted
-from benchlint.reading.gates import refuse_contradicting_prompts, refuse_the_truth_as_run
+from benchlint.reading.contradictions import refuse_contradictions
+from benchlint.reading.gates import refuse_the_truth_as_run
 from benchlint.reading.identify import Plan, confirmed, identify
 from benchlint.reading.joining import has_ids_of_images, has_one_id_an_image, identified
 from benchlint.reading.opening import Content, expecting_a_run, open_input
@@ -216,7 +217,7 @@ def held_against_references(loaded: Loaded, findings: Findings) -> Loaded:
     _check_ids(loaded, findings)
     if run.id_kind is IdKind.REAL and not findings.blocking:
         for reference in filter(None, (references.truth, references.questions)):
-            refuse_contradicting_prompts(run, reference)
+            refuse_contradictions(run, reference)
     if loaded.benchmark.upload.in_order and references.ids and references.ids.positions.keys() == set(run.ids):
         text = loaded.document.data if loaded.document else b""
         return replace(loaded, items=in_order_of(run, references.ids, text, findings))

@@ -14,9 +14,8 @@ from benchlint.core.texts import Integers, TextLists
 from benchlint.core.wording import counted, listed, unknown
 from benchlint.jobs.check import review, tidied_run
 from benchlint.metrics.statistics import clusters_of
+from benchlint.reading.contradictions import refuse_contradictions, refuse_other_references
 from benchlint.reading.gates import (
-    refuse_contradicting_prompts,
-    refuse_other_references,
     refuse_other_spellings,
     require_separate_options,
     require_usable_truth,
@@ -124,7 +123,7 @@ class Common:
             except UsageError as error:
                 raise UsageError(f"{error} (with --truth, each run is joined to that instead)") from None
         _require_ids(run, self.truth, entry.findings)
-        refuse_contradicting_prompts(run, self.truth)
+        refuse_contradictions(run, self.truth)
         refuse_other_references(run, self.truth)
         return run
 
