@@ -45,7 +45,7 @@ class Rows:
         if not any(self.rows.values()) and not self.findings:
             raise UsageError(
                 f"found no run of lmms-eval or VLMEvalKit in {', '.join(path for _, path in places)}; "
-                "other runs need a glob under [[runs]] in the configuration"
+                "other runs need a glob under [[runs]] in the configuration, whose `exclude` may also hide some"
             )
 
     def _check(self, request: Request) -> None:
