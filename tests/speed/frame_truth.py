@@ -1,11 +1,10 @@
 """Time `score` against a data frame, and against the Parquet file that it came from: frame_truth.py ROUNDS"""
 
-import statistics
 import sys
 import time
 
 import pandas as pd
-from timing import row
+from timing import row_of_pairs
 
 import benchlint
 
@@ -25,9 +24,7 @@ def main(rounds):
         if result != expected:
             sys.exit(f"the scores differ: {result} and {expected}")
         pairs.append((ours, theirs))
-    ratio = statistics.median(ours / theirs for ours, theirs in pairs)
-    costs = (f"{statistics.median(seconds):.2f} s" for seconds in zip(*pairs, strict=True))
-    row(f"`score`, a frame of {len(frame):,} as the truth", "the same truth from Parquet", *costs, f"{ratio:.3f}", "2")
+    row_of_pairs(f"`score`, a frame of {len(frame):,} as the truth", "the same truth from Parquet", pairs, 2, "2")
 
 
 if __name__ == "__main__":

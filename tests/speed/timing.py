@@ -84,3 +84,10 @@ def median(timings):
 
 def row(*cells):
     print("|", " | ".join(cells), "|", flush=True)
+
+
+def row_of_pairs(job, peer, pairs, decimals, target):
+    """Each pair has our seconds and the peer's, timed within one process."""
+    ratio = statistics.median(ours / theirs for ours, theirs in pairs)
+    costs = (f"{statistics.median(seconds):.{decimals}f} s" for seconds in zip(*pairs, strict=True))
+    row(job, peer, *costs, f"{ratio:.3f}", target)

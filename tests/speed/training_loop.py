@@ -1,12 +1,11 @@
 """Time `score` on one batch against a truth from `read_truth`, and against its path: training_loop.py ROUNDS"""
 
 import json
-import statistics
 import sys
 import time
 from pathlib import Path
 
-from timing import row
+from timing import row_of_pairs
 
 import benchlint
 
@@ -29,9 +28,7 @@ def main(rounds):
         if result != expected:
             sys.exit("the scores differ")
         pairs.append((ours, theirs))
-    ratio = statistics.median(ours / theirs for ours, theirs in pairs)
-    costs = (f"{statistics.median(seconds):.3f} s" for seconds in zip(*pairs, strict=True))
-    row(f"`score` {BATCH} items after `read_truth`", "the call with the truth's path", *costs, f"{ratio:.3f}", "")
+    row_of_pairs(f"`score` {BATCH} items after `read_truth`", "the call with the truth's path", pairs, 3, "")
 
 
 if __name__ == "__main__":

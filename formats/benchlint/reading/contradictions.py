@@ -25,7 +25,7 @@ def _refuse_other_questions(run: Items, reference: Items) -> None:
     if not run.column("question") or not reference.column("question"):
         return
     prompts, questions = run.values("question") or [], reference.values("question") or []
-    sampled = range(0, len(run), 1 + len(run) // SAMPLED_RECORDS) if prompts and questions else range(0)
+    sampled = _sample_of(run) if prompts and questions else range(0)
     lacking = [
         index
         for index in sampled
@@ -61,7 +61,7 @@ def _refuse_other_options(run: Items, reference: Items) -> None:
     theirs = ours and reference.texts("options")
     if not ours or not theirs:
         return
-    sampled, differing = range(0, len(run), 1 + len(run) // SAMPLED_RECORDS), {}
+    sampled, differing = _sample_of(run), {}
     for index in sampled:
         own, other = (list(filter(None, it)) for it in (ours[index], theirs[reference.positions[run.ids[index]]]))
         if own != other and sorted(own) == sorted(other):
@@ -95,6 +95,10 @@ def refuse_other_references(run: Items, truth: Items) -> None:
             f"{run.name} has other true letters or answers than {truth.name} for {others:,} of {len(run):,} ids, as "
             "when the options or the questions are shuffled; score each run alone, or pass --truth"
         )
+
+
+def _sample_of(run: Items) -> range:
+    return range(0, len(run), 1 + len(run) // SAMPLED_RECORDS)
 
 
 def _are_many(signs: int, records: int) -> bool:

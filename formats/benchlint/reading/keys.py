@@ -78,7 +78,7 @@ def _harness_keys(
     container: Container, benchmark: Benchmark, settings: Settings, harness: Harness, *, is_named: bool
 ) -> FileKeys:
     truth, usage = benchmark.truth_schema, benchmark.harnesses.get(harness, Usage())
-    real_id = _first_of(container, usage.ids)
+    real_id = first_key_of(container, usage.ids)
     if real_id and not is_named and settings.truth is None and settings.questions is None:
         # A frame with its index reset has VLMEvalKit's columns too. With a reference, the ids are tested there.
         first = integer_in(str(reach(container.first_record, real_id)))
@@ -94,10 +94,10 @@ def _harness_keys(
     fields = {id_column: _spelt(container, id_key), benchmark.schema.prediction: answer_key}
 
     carried = _context(container, truth, fields, ())
-    if prompt := _first_of(container, harness.prompt):
+    if prompt := first_key_of(container, harness.prompt):
         carried |= dict.fromkeys(truth.with_role("question"), (prompt,))
     carried |= _options(container, truth, settings, carried)
-    references = _first_of(container, harness.references)
+    references = first_key_of(container, harness.references)
     if settings.truth_key:
         references = _truth_key(container, settings.truth_key, answer_key)
     if references == answer_key:
@@ -138,7 +138,7 @@ def _context(
     }
     for column in truth.with_role("question"):
         if not found[column] or reads_like_output(found[column][0]):  # `text` is the question only in a reference
-            found[column] = tuple(filter(None, [_first_of(container, prompts)]))
+            found[column] = tuple(filter(None, [first_key_of(container, prompts)]))
     return {column: keys for column, keys in found.items() if keys and keys[0] not in fields.values()}
 
 
@@ -146,7 +146,7 @@ def _spelt(container: Container, key: str) -> str:
     return container.find(key) or key
 
 
-def _first_of(container: Container, keys: Iterable[str]) -> str | None:
+def first_key_of(container: Container, keys: Iterable[str]) -> str | None:
     return next(filter(None, map(container.find, keys)), None)
 
 

@@ -20,6 +20,7 @@ from benchlint.jobs.table.result import Remark
 from benchlint.metrics.contrast import Measure
 from benchlint.metrics.evaluation import Cause
 from benchlint.metrics.statistics import Floats
+from benchlint.reading.keys import first_key_of
 from benchlint.reading.loading import refusal
 from benchlint.reading.opening import expecting_a_run, open_input
 from benchlint.reading.options import Settings
@@ -149,9 +150,7 @@ def _read_unknown(run: Run, settings: Settings) -> Items:
     if not isinstance(content, Container) or not content.find(harness.own_id):
         raise UsageError(f"it is named like a run of {harness.name}, but has no {harness.own_id}")
     wanted = {_ANSWER: [harness.answer], _PROMPT: harness.prompt[:1], _VERDICT: [f"{lead}.score", lead]}
-    keys = {
-        column: key for column, names in wanted.items() if (key := next(filter(None, map(content.find, names)), ""))
-    }
+    keys = {column: key for column, names in wanted.items() if (key := first_key_of(content, names))}
     findings, ids, columns = Findings(run.path), list[str](), {column: list[object]() for column in keys}
     for batch in content.batches((harness.own_id, *keys.values()), findings):
         ids += map(str, batch.peek(harness.own_id))
