@@ -141,14 +141,14 @@ class ChoiceOrOpen(Choice):
     insights = (unread_answers,)
 
     def evaluate(self, items: Items, method: Method) -> Evaluation:
-        are_all_open = len(self._open_rows(items)) == len(items)
-        if are_all_open and len(items) > 1 and items.references.holds(is_letter).mean() > 0.5:
+        open_rows = self._open_rows(items)
+        if len(open_rows) == len(items) > 1 and items.references.holds(is_letter).mean() > 0.5:
             raise UsageError(
                 f'{items.name}: most answers are letters, but no question_type is "multiple-choice", so all would be '
                 "marked as open; name the type so, or pass --benchmark choice"
             )
         types = _category(items, "question_type")
-        others = [row for row in self._open_rows(items) if types[row] not in ("open", "short_answer")]
+        others = [row for row in open_rows if types[row] not in ("open", "short_answer")]
         lettered = [row for row in others if is_letter(items.references[row][0])]
         if 2 * len(lettered) > len(others):
             raise UsageError(

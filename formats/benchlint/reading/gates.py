@@ -95,7 +95,7 @@ def refuse_other_spellings(run: Items, items: Items, metric: object) -> None:
     """Answers that would be wrong only for how a program wrote them. The two are in one order."""
     if isinstance(metric, ReadingMetric):
         _refuse_class_numbers(run, items, metric)
-    elif isinstance(metric, AnswerMetric) and {run.format, items.format} & {"csv", "tsv"}:
+    elif isinstance(metric, AnswerMetric):
         _refuse_floats(run, items, metric)
 
 
@@ -118,10 +118,11 @@ def _refuse_floats(run: Items, items: Items, metric: AnswerMetric) -> None:
     from benchlint.core.texts import TextLists
 
     prediction, references = cast(Column, run.column("prediction")), cast(Column, items.column("references"))
-    for side, texts in ((run, set(run.answers)), (items, set(items.references.texts()))):
-        whole = {text: text[:-2] for text in texts if re.fullmatch(r"-?\d+\.0", text)}
+    for side in (side for side in (run, items) if side.format in ("csv", "tsv")):
+        texts = set(run.answers if side is run else items.references.texts())
         are_floats = all(re.fullmatch(r"(-?\d+\.\d+)?", text) for text in texts)
-        if side.format not in ("csv", "tsv") or not whole or not are_floats:
+        whole = {text: text[:-2] for text in texts if are_floats and text.endswith(".0")}
+        if not whole:
             continue
         table = items.with_columns({prediction: run.predictions})
         if side is run:
